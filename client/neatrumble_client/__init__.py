@@ -1,0 +1,1 @@
+"""The window and the terminal commands that talk to a server."""

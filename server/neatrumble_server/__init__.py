@@ -1,0 +1,1 @@
+"""The simulation, the evolution and the server that hosts them."""

@@ -1,0 +1,1 @@
+"""Physics, weapons, sensors, modes and scripted pilots. Knows no genomes."""

@@ -1,0 +1,136 @@
+"""Everything in an arena, as arrays that kernels change in place. Timers count ticks."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neatrumble_server.compiled import Floats, Record, Table, table
+from neatrumble_shared.rules import SCRIPTED_PILOTS, asteroid_count, world_size
+
+# Who flies a seat. An OUTSIDE pilot's controls are written into the ship between ticks.
+EMPTY, OUTSIDE, BRAIN, TURRET, HUNTER, ACE, MINER, ORBITER = range(8)
+SCRIPTS = {name: TURRET + index for index, name in enumerate(SCRIPTED_PILOTS)}
+
+# Kinds of event. `seat` is who it happened to, `other` who did it, and `weapon` with what.
+FIRED, HIT, BLAST, KILLED, PICKED_UP, SPAWNED, BUMPED, ROUND_WON = range(8)
+NOBODY = -1
+
+# A shot is booked to the episode that fired it, so a ship keeps several ledgers open.
+LEDGERS_PER_SEAT = 4
+MAX_EVENTS = 1024
+STRIP_WIDTH = 64
+# More than a ship can have in flight: 67 double-laser bolts and 8 mines.
+_SHOTS_PER_SEAT = 96
+
+
+class Body(Record):
+    x: float
+    y: float
+    vx: float
+    vy: float
+    radius: float
+    mass: float
+    last_x: float
+    last_y: float
+
+
+class Asteroid(Body):
+    pass
+
+
+class Ship(Body):
+    alive: bool
+    mine: bool
+    person: bool  # bots near this ship count the time as spent in a person's company
+    hx: float  # unit heading
+    hy: float
+    move_x: float
+    move_y: float
+    fire_x: float
+    fire_y: float
+    shield: float
+    full_shield: float
+    hull: float
+    pilot: int
+    team: int  # 0 for none; team-mates cannot hurt each other
+    side: int  # of a duel: changes no rule, only what counts as `lost`
+    weapon: int
+    first_weapon: int
+    reload: int
+    mine_reload: int
+    recharge_wait: int
+    protection: int
+    respawn_wait: int
+    score: int
+    kills: int
+    deaths: int
+    lost: int
+    ledger: int  # the row of `Arena.tallies` that this ship's deeds go to
+
+
+class Shot(Body):
+    impact_time: float  # share of this tick at which it hits something, or above 1
+    impact: int
+    weapon: int
+    owner: int
+    ledger: int
+    life: int
+    serial: int
+
+
+class Event(Record):
+    kind: int
+    seat: int  # for ROUND_WON the winning seat, or NOBODY when a team won
+    other: int  # for ROUND_WON the winning team, 0 for none
+    weapon: int
+    x: float
+    y: float
+
+
+class World(Record):
+    size: float
+    tick: int
+    random: int
+    seats: int  # no seat from this one on is taken
+    shots: int  # how many rows of `Arena.shots` are in flight
+    shots_fired: int
+    events: int  # how many rows of `Arena.events` are unread; the reader sets it to 0
+    winning_score: int  # 0 for endless
+    round: int
+    round_ticks: int
+    elimination_ticks: int  # above 0: nobody respawns, and a round lasts at most this long
+    winning_team: int  # of the last elimination round, 0 if time ran out
+    stop_at_round: int  # `advance` returns early when this round begins
+    powerup_weapon: int  # 0 while there is none
+    powerup_wait: int
+    powerup_x: float
+    powerup_y: float
+    beacon: bool
+    beacon_x: float
+    beacon_y: float
+
+
+class Arena(NamedTuple):
+    worlds: Table[World]  # one row
+    ships: Table[Ship]
+    asteroids: Table[Asteroid]
+    shots: Table[Shot]
+    events: Table[Event]
+    tallies: Floats  # ledger, column of `arena.tally`
+    strips: NDArray[np.uint64]  # scratch space of `arena.strips`
+
+
+def allocate(seats: int, tally_columns: int) -> Arena:
+    """Make the arrays of an arena. `arena.seating.new_arena` makes one that is ready to run."""
+    worlds = table(World, 1)
+    worlds[0].size = world_size(seats)
+    return Arena(
+        worlds=worlds,
+        ships=table(Ship, seats),
+        asteroids=table(Asteroid, asteroid_count(seats)),
+        shots=table(Shot, seats * _SHOTS_PER_SEAT),
+        events=table(Event, MAX_EVENTS),
+        tallies=np.zeros((seats * LEDGERS_PER_SEAT + 1, tally_columns)),
+        strips=np.zeros((7, max(seats, int(world_size(seats)) // STRIP_WIDTH + 1)), np.uint64),
+    )

@@ -1,0 +1,1 @@
+"""Where evolution meets the arena: brains, fitness, selection and the match."""

@@ -1,0 +1,1 @@
+"""One small module for each command of neatrumble-server."""

@@ -1,0 +1,1 @@
+"""State machines and their compilation to genomes (KB-NEAT)."""

@@ -1,0 +1,1 @@
+"""Genomes, variation, species and compiled networks. Knows no game."""

@@ -1,0 +1,1 @@
+"""Headless flight: training, practice, duels and ratings."""

@@ -1,0 +1,84 @@
+"""The catalogue of reward terms: what each slider pays for, and how much."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from neatrumble_shared.errors import UserError, unknown
+
+
+class Term(NamedTuple):
+    name: str
+    label: str
+    meaning: str
+    unit: str  # of the measured behaviour
+    scale: float  # points for one unit of the tally with the slider at +1
+    default: float
+
+
+# Scales are such that a slider pulled right over outweighs all the defaults together.
+TERMS = (
+    Term("damage", "Hit enemies", "Each shot or blast that hurts an enemy", "/s", 10, 0.1),
+    Term("kill", "Kill", "Each enemy destroyed", "/s", 50, 0.1),
+    Term("shield_hit", "Get hit", "Each enemy hit taken on the shield", "/s", 10, -0.1),
+    Term("shield_down", "Lose shield", "Each time the shield fails", "/s", 50, -0.05),
+    Term("asteroid", "Hit asteroids", "Each collision with an asteroid", "/s", 25, -0.04),
+    Term("suicide", "Self-destruct", "Each death by asteroid or own blast", "/s", 200, -0.02),
+    Term("accuracy", "Accuracy", "Landing more than half of the shots", "share", 100, 0.0),
+    Term("death", "Die", "Each death, whatever the cause", "/s", 100, -0.1),
+    Term("powerup", "Power-ups", "Each power-up collected", "/s", 200, 0.02),
+    Term("mine", "Lay mines", "Each mine laid", "/s", 20, 0.0),
+    Term("approach", "Get close", "Each second spent near an enemy", "share", 30, 0.0),
+    Term("speed", "Move fast", "Each second at speed", "share", 20, 0.0),
+    Term("fire", "Shoot", "Each volley fired", "/s", 2, 0.0),
+    Term("beacon", "Go to beacon", "Each second spent near the beacon", "share", 20, 0.0),
+)
+TERM_NAMES = tuple(term.name for term in TERMS)
+DEFAULT_REWARDS = {term.name: term.default for term in TERMS}
+
+_PAPER_POINTS = {
+    "damage": 2,
+    "kill": 2,
+    "shield_hit": -0.25,
+    "shield_down": -0.5,
+    "asteroid": -1,
+    "suicide": -1,
+    "accuracy": 5,
+}
+PAPER_REWARDS = {term.name: _PAPER_POINTS.get(term.name, 0) / term.scale for term in TERMS}
+
+# Whole settings of the sliders that the window offers as buttons.
+TEMPERAMENTS = {
+    "default": DEFAULT_REWARDS,
+    "aggressive": DEFAULT_REWARDS | {"damage": 0.5, "kill": 0.5, "approach": 0.6, "death": 0.0},
+    "sniper": DEFAULT_REWARDS | {"accuracy": 0.6, "approach": -0.3, "speed": -0.1},
+    "evasive": DEFAULT_REWARDS | {"shield_hit": -0.8, "death": -0.8, "approach": -0.7},
+    "pacifist": DEFAULT_REWARDS | {"damage": -0.5, "kill": -0.5, "fire": -1.0, "mine": -1.0},
+}
+
+
+def check_rewards(rewards: Mapping[str, float]) -> dict[str, float]:
+    """Return the sliders under their catalogue names, or raise UserError."""
+    checked = {}
+    for typed, value in rewards.items():
+        name = typed.strip().lower()
+        if name not in TERM_NAMES:
+            raise unknown("reward term", typed, TERM_NAMES)
+        if name in checked:
+            raise UserError(f"the reward term {name} is given twice")
+        if not -1 <= value <= 1:
+            raise UserError(f"{name} must be between -1 and 1, not {value}")
+        checked[name] = float(value)
+    return checked
+
+
+def parse_rewards(assignments: Iterable[str]) -> dict[str, float]:
+    """Read `TERM=VALUE` words from a command line. The last value of a term wins."""
+    rewards: dict[str, float] = {}
+    for assignment in assignments:
+        name, _, text = assignment.partition("=")
+        try:
+            value = float(text)
+        except ValueError:
+            raise UserError(f"expected TERM=VALUE, such as speed=-0.5: {assignment!r}") from None
+        rewards |= check_rewards({name: value})
+    return rewards
