@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self, TypeVar, cast, overload
+from typing import Annotated, Any, ClassVar, Protocol, Self, TypeVar, cast, overload
 
 import numba
 import numpy as np
@@ -18,10 +18,12 @@ from platformdirs import user_cache_path
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Short = Annotated[int, "16 bits, unsigned"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Row = TypeVar("_Row", bound="Record")
 _Row_co = TypeVar("_Row_co", covariant=True)
+_FIELD_TYPES = {float: "<f8", int: "<i8", bool: "?", Short: "<u2"}
 _OWN_IMPORT = re.compile(rb"^from (neatrumble_\w+\.[\w.]+) import", re.MULTILINE)
 
 
@@ -34,7 +36,7 @@ class Record:
         inherited = cls.dtype.names or () if hasattr(cls, "dtype") else ()
         fields = [(name, cls.dtype[name]) for name in inherited]
         for name, kind in cls.__annotations__.items():
-            fields.append((name, np.dtype({float: "<f8", int: "<i8", bool: "?"}[kind])))
+            fields.append((name, np.dtype(_FIELD_TYPES[kind])))
         cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
 
 

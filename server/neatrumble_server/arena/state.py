@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from neatrumble_server.compiled import Floats, Record, Table, table
+from neatrumble_server.arena.tally import COLUMNS
+from neatrumble_server.compiled import Floats, Ints, Record, Table, table
 from neatrumble_shared.rules import SCRIPTED_PILOTS, asteroid_count, world_size
 
 # Who flies a seat. An OUTSIDE pilot's controls are written into the ship between ticks.
@@ -91,7 +91,6 @@ class Event(Record):
 class World(Record):
     size: float
     tick: int
-    random: int
     seats: int  # no seat from this one on is taken
     shots: int  # how many rows of `Arena.shots` are in flight
     shots_fired: int
@@ -118,10 +117,11 @@ class Arena(NamedTuple):
     shots: Table[Shot]
     events: Table[Event]
     tallies: Floats  # ledger, column of `arena.tally`
-    strips: NDArray[np.uint64]  # scratch space of `arena.strips`
+    dice: Ints  # the state of `dice`
+    strips: Ints  # scratch space of `arena.strips`
 
 
-def allocate(seats: int, tally_columns: int) -> Arena:
+def allocate(seats: int, seed: int) -> Arena:
     """Make the arrays of an arena. `arena.seating.new_arena` makes one that is ready to run."""
     worlds = table(World, 1)
     worlds[0].size = world_size(seats)
@@ -131,6 +131,7 @@ def allocate(seats: int, tally_columns: int) -> Arena:
         asteroids=table(Asteroid, asteroid_count(seats)),
         shots=table(Shot, seats * _SHOTS_PER_SEAT),
         events=table(Event, MAX_EVENTS),
-        tallies=np.zeros((seats * LEDGERS_PER_SEAT + 1, tally_columns)),
-        strips=np.zeros((7, max(seats, int(world_size(seats)) // STRIP_WIDTH + 1)), np.uint64),
+        tallies=np.zeros((seats * LEDGERS_PER_SEAT + 1, len(COLUMNS))),
+        dice=np.array([seed]),
+        strips=np.zeros((7, max(seats, int(world_size(seats)) // STRIP_WIDTH + 1)), np.int64),
     )

@@ -1,0 +1,51 @@
+"""Shields, hulls, deaths, and who is credited with them."""
+
+from neatrumble_server.arena.events import announce
+from neatrumble_server.arena.state import KILLED, NOBODY, Arena, Ship
+from neatrumble_server.arena.tally import DEATH, KILL, SHIELD_DOWN, SUICIDE
+from neatrumble_server.compiled import inner
+from neatrumble_shared.rules import BARE_RADIUS, RESPAWN_DELAY, SHIELD_RECHARGE_DELAY, TICK_RATE
+
+_RECHARGE_TICKS = round(SHIELD_RECHARGE_DELAY * TICK_RATE)
+_RESPAWN_TICKS = round(RESPAWN_DELAY * TICK_RATE)
+
+
+@inner
+def allied(ship: Ship, other: Ship) -> bool:
+    return ship.team != 0 and ship.team == other.team
+
+
+@inner
+def hurt(arena: Arena, seat: int, amount: float, culprit: int, ledger: int, weapon: int) -> None:
+    """Damage a living, unprotected ship. For an asteroid, culprit and weapon are NOBODY."""
+    ship = arena.ships[seat]
+    ship.recharge_wait = _RECHARGE_TICKS
+    absorbed = min(ship.shield, amount)
+    ship.shield -= absorbed
+    ship.hull -= amount - absorbed
+    if absorbed > 0 and ship.shield <= 0:
+        ship.radius = BARE_RADIUS
+        arena.tallies[ship.ledger, SHIELD_DOWN] += 1
+    if ship.hull < 0:
+        _destroy(arena, seat, culprit, ledger, weapon)
+
+
+@inner
+def _destroy(arena: Arena, seat: int, culprit: int, ledger: int, weapon: int) -> None:
+    ship = arena.ships[seat]
+    ship.alive = False
+    ship.hull = 0.0
+    ship.respawn_wait = _RESPAWN_TICKS
+    ship.deaths += 1
+    arena.tallies[ship.ledger, DEATH] += 1
+    if culprit in (NOBODY, seat):
+        ship.score -= 1
+        ship.lost += 1
+        arena.tallies[ship.ledger, SUICIDE] += 1
+    else:
+        killer = arena.ships[culprit]
+        killer.score += 1
+        killer.kills += 1
+        ship.lost += killer.side != ship.side
+        arena.tallies[ledger, KILL] += 1
+    announce(arena, KILLED, seat, culprit, weapon, ship.x, ship.y)

@@ -1,0 +1,64 @@
+"""The scripted pilots. Turret, hunter and ace are the yardsticks of learning: never change them."""
+
+import math
+
+from neatrumble_server.arena.state import ACE, HUNTER, MINER, ORBITER, TURRET, Arena, Ship
+from neatrumble_server.compiled import inner
+from neatrumble_shared.rules import LASER, ROCKET, SIGHT, WEAPONS
+
+_CLOSE_RANGE = 250.0
+_ASTEROID_BERTH = 140.0
+_ORBIT = 400.0
+_LASER_SPEED, _ROCKET_SPEED = WEAPONS[LASER].speed, WEAPONS[ROCKET].speed
+
+
+@inner
+def follow_script(arena: Arena, seat: int, enemy: int, distance: float) -> None:
+    ship = arena.ships[seat]
+    ship.fire_x = ship.fire_y = 0.0
+    ship.mine = False
+    if distance <= SIGHT:
+        move_x, move_y = _engage(ship, arena.ships[enemy], max(distance, 1e-9))
+    else:
+        size = arena.worlds[0].size
+        move_x, move_y = ship.hx + 0.5 - ship.x / size, ship.hy + 0.5 - ship.y / size
+    if ship.pilot == TURRET:
+        return
+    for index in range(len(arena.asteroids)):
+        asteroid = arena.asteroids[index]
+        dx, dy = ship.x - asteroid.x, ship.y - asteroid.y
+        if dx * dx + dy * dy < (asteroid.radius + _ASTEROID_BERTH) ** 2:
+            away = 1.5 / max(math.sqrt(dx * dx + dy * dy), 1e-9)
+            move_x += dx * away
+            move_y += dy * away
+    length = max(math.sqrt(move_x * move_x + move_y * move_y), 1.0)
+    ship.move_x, ship.move_y = move_x / length, move_y / length
+
+
+@inner
+def _engage(ship: Ship, target: Ship, distance: float) -> tuple[float, float]:
+    """Set the weapons, and return the move stick."""
+    dx, dy = (target.x - ship.x) / distance, (target.y - ship.y) / distance
+    if ship.pilot == MINER:
+        ship.mine = True
+        return -dx, -dy
+    ship.fire_x, ship.fire_y = dx, dy
+    approach = 1.0 if distance > _CLOSE_RANGE else -0.3
+    if ship.pilot == HUNTER:
+        return dx * approach, dy * approach
+    if ship.pilot == ACE:
+        ship.fire_x, ship.fire_y = _lead(ship, target, dx, dy)
+        return 0.6 * approach * dx - dy, 0.6 * approach * dy + dx
+    if ship.pilot == ORBITER:
+        inward = (distance - _ORBIT) / 100.0
+        return inward * dx + dy, inward * dy - dx
+    return 0.0, 0.0
+
+
+@inner
+def _lead(ship: Ship, target: Ship, dx: float, dy: float) -> tuple[float, float]:
+    """A shot meets its target if it matches the target's speed across the line of sight."""
+    speed = _ROCKET_SPEED if ship.weapon == ROCKET else _LASER_SPEED
+    across = min(max((target.vy * dx - target.vx * dy) / speed, -1.0), 1.0)
+    along = math.sqrt(1.0 - across * across)
+    return along * dx - across * dy, along * dy + across * dx

@@ -1,0 +1,70 @@
+"""Making an arena, and giving out its seats."""
+
+from neatrumble_server.arena.spawning import furnish
+from neatrumble_server.arena.state import EMPTY, LEDGERS_PER_SEAT, Arena, allocate
+from neatrumble_shared.controls import Controls
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.rules import LASER, MAX_SHIPS, SHIELD
+
+MAX_TEAMS = 16
+
+
+def new_arena(seats: int, seed: int, winning_score: int = 0) -> Arena:
+    if not 1 <= seats <= MAX_SHIPS:
+        raise UserError(f"an arena has 1 to {MAX_SHIPS} seats, not {seats}")
+    arena = allocate(seats, seed % 2**63)
+    world = arena.worlds[0]
+    world.winning_score, world.stop_at_round = winning_score, -1
+    furnish(arena)
+    return arena
+
+
+def take_seat(
+    arena: Arena,
+    pilot: int,
+    *,
+    team: int = 0,
+    side: int = 0,
+    person: bool = False,
+    shield: float = SHIELD,
+    weapon: int = LASER,
+) -> int:
+    """Give the first free seat to a pilot, whose ship spawns in the next tick."""
+    pilots = arena.ships["pilot"].tolist()
+    if EMPTY not in pilots:
+        raise UserError(f"all {len(pilots)} seats of the arena are taken")
+    if not 0 <= team <= MAX_TEAMS:
+        raise UserError(f"a team is a number from 1 to {MAX_TEAMS}, or 0 for none")
+    seat: int = pilots.index(EMPTY)
+    arena.ships[seat] = 0
+    ship, world = arena.ships[seat], arena.worlds[0]
+    ship.pilot, ship.team, ship.side, ship.person = pilot, team, side, person
+    ship.full_shield, ship.first_weapon = shield, weapon
+    ship.ledger = seat * LEDGERS_PER_SEAT
+    arena.tallies[ship.ledger : ship.ledger + LEDGERS_PER_SEAT] = 0
+    world.seats = max(world.seats, seat + 1)
+    return seat
+
+
+def leave_seat(arena: Arena, seat: int) -> None:
+    ship, world = arena.ships[seat], arena.worlds[0]
+    ship.pilot, ship.alive, ship.score = EMPTY, False, 0
+    shots = arena.shots[: world.shots]
+    others = shots[shots["owner"] != seat]
+    arena.shots[: len(others)] = others
+    world.shots = len(others)
+
+
+def set_controls(arena: Arena, seat: int, controls: Controls) -> None:
+    """Hold an outside pilot's controls until the next call."""
+    if not all(abs(axis) <= 1e6 for axis in controls):
+        raise UserError("controls must be finite numbers")
+    ship = arena.ships[seat]
+    ship.move_x, ship.move_y, ship.fire_x, ship.fire_y, ship.mine = controls
+
+
+def place_beacon(arena: Arena, spot: tuple[float, float] | None) -> None:
+    world = arena.worlds[0]
+    world.beacon = spot is not None
+    if spot is not None:
+        world.beacon_x, world.beacon_y = (min(max(axis, 0.0), world.size) for axis in spot)
