@@ -1,0 +1,60 @@
+"""Lining genomes up by innovation number: to cross them, and to measure how they differ."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neatrumble_server.compiled import Ints, Table, lean_kernel
+from neatrumble_server.dice import uniform
+from neatrumble_server.neat.genes import Link
+from neatrumble_server.neat.genome import Genome
+
+_STAYS_DISABLED = 0.75
+
+
+def cross(fittest: Genome, mates: Sequence[Genome], average: bool, seed: int) -> Genome:
+    """The child has the fittest parent's structure. All parents count alike in matching genes."""
+    links = _copy_links(fittest)
+    dice = np.array([seed])
+    for count, mate in enumerate(mates, start=2):
+        _take_from(links, mate.links, 1 / count, average, len(mates) == 1, dice)
+    return Genome(fittest.inputs, fittest.outputs, fittest.nodes, links)
+
+
+def _copy_links(genome: Genome) -> Table[Link]:
+    # NumPy copies padded records field by field, which is far slower than copying bytes.
+    return np.asarray(genome.links).view(np.uint8).copy().view(Link.dtype)  # type: ignore[return-value]
+
+
+@lean_kernel
+def _take_from(
+    links: Table[Link], mate: Table[Link], share: float, average: bool, only_mate: bool, dice: Ints
+) -> None:
+    other = 0
+    for index in range(len(links)):
+        link = links[index]
+        while other < len(mate) and mate[other].innovation < link.innovation:
+            other += 1
+        if other == len(mate) or mate[other].innovation != link.innovation:
+            continue
+        if average:
+            link.weight += (mate[other].weight - link.weight) * share
+        elif uniform(dice) < share:
+            link.weight = mate[other].weight
+        # Among many mates nearly every link is disabled in one, so then the fittest decides.
+        if only_mate and not (link.enabled and mate[other].enabled):
+            link.enabled = uniform(dice) >= _STAYS_DISABLED
+
+
+@lean_kernel
+def distance(a: Table[Link], b: Table[Link], disjoint_cost: float, weight_cost: float) -> float:
+    """NEAT's compatibility distance, with excess and disjoint genes costing the same."""
+    matches, difference, other = 0, 0.0, 0
+    for index in range(len(a)):
+        while other < len(b) and b[other].innovation < a[index].innovation:
+            other += 1
+        if other < len(b) and b[other].innovation == a[index].innovation:
+            matches += 1
+            difference += abs(a[index].weight - b[other].weight)
+    unmatched = len(a) + len(b) - 2 * matches
+    return disjoint_cost * unmatched + weight_cost * difference / max(matches, 1)
