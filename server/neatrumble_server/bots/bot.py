@@ -1,0 +1,96 @@
+"""A bot: everything that one evolving pilot is, apart from its ship."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from neatrumble_server.arena.tally import SECONDS
+from neatrumble_server.bots.archive import Specimen, best, holder
+from neatrumble_server.bots.brain import Brain
+from neatrumble_server.bots.fitness import weights
+from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.bots.stable import Stable
+from neatrumble_server.compiled import Floats
+from neatrumble_server.dice import draw_seed
+from neatrumble_server.neat.genome import Genome
+from neatrumble_server.neat.mutation import mutate
+from neatrumble_server.neat.settings import Mutation
+from neatrumble_shared.rewards import check_rewards
+
+MAX_ELDERS = 6
+# So slight that the child may start from its parent's tally.
+_LIKENESS = Mutation(
+    weights=1.0,
+    redraw=0.0,
+    least_nudge=0.003,
+    most_nudge=0.01,
+    add_link=0.0,
+    add_node=0.0,
+    toggle_link=0.0,
+    remove_link=0.0,
+    remove_node=0.0,
+)
+
+
+@dataclass
+class Bot:
+    name: str
+    recipe: Recipe
+    stables: list[Stable]  # by module of the layout
+    rewards: Mapping[str, float]  # change them with `steer`
+    rng: np.random.Generator
+    archive: tuple[Specimen, ...] = ()
+    elders: tuple[tuple[Genome, ...], ...] = ()  # earlier champions, to spar against
+    schooled_for: Mapping[str, float] = field(default_factory=dict)  # the last lesson's rewards
+    births: int = 0
+    lessons: int = 0
+    practised: float = 0.0  # ship-seconds of headless flight, opponents' included
+    strength: float | None = None  # the champion's duel ratio against ace, as last measured
+    points: list[Floats] = field(init=False)  # by module: the rewards as `fitness.weights`
+
+    def __post_init__(self) -> None:
+        self.steer({})
+
+    def steer(self, changes: Mapping[str, float]) -> None:
+        """Move sliders. Every genome is ranked by the new rewards from now on."""
+        self.rewards = {**self.rewards, **check_rewards(changes)}
+        modules = self.recipe.layout.modules
+        self.points = [weights(self.rewards, self.recipe, module) for module in modules]
+
+    def copy(self) -> Self:
+        """Genomes are shared, since they never change, so this is quick."""
+        stables = [stable.copy() for stable in self.stables]
+        return replace(self, stables=stables, rng=copy.deepcopy(self.rng))
+
+    def answer(self) -> Specimen | None:
+        """The champion crowned under the present rewards, or else the one that suits them best."""
+        crowned = holder(self.archive, self.rewards)
+        return crowned or best(self.archive, weights(self.rewards, self.recipe))
+
+    @property
+    def champion(self) -> Brain:
+        """A re-tested brain if there is one, else the fittest member of each population."""
+        if specimen := self.answer():
+            return Brain(self.recipe.layout, specimen.genomes)
+        fittest = (
+            stable.population.genomes[stable.ranking(points)[0]]
+            for stable, points in zip(self.stables, self.points, strict=True)
+        )
+        return Brain(self.recipe.layout, tuple(fittest))
+
+    def adopt(self, specimen: Specimen, count: int) -> None:
+        """Breed near copies of an archived brain into the populations, one at a time."""
+        tally = specimen.tally * min(self.recipe.memory_seconds / specimen.tally[SECONDS], 1.0)
+        for stable, points, genome in zip(self.stables, self.points, specimen.genomes, strict=True):
+            for _ in range(min(count, len(stable.population) // 2)):
+                child = mutate(genome, _LIKENESS, draw_seed(self.rng))
+                self.births += stable.admit(child, points, tally)
+
+    def give_birth(self) -> None:
+        """One step of rtNEAT in each population. The children are untried."""
+        for stable, points in zip(self.stables, self.points, strict=True):
+            child = stable.population.breed(stable.fitness(points), self.rng)
+            self.births += stable.admit(child, points)

@@ -1,0 +1,61 @@
+"""Making bots: from random genomes, from given ones, or as copies of a saved bot."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+
+import numpy as np
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import check_fit, output_nodes
+from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.bots.stable import Stable
+from neatrumble_server.neat.founders import random_genomes
+from neatrumble_server.neat.genome import Genome
+from neatrumble_server.neat.population import Population
+from neatrumble_shared.rewards import DEFAULT_REWARDS
+
+_STARS = (
+    *("Vega", "Rigel", "Altair", "Sirius", "Deneb", "Mizar", "Spica", "Castor"),
+    *("Pollux", "Antares", "Capella", "Procyon", "Algol", "Mira", "Alcor", "Hadar"),
+)
+
+
+def blank_bot(name: str, recipe: Recipe, rewards: Mapping[str, float], seed: int) -> Bot:
+    rng = np.random.default_rng([seed, 1])
+    size, spread = recipe.breeding.size, recipe.first_weights
+    founders = [
+        random_genomes(module.inputs, output_nodes(module), size, spread, rng)
+        for module in recipe.layout.modules
+    ]
+    return found_bot(name, recipe, rewards, seed, founders)
+
+
+def found_bot(
+    name: str,
+    recipe: Recipe,
+    rewards: Mapping[str, float],
+    seed: int,
+    founders: Sequence[Sequence[Genome]],
+) -> Bot:
+    """Make a bot whose populations, one for each module, are the given untried genomes."""
+    stables = []
+    for module, genomes in zip(recipe.layout.modules, founders, strict=True):
+        for genome in genomes:
+            check_fit(genome, module)
+        stables.append(Stable.untried(Population(genomes, recipe.breeding)))
+    bot = Bot(name, recipe, stables, DEFAULT_REWARDS, np.random.default_rng(seed))
+    bot.steer(rewards)
+    return bot
+
+
+def clone_bot(bot: Bot, name: str, seed: int) -> Bot:
+    """A copy with its own luck, so that it goes its own way from here."""
+    clone = bot.copy()
+    clone.name, clone.rng = name, np.random.default_rng(seed)
+    return clone
+
+
+def unused_name(taken: Iterable[str]) -> str:
+    used = {name.casefold() for name in taken}
+    names = (star if lap == 1 else f"{star}-{lap}" for lap in count(1) for star in _STARS)
+    return next(name for name in names if name.casefold() not in used)

@@ -1,0 +1,122 @@
+"""From raw tallies and the present rewards to fitness, in points for every 8 seconds."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from neatrumble_server.arena.tally import (
+    ACCURACY,
+    ACCURATE,
+    ALIVE,
+    APPROACH,
+    BEACON,
+    COLUMNS,
+    COMPANY,
+    LANDED,
+    PRAISE,
+    SECONDS,
+    SHOTS,
+)
+from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.compiled import Floats, kernel
+from neatrumble_shared.layouts import Module
+from neatrumble_shared.rewards import TERM_NAMES, TERMS
+
+_PERIOD = 8.0
+# One episode is mostly luck: a practice record this long counts half, the population's mean half.
+_DOUBT_SECONDS = 24.0
+# This much live time with a person counts as much as all of a genome's practice, however long.
+_COMPANY_SECONDS = 8.0
+# Live time among bots alone says no more than practice does.
+_BOTS_ONLY_SHARE = 0.1
+
+_OWN_TERMS = {
+    "move": set(TERM_NAMES) - {"damage", "kill", "accuracy", "fire", "mine"},
+    "shoot": {"damage", "kill", "accuracy", "fire"},
+    "mine": {"mine", "suicide"},
+}
+
+
+def weights(rewards: Mapping[str, float], recipe: Recipe, module: Module | None = None) -> Floats:
+    """Points for one unit of each tally column: for a whole brain, or for one of its modules."""
+    counted = set(TERM_NAMES)
+    if module is not None and recipe.credit == "own":
+        counted = set().union(*(_OWN_TERMS[control] for control in module.controls))
+    points = np.zeros(len(COLUMNS))
+    for term in TERMS:
+        if term.name in counted:
+            points[COLUMNS.index(term.name)] = rewards[term.name] * term.scale
+    once_an_episode, points[ACCURACY] = points[ACCURACY] / _PERIOD, 0.0
+    points[ACCURATE if recipe.all_or_nothing_accuracy else ACCURACY] = once_an_episode
+    return points
+
+
+def close_episode(tally: Floats) -> Floats:
+    """Enter the verdicts on accuracy, once every shot of the episode has landed or missed."""
+    share = tally[LANDED] / max(tally[SHOTS], 1)
+    tally[ACCURACY] = tally[SECONDS] * (2 * share - 1)
+    tally[ACCURATE] = tally[SECONDS] * (1 if share > 0.5 else -1)
+    return tally
+
+
+@kernel
+def score(tally: Floats, points: Floats) -> float:
+    """Habits are taken over the time alive, or dying would pass for keeping still."""
+    total = 0.0
+    for column in range(len(tally)):
+        span = tally[ALIVE] if APPROACH <= column <= BEACON else tally[SECONDS]
+        if span > 0:
+            total += tally[column] * points[column] / span
+    return total * _PERIOD
+
+
+@kernel
+def estimate(practice: Floats, live: Floats, points: Floats) -> Floats:
+    """Each member's fitness, or NaN if it has never flown."""
+    size = len(practice)
+    fitness = np.full(size, np.nan)
+    mean, practised = 0.0, 0
+    for member in range(size):
+        if practice[member, SECONDS] > 0:
+            fitness[member] = score(practice[member], points)
+            practised += 1
+            mean += (fitness[member] - mean) / practised
+    # The live game is easier or harder than practice for everyone, which must not count.
+    handicap, evidence = 0.0, _COMPANY_SECONDS
+    for member in range(size):
+        seconds = practice[member, SECONDS]
+        if seconds > 0:
+            fitness[member] = mean + (fitness[member] - mean) * seconds / (seconds + _DOUBT_SECONDS)
+            weight = _live_weight(live[member])
+            handicap += weight * (score(live[member], points) - fitness[member])
+            evidence += weight
+    lowest, highest = math.inf, -math.inf
+    for member in range(size):
+        if live[member, SECONDS] > 0:
+            weight = _live_weight(live[member])
+            seen = score(live[member], points) - handicap / evidence
+            if math.isnan(fitness[member]):
+                fitness[member] = seen
+            else:
+                fitness[member] += (seen - fitness[member]) * weight / (weight + _COMPANY_SECONDS)
+        if not math.isnan(fitness[member]):
+            lowest, highest = min(lowest, fitness[member]), max(highest, fitness[member])
+    # A word of praise or blame is worth half the field, whatever the sliders' scale.
+    for member in range(size):
+        fitness[member] += live[member, PRAISE] * max((highest - lowest) / 2, 1.0)
+    return fitness
+
+
+@kernel
+def _live_weight(tally: Floats) -> float:
+    company: float = tally[COMPANY]
+    return company + float(tally[SECONDS] - company) * _BOTS_ONLY_SHARE
+
+
+def behaviour(tally: Floats) -> dict[str, float]:
+    """Each term's rate for a second alive; for accuracy, the share of shots that landed."""
+    alive = max(float(tally[ALIVE]), 1e-9)
+    rates = {name: float(tally[COLUMNS.index(name)]) / alive for name in TERM_NAMES}
+    rates["accuracy"] = min(float(tally[LANDED]) / max(float(tally[SHOTS]), 1.0), 1.0)
+    return rates

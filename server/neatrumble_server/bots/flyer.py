@@ -1,0 +1,117 @@
+"""A bot in a seat of a match: its live episodes, one after another."""
+
+from collections import deque
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from neatrumble_server.arena.state import LEDGERS_PER_SEAT, Arena
+from neatrumble_server.arena.tally import COLUMNS, PRAISE, SECONDS
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import Brain
+from neatrumble_server.bots.fitness import close_episode
+from neatrumble_server.bots.minds import Minds, install
+from neatrumble_server.bots.policy import choose
+from neatrumble_server.compiled import Floats
+from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
+
+# Enough near copies of an archived champion to fill a shortlist.
+_ADOPTED = 8
+
+
+class _Episode(NamedTuple):
+    ledger: int
+    members: list[int]
+
+
+class Flyer:
+    brain: Brain  # the one that is flying
+
+    def __init__(
+        self, bot: Bot, seat: int, arena: Arena, minds: Minds, taken: Collection[str]
+    ) -> None:
+        self.bot, self.seat = bot, seat
+        self._arena, self._minds = arena, minds
+        self._open: deque[_Episode] = deque()  # the one in flight last
+        self._heeded = bot.answer()
+        self.closed = np.zeros(len(COLUMNS))  # the sum of the episodes credited so far
+        self._next_birth = self._now() + round(bot.recipe.birth_seconds * TICK_RATE)
+        self._take_off(taken, explore=False)
+        # Bots that start together must not all change pilots in the same tick.
+        self.episode_ends += seat * TICKS_PER_DECISION
+
+    @property
+    def members(self) -> list[int]:
+        """The ids of the genomes that are flying, by module."""
+        return self._open[-1].members
+
+    def total(self) -> Floats:
+        """All that this seat has tallied."""
+        first = self.seat * LEDGERS_PER_SEAT
+        total: Floats = self.closed + self._arena.tallies[first : first + LEDGERS_PER_SEAT].sum(0)
+        return total
+
+    def next_episode(self, taken: Collection[str], *, explore: bool = True) -> None:
+        self._settle()
+        if explore and self._now() >= self._next_birth:
+            self.bot.give_birth()
+            self._next_birth = self._now() + round(self.bot.recipe.birth_seconds * TICK_RATE)
+        self._take_off(taken, explore=explore)
+
+    def obey(self, taken: Collection[str]) -> None:
+        """After a change of rewards: bring in the archive's answer, and fly the best now."""
+        answer = self.bot.answer()
+        if self.bot.recipe.archive and answer is not None and answer is not self._heeded:
+            self.bot.adopt(answer, _ADOPTED)
+        self._heeded = answer
+        if self.bot.recipe.selection == "greedy":
+            self.next_episode(taken, explore=False)
+
+    def praise(self, amount: float) -> None:
+        for stable, member in zip(self.bot.stables, self.members, strict=True):
+            if (slot := stable.slot_of(member)) is not None:
+                stable.live[slot, PRAISE] += amount
+
+    def land(self) -> None:
+        """Credit every open episode, for a bot that is leaving its seat."""
+        while self._open:
+            self._credit(self._open.popleft())
+
+    def _now(self) -> int:
+        return int(self._arena.worlds[0].tick)
+
+    def _settle(self) -> None:
+        """Credit the episodes that have no shot left in flight, and one more if none is free."""
+        in_flight = self._arena.shots["ledger"][: self._arena.worlds[0].shots]
+        while self._open and (
+            len(self._open) == LEDGERS_PER_SEAT or self._open[0].ledger not in in_flight
+        ):
+            self._credit(self._open.popleft())
+
+    def _credit(self, episode: _Episode) -> None:
+        arena = self._arena
+        tally = close_episode(arena.tallies[episode.ledger].copy())
+        arena.tallies[episode.ledger] = 0
+        in_flight = arena.shots["ledger"][: arena.worlds[0].shots]
+        in_flight[in_flight == episode.ledger] = len(arena.tallies) - 1  # a row that nobody reads
+        self.closed += tally
+        for stable, member in zip(self.bot.stables, episode.members, strict=True):
+            stable.engaged.remove(member)
+            # An episode that was cut very short would be all luck.
+            if tally[SECONDS] >= self.bot.recipe.episode_seconds / 4:
+                stable.credit(member, tally, self.bot.recipe.memory_seconds, live=True)
+
+    def _take_off(self, taken: Collection[str], *, explore: bool) -> None:
+        bot, ship = self.bot, self._arena.ships[self.seat]
+        members, genomes = [], []
+        for stable, points in zip(bot.stables, bot.points, strict=True):
+            slot = choose(stable, points, bot.recipe, bot.rng, taken, explore=explore)
+            members.append(stable.population.ids[slot])
+            genomes.append(stable.population.genomes[slot])
+            stable.engaged.append(members[-1])
+        self.brain = Brain(bot.recipe.layout, tuple(genomes))
+        install(self._minds, self.seat, self.brain)
+        ship.ledger = self.seat * LEDGERS_PER_SEAT + (ship.ledger + 1) % LEDGERS_PER_SEAT
+        self._open.append(_Episode(int(ship.ledger), members))
+        self.episode_ends = self._now() + round(bot.recipe.episode_seconds * TICK_RATE)

@@ -1,0 +1,150 @@
+"""A match: an arena in which people, scripts and evolving bots come and go. It has no clock."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from typing import TypedDict, Unpack
+
+import numpy as np
+
+from neatrumble_server.arena.seating import leave_seat, new_arena, take_seat
+from neatrumble_server.arena.state import BRAIN, OUTSIDE, SCRIPTS, Event
+from neatrumble_server.arena.tally import COLUMNS
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.bots.fitness import behaviour
+from neatrumble_server.bots.flyer import Flyer
+from neatrumble_server.bots.ghost import Recording
+from neatrumble_server.bots.minds import advance, install, new_minds
+from neatrumble_server.compiled import Floats, Table
+from neatrumble_shared.errors import unknown
+from neatrumble_shared.rewards import check_rewards
+from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
+
+_SAMPLE_TICKS = TICK_RATE // 2
+_BEHAVIOUR_SAMPLES = 10  # five seconds
+
+
+class Outfit(TypedDict, total=False):
+    team: int
+    side: int
+    shield: float
+    weapon: int
+
+
+class Match:
+    """Outside pilots, the beacon and the mode are set on `arena`, by `arena.seating`."""
+
+    def __init__(self, seats: int, seed: int, winning_score: int = 0, *, watched: bool = True):
+        """An unwatched match measures no behaviour, and runs faster for it."""
+        self.arena = new_arena(seats, seed, winning_score)
+        self.minds = new_minds(seats)
+        self.flyers: dict[int, Flyer] = {}
+        self.recordings: dict[int, Recording] = {}  # of people, by seat
+        self._watched = watched
+        self._totals: dict[int, deque[Floats]] = {}
+        self._steered: dict[int, None] = {}  # an ordered set of seats
+
+    @property
+    def tick(self) -> int:
+        return int(self.arena.worlds[0].tick)
+
+    @property
+    def bots(self) -> dict[int, Bot]:
+        return {seat: flyer.bot for seat, flyer in self.flyers.items()}
+
+    def add_person(self, **outfit: Unpack[Outfit]) -> int:
+        seat = take_seat(self.arena, OUTSIDE, person=True, **outfit)
+        self.recordings[seat] = Recording()
+        return seat
+
+    def add_pilot(self, pilot: Pilot, **outfit: Unpack[Outfit]) -> int:
+        """Seat a scripted pilot, or a brain that does not evolve."""
+        if not isinstance(pilot, str):
+            seat = take_seat(self.arena, BRAIN, **outfit)
+            install(self.minds, seat, pilot)
+            return seat
+        if pilot not in SCRIPTS:
+            raise unknown("scripted pilot", pilot, SCRIPTS)
+        return take_seat(self.arena, SCRIPTS[pilot], **outfit)
+
+    def add_bot(self, bot: Bot, **outfit: Unpack[Outfit]) -> int:
+        seat = take_seat(self.arena, BRAIN, **outfit)
+        self.replace_bot(seat, bot)
+        return seat
+
+    def replace_bot(self, seat: int, bot: Bot) -> None:
+        """Give a bot's ship, with its score, to another bot."""
+        if seat in self.flyers:
+            self.flyers[seat].land()
+        self.flyers[seat] = Flyer(bot, seat, self.arena, self.minds, self._taken(seat))
+        self._totals[seat] = deque([np.zeros(len(COLUMNS))], _BEHAVIOUR_SAMPLES)
+
+    def remove(self, seat: int) -> None:
+        if seat in self.flyers:
+            self.flyers.pop(seat).land()
+        for by_seat in (self.recordings, self._totals, self._steered):
+            by_seat.pop(seat, None)
+        leave_seat(self.arena, seat)
+
+    def steer(self, changes: Mapping[str, float], seats: Iterable[int] | None = None) -> None:
+        """Move sliders for some bots, or all. They then change pilots, one bot in each tick."""
+        changes = check_rewards(changes)
+        for seat in self.flyers if seats is None else seats:
+            self.flyers[seat].bot.steer(changes)
+            self._steered[seat] = None
+
+    def praise(self, seat: int, amount: float) -> None:
+        """Count praise (+1) or blame (−1) for the genomes now flying. The blamed make way."""
+        self.flyers[seat].praise(amount)
+        if amount < 0:
+            self.flyers[seat].next_episode(self._taken(seat), explore=False)
+
+    def step(self, ticks: int = 1) -> None:
+        now = self.tick
+        end = now + ticks
+        while now < end:
+            stop = min(end, self._next_chore(now))
+            advance(self.arena, self.minds, stop - now)
+            now = self.tick
+            if now < stop:  # `stop_at_round` was reached
+                return
+            self._do_chores(now)
+
+    def take_events(self) -> Table[Event]:
+        world = self.arena.worlds[0]
+        events, world.events = self.arena.events[: world.events].copy(), 0
+        return events
+
+    def behaviour(self, seats: Iterable[int] | None = None) -> dict[str, float]:
+        """What some bots, or all, have done in the last five seconds: see `fitness.behaviour`."""
+        recent = np.zeros(len(COLUMNS))
+        for seat in self.flyers if seats is None else seats:
+            recent += self.flyers[seat].total() - self._totals[seat][0]
+        return behaviour(np.maximum(recent, 0))
+
+    def _taken(self, seat: int) -> set[str]:
+        """No two ships fly one genome. Unwatched, bots are not clones, and hashing is spared."""
+        others = (flyer for other, flyer in self.flyers.items() if other != seat and self._watched)
+        return {genome.digest for flyer in others for genome in flyer.brain.genomes}
+
+    def _next_chore(self, now: int) -> int:
+        if self._steered or self.recordings:
+            return now + 1
+        ends = [flyer.episode_ends for flyer in self.flyers.values()]
+        if self._watched:
+            ends.append(now + _SAMPLE_TICKS - now % _SAMPLE_TICKS)
+        return max(min(ends, default=2**62), now + 1)
+
+    def _do_chores(self, now: int) -> None:
+        if self._steered:
+            seat = next(iter(self._steered))
+            del self._steered[seat]
+            self.flyers[seat].obey(self._taken(seat))
+        for seat, flyer in self.flyers.items():
+            if now >= flyer.episode_ends:
+                flyer.next_episode(self._taken(seat))
+            if self._watched and now % _SAMPLE_TICKS == 0:
+                self._totals[seat].append(flyer.total())
+        for seat, recording in self.recordings.items():
+            if (now + seat) % TICKS_PER_DECISION == 0:
+                recording.sample(self.arena, seat)

@@ -1,0 +1,193 @@
+"""Brains inside the kernel, and the loop that flies every kind of pilot."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from neatrumble_server.arena.scripts import follow_script
+from neatrumble_server.arena.senses import Eyes, View, focus, new_eyes, read_sensors
+from neatrumble_server.arena.state import BRAIN, EMPTY, Arena
+from neatrumble_server.arena.tick import tick
+from neatrumble_server.arena.watch import keep_time, nearest_enemy
+from neatrumble_server.bots.brain import Brain, check_fit
+from neatrumble_server.compiled import Floats, Ints, Record, Table, inner, lean_kernel, table
+from neatrumble_server.neat.genes import MAX_LINKS, MAX_NODES
+from neatrumble_server.neat.network import Step, Wire, activate, wire_up
+from neatrumble_shared.layouts import DIRECTIONS, MAX_MODULES, MAX_STATES, Module
+from neatrumble_shared.rules import TICKS_PER_DECISION
+
+_ABSENT = -1
+_STATE_THRESHOLD = 0.6
+_MINE_THRESHOLD = 0.5
+_CHOICES = len(DIRECTIONS)
+_COMPASS = np.array([(math.cos(k * math.tau / 8), math.sin(k * math.tau / 8)) for k in range(8)])
+
+
+class Decoding(Record):
+    """Where a module's network keeps what. The places are indices into its values."""
+
+    nodes: int
+    first_output: int
+    move: int
+    shoot: int
+    mine: int
+    directions: bool
+    states: int
+    state: int
+
+
+class Minds(NamedTuple):
+    """Module m of seat s has row s × MAX_MODULES + m; in `steps` and `wires`, a run of rows."""
+
+    modules: Ints  # by seat: how many
+    eyes: Eyes
+    decodings: Table[Decoding]
+    settings: Floats  # row, state: move x and y, fire x and y, mine
+    steps: Table[Step]
+    wires: Table[Wire]
+    values: Floats
+
+
+def new_minds(seats: int) -> Minds:
+    rows = seats * MAX_MODULES
+    return Minds(
+        np.zeros(seats, np.int64),
+        new_eyes(rows),
+        table(Decoding, rows),
+        np.zeros((rows, MAX_STATES, 5)),
+        table(Step, rows * MAX_NODES),
+        table(Wire, rows * MAX_LINKS),
+        np.zeros((rows, 2 * MAX_NODES)),
+    )
+
+
+class _Socket(NamedTuple):
+    """What a module needs whichever genome is in it."""
+
+    eyes: Eyes
+    places: tuple[int, ...]
+    settings: list[tuple[float, float, float, float, float]]
+
+
+@lru_cache(maxsize=256)
+def _socket(module: Module) -> _Socket:
+    eyes = new_eyes(1)
+    focus(eyes, 0, module.sensors, module.frame, module.radius)
+    first_output = 1 + len(module.inputs)
+    jobs = [name.partition(".")[0] for name in module.outputs]
+    places = (
+        first_output + jobs.index(job) if job in jobs else _ABSENT
+        for job in ("move", "shoot", "mine")
+    )
+    settings = [(*state.move, *state.fire, float(state.mine)) for state in module.states]
+    return _Socket(eyes, (first_output, *places), settings)
+
+
+def install(minds: Minds, seat: int, brain: Brain) -> None:
+    """Put a brain in a seat, with its memory cleared."""
+    minds.modules[seat] = len(brain.genomes)
+    pairs = zip(brain.layout.modules, brain.genomes, strict=True)
+    for row, (module, genome) in enumerate(pairs, start=seat * MAX_MODULES):
+        check_fit(genome, module)
+        socket = _socket(module)
+        minds.eyes.views[row] = socket.eyes.views[0]
+        minds.eyes.wanted[row], minds.eyes.taps[row] = socket.eyes.wanted, socket.eyes.taps
+        directions, states = module.decoder == "directions", len(module.states)
+        minds.decodings[row] = (len(genome.nodes), *socket.places, directions, states, 0)
+        if states:
+            minds.settings[row, :states] = socket.settings
+        minds.values[row, : 2 * len(genome.nodes)] = 0
+        steps, wires = minds.steps[row * MAX_NODES :], minds.wires[row * MAX_LINKS :]
+        wire_up(genome.nodes, genome.links, genome.first_output, steps, wires)
+
+
+class Thought(NamedTuple):
+    """A module at its last decision."""
+
+    values: Floats  # by node of its genome
+    ahead: tuple[float, float]  # its frame's x axis in the world
+    state: int  # index into the module's states, if it has any
+
+
+def last_thought(minds: Minds, seat: int, module: int) -> Thought:
+    row = seat * MAX_MODULES + module
+    decoding, view = minds.decodings[row], minds.eyes.views[row]
+    ahead = (float(view.ahead_x), float(view.ahead_y))
+    return Thought(minds.values[row, : decoding.nodes].copy(), ahead, int(decoding.state))
+
+
+@lean_kernel
+def advance(arena: Arena, minds: Minds, ticks: int) -> None:
+    """Run the arena. Seats take turns to decide, so that every tick costs about the same."""
+    world = arena.worlds[0]
+    for _ in range(ticks):
+        if world.round == world.stop_at_round:
+            return
+        for seat in range(-world.tick % TICKS_PER_DECISION, world.seats, TICKS_PER_DECISION):
+            ship = arena.ships[seat]
+            if ship.pilot == EMPTY:
+                continue
+            enemy, distance = nearest_enemy(arena, seat)
+            keep_time(arena, seat, enemy, distance)
+            if ship.pilot == BRAIN:
+                _think(arena, minds, seat)
+            elif ship.pilot > BRAIN and ship.alive:
+                follow_script(arena, seat, enemy, distance)
+        tick(arena)
+
+
+@inner
+def _think(arena: Arena, minds: Minds, seat: int) -> None:
+    ship = arena.ships[seat]
+    ship.move_x = ship.move_y = ship.fire_x = ship.fire_y = 0.0
+    ship.mine = False
+    for row in range(seat * MAX_MODULES, seat * MAX_MODULES + minds.modules[seat]):
+        decoding, view = minds.decodings[row], minds.eyes.views[row]
+        if not ship.alive:
+            decoding.state = 0
+            continue
+        values = minds.values[row, : 2 * decoding.nodes]
+        read_sensors(arena, seat, minds.eyes, row, values[1:])
+        for state in range(decoding.states):
+            values[1 + view.sensors + state] = state == decoding.state
+        first_step = row * MAX_NODES
+        steps = minds.steps[first_step : first_step + decoding.nodes - decoding.first_output]
+        activate(steps, minds.wires[row * MAX_LINKS :], values)
+        if decoding.states:
+            highest = _highest(values, decoding.first_output, decoding.states)
+            if values[decoding.first_output + highest] > _STATE_THRESHOLD:
+                decoding.state = highest
+        held = minds.settings[row, decoding.state]
+        if decoding.move != _ABSENT:
+            ship.move_x, ship.move_y = _stick(decoding, view, values, decoding.move, held[0:2])
+        if decoding.shoot != _ABSENT:
+            ship.fire_x, ship.fire_y = _stick(decoding, view, values, decoding.shoot, held[2:4])
+        if decoding.mine != _ABSENT:
+            ship.mine = values[decoding.mine] + held[4] * (decoding.states > 0) > _MINE_THRESHOLD
+
+
+@inner
+def _highest(values: Floats, first: int, count: int) -> int:
+    highest = 0
+    for index in range(1, count):
+        if values[first + index] > values[first + highest]:
+            highest = index
+    return highest
+
+
+@inner
+def _stick(
+    decoding: Decoding, view: View, values: Floats, place: int, held: Floats
+) -> tuple[float, float]:
+    """Decode a stick, and turn it from the module's frame into the world's."""
+    x, y = values[place], values[place + 1]
+    if decoding.directions:
+        choice = _highest(values, place, _CHOICES)
+        x, y = (_COMPASS[choice, 0], _COMPASS[choice, 1]) if choice < 8 else (0.0, 0.0)
+    elif decoding.states:
+        x, y = x + held[0], y + held[1]
+    scale = 1.0 / max(math.sqrt(x * x + y * y), 1.0)
+    ahead_x, ahead_y = view.ahead_x * scale, view.ahead_y * scale
+    return x * ahead_x - y * ahead_y, x * ahead_y + y * ahead_x

@@ -1,0 +1,43 @@
+"""Policy selection: which member of a population flies the next live episode."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.bots.stable import Stable
+from neatrumble_server.compiled import Floats
+
+
+def choose(
+    stable: Stable,
+    points: Floats,
+    recipe: Recipe,
+    rng: np.random.Generator,
+    taken: Collection[str],
+    *,
+    explore: bool = True,
+) -> int:
+    """Return a slot. Genomes whose digests are `taken` fly other ships, and are passed over."""
+    genomes = stable.population.genomes
+    size = len(genomes)
+
+    def first_free(slots: list[int]) -> int:
+        free = (slot for slot in slots if not taken or genomes[slot].digest not in taken)
+        return next(free, slots[0])
+
+    if recipe.selection == "iterative":
+        slot = first_free([(stable.turn + step) % size for step in range(size)])
+        stable.turn = (slot + 1) % size
+        return slot
+    fitness = stable.fitness(points)
+    ranking: list[int] = np.argsort(-fitness, kind="stable").tolist()
+    if not explore:
+        return first_free(ranking)
+    ids = stable.population.ids
+    untried = [
+        s for s in np.flatnonzero(np.isnan(fitness)).tolist() if ids[s] not in stable.engaged
+    ]
+    if not untried and rng.random() < recipe.epsilon:
+        ranking = ranking[int(rng.integers(min(recipe.shortlist or size, size))) :] + ranking
+    return first_free(untried + ranking)

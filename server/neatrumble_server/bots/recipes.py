@@ -1,0 +1,131 @@
+"""A recipe is every setting of how one bot is built, chosen from and bred. Presets name some."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from neatrumble_server.neat.settings import Breeding, Chance, Mutation, Size
+from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.layouts import LAYOUTS, Layout, Selection
+from neatrumble_shared.rewards import DEFAULT_REWARDS, PAPER_REWARDS
+from neatrumble_shared.rules import SCRIPTED_PILOTS
+
+Seconds = Annotated[float, Meta(ge=1, le=3600)]
+
+# Stands, among the opponents, for one of the bot's own earlier champions.
+ELDER = "self"
+
+
+class Schooling(Struct, frozen=True, forbid_unknown_fields=True):
+    """How a bot learns in headless arenas, in `train` and in practice."""
+
+    episode_seconds: Seconds = 24.0
+    learners: Annotated[int, Meta(ge=1, le=32)] = 5
+    opponents: Annotated[tuple[str, ...], Meta(min_length=1, max_length=32)] = (
+        *("ace", "ace", "ace", "hunter", ELDER),
+    )
+    retests: Annotated[float, Meta(ge=0, le=0.9)] = 0.2  # of episodes, for the best members
+    bold: Chance = 0.05  # of a child being a leap, not a step
+    excursions: Annotated[float, Meta(ge=0, le=0.9)] = 0.25  # of lessons, for other rewards
+
+    def __post_init__(self) -> None:
+        for opponent in self.opponents:
+            if opponent not in (*SCRIPTED_PILOTS, ELDER):
+                raise unknown("opponent", opponent, (*SCRIPTED_PILOTS, ELDER))
+
+
+class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
+    layout: Layout = LAYOUTS["single"]
+    selection: Selection = "greedy"
+    epsilon: Chance = 0.25
+    shortlist: Annotated[int, Meta(ge=0, le=1000)] = 6  # greedy explores among these; 0 for all
+    episode_seconds: Seconds = 8.0
+    birth_seconds: Seconds = 16.0  # between replacements in the live game
+    memory_seconds: Annotated[float, Meta(ge=1, le=1e9)] = 240.0  # older tallies fade
+    all_or_nothing_accuracy: bool = False
+    credit: Literal["shared", "own"] = "shared"
+    first_weights: Size = 0.1
+    practises: bool = True
+    archive: bool = True
+    schooling: Schooling = Schooling()
+    breeding: Breeding = Breeding(
+        size=60,
+        species=3,
+        disjoint_cost=0.02,
+        weight_cost=20.0,
+        pressure=4.0,
+        parents=0.3,
+        crossover=0.95,
+        averaging=0.9,
+        mates=3,
+        mutation=Mutation(
+            weights=1.0,
+            weight_share=0.5,
+            redraw=0.0,
+            least_nudge=0.05,
+            most_nudge=0.25,
+            new_weight=0.2,
+            add_link=0.2,
+            add_node=0.03,
+            remove_link=0.02,
+            remove_node=0.02,
+            node_limit=12,
+            link_limit=260,
+            hidden="tanh",
+        ),
+    )
+
+
+class Preset(NamedTuple):
+    recipe: Recipe
+    rewards: Mapping[str, float]
+
+
+def paper_recipe(layout: Literal["single", "modular"], selection: Selection) -> Recipe:
+    """One of the four set-ups of Reeder et al."""
+    return Recipe(
+        layout=LAYOUTS[f"paper-{layout}"],
+        selection=selection,
+        shortlist=0,
+        birth_seconds=40.0,
+        memory_seconds=1e9,
+        all_or_nothing_accuracy=True,
+        first_weights=1.0,
+        practises=False,
+        archive=False,
+        breeding=Breeding(size=20 if layout == "single" else 10, species=2),
+    )
+
+
+PRESETS = {
+    "default": Preset(Recipe(), DEFAULT_REWARDS),
+    "paper": Preset(paper_recipe("modular", "greedy"), PAPER_REWARDS),
+}
+
+
+def preset(name: str) -> Preset:
+    key = name.strip().lower()
+    if key not in PRESETS:
+        raise unknown("preset", name, PRESETS)
+    return PRESETS[key]
+
+
+def vary(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
+    """Apply nested changes, as read from TOML. `layout` may be a name from LAYOUTS."""
+    changes = dict(changes)
+    if isinstance(name := changes.get("layout"), str):
+        if name not in LAYOUTS:
+            raise unknown("layout", name, LAYOUTS)
+        changes["layout"] = msgspec.to_builtins(LAYOUTS[name])
+    try:
+        return msgspec.convert(_merged(msgspec.to_builtins(recipe), changes), Recipe)
+    except msgspec.ValidationError as error:
+        raise UserError(f"bad recipe: {error}") from None
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}

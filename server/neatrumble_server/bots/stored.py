@@ -1,0 +1,201 @@
+"""A bot as plain data, for the library. Genomes are referred to by digest.
+
+Tallies and rewards go by name, so that a later release can add columns and terms.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from neatrumble_server.arena.tally import ACCURACY, COLUMNS, SECONDS
+from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import check_fit
+from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.bots.stable import Stable
+from neatrumble_server.compiled import Floats
+from neatrumble_server.neat.genome import Genome
+from neatrumble_server.neat.population import Population
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.layouts import Module
+from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
+
+Count = Annotated[int, Meta(ge=0, le=2**62)]
+Amount = Annotated[float, Meta(ge=0, le=1e18)]
+Hex128 = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,32}\Z")]
+
+
+class StoredStable(Struct, frozen=True, forbid_unknown_fields=True):
+    genomes: Annotated[list[str], Meta(min_length=2, max_length=1000)]
+    ids: list[Count]
+    next_id: Count
+    species: list[Count]
+    next_species: Count
+    threshold: Annotated[float, Meta(gt=0, le=1e6)]
+    turn: Count
+    practice: bytes  # little-endian float64, a row for each member
+    live: bytes
+
+
+class StoredSpecimen(Struct, frozen=True, forbid_unknown_fields=True):
+    genomes: list[str]
+    tally: bytes
+    rewards: dict[str, float]
+
+
+class StoredBot(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(min_length=1, max_length=64)]
+    recipe: Recipe
+    rewards: dict[str, float]
+    columns: Annotated[list[str], Meta(min_length=1, max_length=256)]
+    stables: list[StoredStable]
+    archive: Annotated[list[StoredSpecimen], Meta(max_length=256)]
+    elders: Annotated[list[list[str]], Meta(max_length=64)]
+    schooled_for: dict[str, float]
+    rng: tuple[Hex128, Hex128, Annotated[int, Meta(ge=-1, lt=2**32)]]  # PCG64; a spare draw or -1
+    births: Count
+    lessons: Count
+    practised: Amount
+    strength: Amount | None
+
+
+def genomes_of(bot: Bot) -> list[Genome]:
+    """Every genome that the bot holds, in a fixed order."""
+    members = [genome for stable in bot.stables for genome in stable.population.genomes]
+    archived = [genome for specimen in bot.archive for genome in specimen.genomes]
+    return members + archived + [genome for elder in bot.elders for genome in elder]
+
+
+def digest_of(bots: Iterable[Bot]) -> str:
+    """A hash of the bots' genomes alone."""
+    listed = "/".join(",".join(_digests(genomes_of(bot))) for bot in bots)
+    return hashlib.sha256(listed.encode()).hexdigest()
+
+
+def _digests(genomes: Iterable[Genome]) -> list[str]:
+    return [genome.digest for genome in genomes]
+
+
+def store(bot: Bot) -> StoredBot:
+    state = bot.rng.bit_generator.state
+    spare = state["uinteger"] if state["has_uint32"] else -1
+    return StoredBot(
+        name=bot.name,
+        recipe=bot.recipe,
+        rewards=dict(bot.rewards),
+        columns=list(COLUMNS),
+        stables=[_store_stable(stable) for stable in bot.stables],
+        archive=[
+            StoredSpecimen(_digests(kept.genomes), kept.tally.tobytes(), dict(kept.rewards))
+            for kept in bot.archive
+        ],
+        elders=[_digests(elder) for elder in bot.elders],
+        schooled_for=dict(bot.schooled_for),
+        rng=(f"{state['state']['state']:x}", f"{state['state']['inc']:x}", spare),
+        births=bot.births,
+        lessons=bot.lessons,
+        practised=float(bot.practised),
+        strength=bot.strength,
+    )
+
+
+def _store_stable(stable: Stable) -> StoredStable:
+    population = stable.population
+    return StoredStable(
+        genomes=_digests(population.genomes),
+        ids=population.ids.copy(),
+        next_id=population.next_id,
+        species=population.species.tolist(),
+        next_species=population.next_species,
+        threshold=population.threshold,
+        turn=stable.turn,
+        practice=stable.practice.tobytes(),
+        live=stable.live.tobytes(),
+    )
+
+
+def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
+    """Rebuild a bot, or raise UserError if its parts do not fit together."""
+    reader = _Reader(stored, genomes)
+    modules = stored.recipe.layout.modules
+    reader.require(len(stored.stables) == len(modules), "it lacks a population for a module")
+    rng = np.random.default_rng(0)
+    position, increment, spare = stored.rng
+    rng.bit_generator.state = {
+        "bit_generator": "PCG64",
+        "state": {"state": int(position, 16), "inc": int(increment, 16) | 1},
+        "has_uint32": int(spare >= 0),
+        "uinteger": max(spare, 0),
+    }
+    return Bot(
+        name=stored.name,
+        recipe=stored.recipe,
+        stables=[reader.stable(*pair) for pair in zip(stored.stables, modules, strict=True)],
+        rewards=_whole(stored.rewards),
+        rng=rng,
+        archive=tuple(map(reader.specimen, stored.archive)),
+        elders=tuple(map(reader.brain, stored.elders)),
+        schooled_for=_whole(stored.schooled_for) if stored.schooled_for else {},
+        births=stored.births,
+        lessons=stored.lessons,
+        practised=stored.practised,
+        strength=stored.strength,
+    )
+
+
+def _whole(rewards: Mapping[str, float]) -> dict[str, float]:
+    return dict.fromkeys(DEFAULT_REWARDS, 0.0) | check_rewards(rewards)
+
+
+class _Reader:
+    def __init__(self, stored: StoredBot, genomes: Mapping[str, Genome]) -> None:
+        self._stored, self._genomes = stored, genomes
+
+    def require(self, holds: object, fault: str) -> None:
+        if not holds:
+            raise UserError(f"the stored bot {self._stored.name!r} is not valid: {fault}")
+
+    def genome(self, digest: str, module: Module) -> Genome:
+        self.require(digest in self._genomes, "a genome is missing")
+        check_fit(self._genomes[digest], module)
+        return self._genomes[digest]
+
+    def brain(self, digests: list[str]) -> tuple[Genome, ...]:
+        modules = self._stored.recipe.layout.modules
+        self.require(len(digests) == len(modules), "a champion lacks a module")
+        return tuple(map(self.genome, digests, modules))
+
+    def tallies(self, data: bytes, rows: int) -> Floats:
+        columns = self._stored.columns
+        self.require(len(data) == 8 * rows * len(columns), "its tallies are the wrong size")
+        self.require(set(columns) <= set(COLUMNS), "it has tallies that this version lacks")
+        tallies = np.zeros((rows, len(COLUMNS)))
+        places = [COLUMNS.index(name) for name in columns]
+        tallies[:, places] = np.frombuffer(data, "<f8").reshape(rows, -1)
+        counts = tallies[:, :ACCURACY]
+        self.require(
+            (abs(tallies) <= 1e12).all() and (counts >= 0).all(), "a tally is out of range"
+        )
+        return tallies
+
+    def specimen(self, stored: StoredSpecimen) -> Specimen:
+        [tally] = self.tallies(stored.tally, 1)
+        self.require(tally[SECONDS] > 0, "a champion has never flown")
+        return Specimen(self.brain(stored.genomes), tally, _whole(stored.rewards))
+
+    def stable(self, stored: StoredStable, module: Module) -> Stable:
+        size = len(stored.genomes)
+        complete = len(stored.ids) == len(set(stored.ids)) == len(stored.species) == size
+        self.require(complete, "its members' ids or species are incomplete")
+        unused = max(stored.ids) < stored.next_id and max(stored.species) < stored.next_species
+        self.require(unused, "an id would be used twice")
+        members = [self.genome(digest, module) for digest in stored.genomes]
+        population = Population(members, self._stored.recipe.breeding)
+        population.ids, population.next_id = stored.ids.copy(), stored.next_id
+        population.species, population.next_species = np.array(stored.species), stored.next_species
+        population.threshold = stored.threshold
+        practice, live = self.tallies(stored.practice, size), self.tallies(stored.live, size)
+        return Stable(population, practice, live, stored.turn % size)

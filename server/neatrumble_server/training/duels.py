@@ -1,0 +1,74 @@
+"""Duels: five frozen ships a side in a free-for-all, the yardstick of strength."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from itertools import cycle, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.bots.match import Outfit
+from neatrumble_server.dice import draw_seed
+from neatrumble_server.training.executors import InlineExecutor
+from neatrumble_server.training.flights import Flight, Sortie
+from neatrumble_shared.errors import UserError
+
+SHIPS_A_SIDE = 5
+MAX_MINUTES = 10_000
+_ARENA_MINUTES = 3.0
+_RESAMPLES = 2000
+_OUTFITS = [Outfit(side=seat % 2) for seat in range(2 * SHIPS_A_SIDE)]
+
+
+class Duel(NamedTuple):
+    a_lost: int
+    b_lost: int
+    ratio: float  # B's losses over A's (at least 1): above 1, A is the stronger
+    low: float  # the ratio's 95% interval, by resampling the arenas
+    high: float
+    minutes: float
+
+    @property
+    def engaged(self) -> bool:
+        """Hiding is no win: a ratio counts only if B lost two ships a minute."""
+        return self.b_lost >= 2 * self.minutes
+
+
+def duel_flights(a: Sequence[Pilot], b: Sequence[Pilot], minutes: float, seed: int) -> list[Flight]:
+    """Each side shares its ships among its pilots, going on from one arena to the next."""
+    if not 0 < minutes <= MAX_MINUTES:
+        raise UserError(f"a duel lasts more than 0 and at most {MAX_MINUTES} minutes")
+    arenas = max(math.ceil(minutes / _ARENA_MINUTES), 2)
+    rng, pairs = np.random.default_rng(seed), zip(cycle(a), cycle(b))
+    return [
+        Flight(
+            [pilot for pair in islice(pairs, SHIPS_A_SIDE) for pilot in pair],
+            60 * minutes / arenas,
+            draw_seed(rng),
+            _OUTFITS,
+        )
+        for _ in range(arenas)
+    ]
+
+
+def judge(sortie: Sortie) -> Duel:
+    """Wait for the flights of `duel_flights`, and count."""
+    losses = np.array([outcome.lost.reshape(-1, 2).sum(0) for outcome in sortie.outcomes()])
+    a_lost, b_lost = losses.sum(0).tolist()
+    rng = np.random.default_rng(0)
+    draws = rng.multinomial(len(losses), np.full(len(losses), 1 / len(losses)), _RESAMPLES) @ losses
+    low, high = np.quantile(draws[:, 1] / np.maximum(draws[:, 0], 1), [0.025, 0.975]).tolist()
+    minutes = sortie.ship_seconds / (2 * SHIPS_A_SIDE * 60)
+    return Duel(a_lost, b_lost, b_lost / max(a_lost, 1), low, high, minutes)
+
+
+def duel(
+    a: Sequence[Pilot],
+    b: Sequence[Pilot],
+    minutes: float = 30,
+    seed: int = 0,
+    executor: Executor | None = None,
+) -> Duel:
+    return judge(Sortie(executor or InlineExecutor(), duel_flights(a, b, minutes, seed)))
