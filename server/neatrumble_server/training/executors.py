@@ -9,6 +9,9 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
+from neatrumble_server.extras import require
+from neatrumble_shared.errors import UserError
+
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -53,11 +56,29 @@ def _follow_parent() -> None:
 
 
 @contextmanager
-def open_executor(workers: int | None = None) -> Iterator[Executor]:
-    """Use so many of this machine's cores; all of them by default."""
+def open_executor(workers: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
+    """Use a Dask scheduler's workers, or so many of this machine's cores; all by default."""
+    if scheduler is not None:
+        if workers is not None:
+            raise UserError("give --workers or --scheduler, not both: a scheduler has its workers")
+        require("cluster", "--scheduler")
+        from neatrumble_server.training.cluster import cluster_executor
+
+        with cluster_executor(scheduler) as executor:
+            yield executor
+        return
     workers = workers or core_count()
-    executor = InlineExecutor() if workers == 1 else process_pool(workers)
-    try:
-        yield executor
-    finally:
-        executor.shutdown(cancel_futures=True)
+    if workers == 1:
+        yield InlineExecutor()
+        return
+    others = set(multiprocessing.active_children())
+    with process_pool(workers) as pool:
+        try:
+            yield pool
+        except BaseException:
+            # A study's run can take minutes, and nobody is left to read its result.
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.terminate()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)

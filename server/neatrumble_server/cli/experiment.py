@@ -1,0 +1,95 @@
+"""`experiment NAME`: the options and the output that all studies share.
+
+A study joins by decorating, in any module of this package, a function that takes the study's own
+options and returns a `Study`.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from neatrumble_server.cli.options import Json, Scheduler, Seed, Workers, report
+from neatrumble_server.cli.progress import progress_bar
+from neatrumble_server.extras import require
+
+if TYPE_CHECKING:
+    from neatrumble_server.experiments.study import Study
+
+MAX_RUNS = 10_000
+
+_group = typer.Typer(no_args_is_help=True, help="Run a study, or resume one that was interrupted.")
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(_group, name="experiment")
+
+
+def study_command(design: Callable[..., "Study[Any]"]) -> None:
+    """The function's name and docstring become the command's."""
+    own = inspect.signature(design).parameters
+    _, *common = inspect.signature(_conduct).parameters.values()
+
+    def command(**options: Any) -> None:
+        require("lab", "a study")
+        _conduct(design(**{name: options.pop(name) for name in own}), **options)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own.values(), *common)]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    _group.command(design.__name__, help=design.__doc__)(command)
+
+
+def _conduct(
+    study: "Study[Any]",
+    runs: Annotated[
+        int | None,
+        typer.Option(min=1, max=MAX_RUNS, help="Runs of each set-up. Default: the full study's."),
+    ] = None,
+    seed: Seed = 0,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Default: a folder in ./studies, named by the settings."),
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML file that varies any setting.")
+    ] = None,
+    setup: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Run only this set-up. Repeatable.")
+    ] = None,
+    show_settings: Annotated[
+        bool, typer.Option("--show-settings", help="List the settings, and run nothing.")
+    ] = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    from neatrumble_server.experiments.notebook import default_folder
+    from neatrumble_server.experiments.runner import conduct
+    from neatrumble_server.experiments.variations import only, read_changes, varied
+    from neatrumble_server.experiments.wording import settings_text, summary_text
+    from neatrumble_server.training.executors import open_executor
+
+    study = varied(study, read_changes(config)) if config else study
+    study = only(study, setup) if setup else study
+    if show_settings:
+        report(*settings_text(study), as_json)
+        return
+    folder = out or default_folder(study, seed)
+    try:
+        with open_executor(workers, scheduler) as executor, progress_bar(study.name) as show:
+            summary = conduct(
+                study,
+                runs or study.runs,
+                seed,
+                folder,
+                executor,
+                lambda done, total: show(done, total, f"{done} of {total} runs"),
+            )
+    except KeyboardInterrupt:
+        print(f"Stopped. Finished runs are in {folder}; the same command resumes.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    report(summary, summary_text(study, summary), as_json)

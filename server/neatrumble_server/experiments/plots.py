@@ -1,0 +1,99 @@
+"""Pictures of results. They are drawn without pyplot, so no window or global state is involved."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy import stats
+
+from neatrumble_server.experiments.statistics import estimate
+
+Rows = Sequence[Mapping[str, float]]
+
+# Okabe and Ito's colours, which stay distinct for colour-blind readers.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_STYLES = [(colour, dashes) for dashes in ("-", "--", ":", "-.") for colour in _COLOURS]
+_MOST_POINTS = 400
+_DPI = 100
+
+
+def _label(name: str) -> str:
+    """Matplotlib would read text between dollar signs as a formula."""
+    return name.replace("_", " ").replace("$", r"\$")
+
+
+def _canvas(height: float, panels: int = 1) -> tuple[Figure, list[Axes]]:
+    figure = Figure((7.5, height), layout="constrained")
+    column = list(figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
+    for axes in column:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25)
+    return figure, column
+
+
+def draw_run(path: Path, rows: Rows, x: str, columns: Sequence[str], title: str = "") -> None:
+    """One run's curves, in a panel for each column."""
+    figure, panels = _canvas(0.8 + 1.7 * len(columns), len(columns))
+    for axes, column in zip(panels, columns, strict=True):
+        axes.plot([row[x] for row in rows], [row[column] for row in rows], ".-", color=_COLOURS[0])
+        axes.set_ylabel(_label(column))
+    panels[0].set_title(_label(title))
+    panels[-1].set_xlabel(_label(x))
+    figure.savefig(path, dpi=_DPI)
+
+
+def draw_curves(
+    path: Path,
+    groups: Mapping[str, Sequence[Rows]],
+    x: str,
+    y: str,
+    title: str = "",
+    marks: Mapping[str, float] = {},
+) -> None:
+    """Each group's mean over its runs, in a 95% band. A run that ended keeps its last value."""
+    figure, (axes,) = _canvas(4.2)
+    for (name, runs), (colour, dashes) in zip(groups.items(), cycle(_STYLES)):
+        curves = [np.array([(row[x], row[y]) for row in rows]).T for rows in runs]
+        grid = np.unique(np.concatenate([curve[0] for curve in curves]))
+        if len(grid) > _MOST_POINTS:
+            grid = np.linspace(grid[0], grid[-1], _MOST_POINTS)
+        heights = np.array([np.interp(grid, *curve) for curve in curves])
+        mean = heights.mean(0)
+        axes.plot(grid, mean, dashes, color=colour, label=_label(name))
+        if (count := len(curves)) > 1:
+            reach = stats.t.ppf(0.975, count - 1) * heights.std(0, ddof=1) / count**0.5
+            axes.fill_between(grid, mean - reach, mean + reach, color=colour, alpha=0.16, lw=0)
+    for (name, level), dashes in zip(marks.items(), cycle(("--", ":", "-."))):
+        axes.axhline(level, color="grey", linestyle=dashes, linewidth=1, label=_label(name))
+    axes.set(xlabel=_label(x), ylabel=f"{_label(y)} (mean, 95% interval)", title=_label(title))
+    figure.legend(loc="outside right upper", frameon=False, fontsize="small")
+    figure.savefig(path, dpi=_DPI)
+
+
+def draw_bars(
+    path: Path,
+    groups: Mapping[str, Sequence[float]],
+    measure: str,
+    title: str = "",
+    marks: Mapping[str, float] = {},
+) -> None:
+    """A row for each group: a dot for each run, and their mean with its 95% interval."""
+    figure, (axes,) = _canvas(1.4 + 0.34 * len(groups))
+    for row, values in enumerate(groups.values()):
+        spread = np.linspace(-0.2, 0.2, len(values)) if len(values) > 1 else 0
+        axes.scatter(values, row + spread, 9, _COLOURS[5], alpha=0.7, linewidths=0)
+        mean, low, high, _, _ = estimate(values)
+        if low is not None and high is not None:
+            axes.plot([low, high], [row, row], color=_COLOURS[0], linewidth=2.5)
+        axes.plot(mean, row, "o", color=_COLOURS[0])
+    for (name, level), dashes in zip(marks.items(), cycle(("--", ":", "-."))):
+        axes.axvline(level, color="grey", linestyle=dashes, linewidth=1, label=_label(name))
+    if marks:
+        axes.legend(frameon=False, fontsize="small")
+    axes.set_yticks(range(len(groups)), [_label(name) for name in groups])
+    axes.set_ylim(len(groups) - 0.5, -0.5)
+    axes.set(xlabel=f"{_label(measure)} (runs, mean, 95% interval)", title=_label(title))
+    figure.savefig(path, dpi=_DPI)

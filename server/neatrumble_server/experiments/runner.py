@@ -1,0 +1,62 @@
+"""Running a study: every set-up with every seed, on whatever executor is given."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, as_completed
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neatrumble_server.experiments.notebook import Notebook
+from neatrumble_server.experiments.reports import write_reports
+from neatrumble_server.experiments.study import Result, Study
+from neatrumble_shared.errors import UserError
+
+_Job = tuple[str, int]  # a set-up and a run
+
+
+def run_seeds(seed: int, runs: int) -> list[int]:
+    """Studies with neighbouring seeds share no run, and a longer study begins as a shorter one."""
+    return [int(np.random.SeedSequence([seed, run]).generate_state(1)[0]) for run in range(runs)]
+
+
+def conduct(
+    study: Study[Any],
+    runs: int,
+    seed: int,
+    folder: Path,
+    executor: Executor,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, Any]:
+    """Do the runs that the folder lacks, write the reports, and return the summary.
+
+    `on_progress` hears first how many runs were there already, and then of each new one.
+    """
+    seeds = run_seeds(seed, runs)
+    jobs = [(setup, run) for run in range(runs) for setup in study.setups]
+    try:
+        notebook = Notebook(folder, study, seed)
+        done = {job: result for job in jobs if (result := notebook.read(*job)) is not None}
+        on_progress(len(done), len(jobs))
+        for job, result in _finish(study, [j for j in jobs if j not in done], seeds, executor):
+            done[job] = notebook.write(*job, result)
+            on_progress(len(done), len(jobs))
+        results = {setup: [done[setup, run] for run in range(runs)] for setup in study.setups}
+        return write_reports(folder, study, results, seed, seeds)
+    except OSError as error:
+        raise UserError(f"cannot keep the study in {folder}: {error.strerror or error}") from None
+
+
+def _finish(
+    study: Study[Any], jobs: list[_Job], seeds: list[int], executor: Executor
+) -> Iterator[tuple[_Job, Result]]:
+    waiting: dict[Future[Result], _Job] = {}
+    for setup, run in jobs:
+        future = executor.submit(study.run, study.setups[setup], seeds[run])
+        # With one worker, a run is over when `submit` returns, and must be filed now.
+        if future.done():
+            yield (setup, run), future.result()
+        else:
+            waiting[future] = setup, run
+    for future in as_completed(waiting):
+        yield waiting[future], future.result()

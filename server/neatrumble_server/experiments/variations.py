@@ -1,0 +1,126 @@
+"""Varying a study from a TOML file: changes to every set-up, new set-ups, and sweeps."""
+
+import itertools
+import math
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from neatrumble_server.experiments.study import Settings, Study
+from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.layouts import LAYOUTS
+
+MAX_SETUPS = 200
+MAX_FILE_BYTES = 100_000
+_NAME = re.compile(r"[^\W_][\w .,=+-]{0,59}")
+
+
+def read_changes(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise UserError(f"it is larger than {MAX_FILE_BYTES:,} bytes")
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Apply nested changes. A `layout` may be given by its name."""
+    try:
+        return msgspec.convert(_merged(msgspec.to_builtins(settings), changes), type(settings))
+    except msgspec.ValidationError as error:
+        raise UserError(f"bad setting: {str(error).replace('`$.', '`')}") from None
+
+
+def _merged(base: Any, changes: Any, place: str = "") -> Any:
+    if place.endswith("layout.") and isinstance(changes, str):
+        return msgspec.to_builtins(LAYOUTS[_known("layout", changes, LAYOUTS)])
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    merged = dict(base)
+    for key, value in changes.items():
+        if base and key not in base:
+            raise unknown("setting", place + key, (place + name for name in base))
+        merged[key] = _merged(base.get(key), value, f"{place}{key}.")
+    return merged
+
+
+def _known(what: str, typed: object, names: Mapping[str, object]) -> str:
+    for name in names:
+        if name.casefold() == str(typed).strip().casefold():
+            return name
+    raise unknown(what, str(typed), names)
+
+
+def _table(value: object, name: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise UserError(f"{name} must be a table, written [{name}]")
+    return dict(value)
+
+
+def varied(study: Study[Settings], changes: Mapping[str, Any]) -> Study[Settings]:
+    """Plain keys change every set-up; `setups` then replaces them; `sweep` multiplies them."""
+    common = dict(changes)
+    own, sweep = (_table(common.pop(key, {}), key) for key in ("setups", "sweep"))
+    setups = {name: changed(settings, common) for name, settings in study.setups.items()}
+    if own:
+        setups = {name: _own_setup(name, table, setups) for name, table in own.items()}
+    axes = list(_axes(sweep))
+    if len(setups) * math.prod(len(values) for _, values in axes) > MAX_SETUPS:
+        raise UserError(f"a study has at most {MAX_SETUPS} set-ups")
+    return replace(study, setups=dict(_swept(setups, axes)))
+
+
+def _own_setup(name: str, table: object, built_in: Mapping[str, Settings]) -> Settings:
+    if not _NAME.fullmatch(name):
+        raise UserError(f"a set-up's name is up to 60 letters, digits and ' .,=+-_': {name[:60]!r}")
+    changes = _table(table, f"setups.{name}")
+    namesake = (known for known in built_in if known.casefold() == name.casefold())
+    like = changes.pop("like", next(namesake, next(iter(built_in))))
+    return changed(built_in[_known("set-up", like, built_in)], changes)
+
+
+_Axis = tuple[list[str], list[Any]]  # the path to a setting, and its values
+
+
+def _axes(sweep: Mapping[str, Any], path: Sequence[str] = ()) -> Iterator[_Axis]:
+    for key, values in sweep.items():
+        place = [*path, *key.split(".")]
+        if isinstance(values, dict):
+            yield from _axes(values, place)
+        elif isinstance(values, list) and 0 < len(values) == len(set(map(_word, values))):
+            yield place, values
+        else:
+            raise UserError(f"sweep.{'.'.join(place)} must be a list of different values")
+
+
+def _word(value: object) -> str:
+    return "+".join(map(_word, value)) if isinstance(value, list) else str(value).lower()
+
+
+def _swept(setups: Mapping[str, Settings], axes: Sequence[_Axis]) -> Iterator[tuple[str, Settings]]:
+    for name, base in setups.items():
+        for values in itertools.product(*(values for _, values in axes)):
+            settings, words = base, [name] if len(setups) > 1 or not axes else []
+            for (path, _), value in zip(axes, values, strict=True):
+                words.append(f"{path[-1]}={_word(value)}")
+                for key in reversed(path):
+                    value = {key: value}
+                settings = changed(settings, value)
+            yield " ".join(words), settings
+
+
+def only(study: Study[Settings], names: Sequence[str]) -> Study[Settings]:
+    kept = [_known("set-up", name, study.setups) for name in names]
+    return replace(study, setups={name: study.setups[name] for name in kept})

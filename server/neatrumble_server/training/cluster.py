@@ -1,0 +1,119 @@
+"""Dask distributed as an executor. Dask runs whatever it is sent, so off loopback every party
+must prove itself with a certificate."""
+
+import ipaddress
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+from urllib.parse import urlsplit
+
+from distributed import Client, Security
+
+from neatrumble_shared.errors import UserError
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+DEFAULT_PORT = 8786
+KEYS_VARIABLE = "NEATRUMBLE_CLUSTER_KEYS"
+AUTHORITY, CERTIFICATE, KEY = "ca.pem", "cert.pem", "key.pem"
+_CONNECT_SECONDS = 10
+
+
+class Endpoint(NamedTuple):
+    protocol: str
+    host: str
+    port: int
+    security: Any
+
+    @property
+    def url(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{self.protocol}://{host}:{self.port}"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def endpoint(address: str) -> Endpoint:
+    """Read `[tcp:// or tls://]host[:port]`, and refuse an unsafe one without looking it up."""
+    keys, address = os.environ.get(KEYS_VARIABLE), address.strip()
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        host, port = parts.hostname, DEFAULT_PORT if parts.port is None else parts.port
+        if not host or parts.scheme not in ("", "tcp", "tls") or parts.path.strip("/"):
+            raise ValueError
+    except ValueError:
+        raise UserError(f"a scheduler's address is HOST:PORT, not {address[:80]!r}") from None
+    host = "127.0.0.1" if host == "localhost" else host
+    if parts.scheme == "tls" or (keys and not parts.scheme):
+        return Endpoint("tls", host, port, _security(keys))
+    if not is_loopback(host):
+        raise UserError(
+            f"a cluster beyond loopback needs mutual TLS: use tls://, and set {KEYS_VARIABLE}"
+            " to a folder made by `neatrumble-server cluster keys`"
+        )
+    return Endpoint("tcp", host, port, Security(require_encryption=False))
+
+
+def _security(keys: str | None) -> Any:
+    if not keys:
+        raise UserError(
+            f"TLS needs {KEYS_VARIABLE}, set to a folder made by `neatrumble-server cluster keys`"
+        )
+    authority, certificate, key = (str(Path(keys, name)) for name in (AUTHORITY, CERTIFICATE, KEY))
+    files = {
+        f"tls_{role}_{part}": path
+        for role in ("client", "scheduler", "worker")
+        for part, path in (("cert", certificate), ("key", key))
+    }
+    security = Security(require_encryption=True, tls_ca_file=authority, **files)
+    try:
+        security.get_connection_args("client")
+    except OSError as error:
+        raise UserError(
+            f"{keys} must hold {AUTHORITY}, {CERTIFICATE} and {KEY}: {error.strerror}"
+        ) from None
+    return security
+
+
+class _ClusterExecutor(Executor):
+    def __init__(self, client: Any) -> None:
+        # Dask would otherwise let equal calls share one result.
+        self._executor = client.get_executor(pure=False)
+
+    def submit(
+        self,
+        task: Callable[_Arguments, _Result],
+        /,
+        *args: _Arguments.args,
+        **kwargs: _Arguments.kwargs,
+    ) -> Future[_Result]:
+        # Dask searches arguments for its own keys, and rebuilds the containers that it meets.
+        future: Future[_Result] = self._executor.submit(partial(task, *args, **kwargs))
+        return future
+
+
+@contextmanager
+def cluster_executor(address: str) -> Iterator[Executor]:
+    scheduler = endpoint(address)
+    try:
+        client = Client(
+            scheduler.url,
+            security=scheduler.security,
+            timeout=_CONNECT_SECONDS,
+            set_as_default=False,
+            direct_to_workers=False,
+        )
+    except OSError as error:
+        raise UserError(f"cannot reach a scheduler at {scheduler.url}: {error}") from None
+    with client:
+        yield _ClusterExecutor(client)
