@@ -1,0 +1,73 @@
+"""A player's own server: a separate process, which saves and ends when this one does."""
+
+import json
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import NamedTuple
+
+from neatrumble_shared.errors import UserError
+
+_SERVER = "from neatrumble_server.cli.main import main; main()"
+
+
+class Listening(NamedTuple):
+    address: str  # for this computer
+    addresses: list[str]  # for the others
+    code: str
+    admin_code: str
+
+
+class LocalServer:
+    """`ready` is done once players can join, which the first time takes about half a minute."""
+
+    def __init__(self, *, lan: bool, options: Sequence[str] = ()) -> None:
+        """`options` are those of `neatrumble-server run`, such as `["--db", url]`."""
+        place = [] if lan else ["--host", "127.0.0.1", "--port", "0"]
+        self.ready: Future[Listening] = Future()
+        self.progress = "starting"  # the server's last line
+        # It stops when its standard input closes, however this process ends.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _SERVER, "run", "--json", "--attached", *place, *options],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        )
+        self._reader = threading.Thread(target=self._follow_log, daemon=True)
+        self._reader.start()
+        threading.Thread(target=self._await_address, daemon=True).start()
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def stop(self) -> None:
+        """Wait for the server to save and end. Raise UserError if it could not save."""
+        assert self._process.stdin is not None
+        self._process.stdin.close()
+        if self._process.wait() != 0 and self.ready.done() and not self.ready.exception():
+            raise self._failure()
+
+    def _failure(self) -> UserError:
+        self._reader.join(5.0)
+        return UserError(self.progress.removeprefix("error: "))
+
+    def _follow_log(self) -> None:
+        assert self._process.stderr is not None
+        with self._process.stderr as log:
+            for line in log:
+                self.progress = line.strip() or self.progress
+
+    def _await_address(self) -> None:
+        assert self._process.stdout is not None
+        with self._process.stdout as output:
+            line = output.readline()
+        if line:
+            told = json.loads(line)
+            self.ready.set_result(Listening(*(told[field] for field in Listening._fields)))
+        else:
+            self.ready.set_exception(self._failure())

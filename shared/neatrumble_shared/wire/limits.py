@@ -1,0 +1,34 @@
+"""The protocol's version, timings and limits."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+PROTOCOL_VERSION = 1
+DEFAULT_PORT = 7447
+SERVICE_TYPE = "_neatrumble._tcp.local."
+
+TICKS_PER_SNAPSHOT = 2
+NEUTRAL_AFTER_SECONDS = 0.25
+SILENT_SECONDS = 10.0
+SEAT_HELD_SECONDS = 120.0
+
+MAX_CLIENT_MESSAGE = 128 * 1024
+MAX_SERVER_MESSAGE = 16 * 1024 * 1024
+CHUNK_BYTES = 64 * 1024
+MAX_FILE_BYTES = 64 * 1024 * 1024
+MAX_MACHINE_CHARACTERS = 30_000
+MAX_NAME = 24
+MAX_CHAT = 300
+MAX_NOTE = 1000
+MAX_CODE = 64
+MAX_SPEED = 16
+COLOURS = 12
+
+Axis = Annotated[float, Meta(ge=-2, le=2)]
+Serial = Annotated[int, Meta(ge=0, le=2**53)]
+Pixels = Annotated[float, Meta(ge=-1e5, le=1e5)]
+Label = Annotated[str, Meta(max_length=100)]
+Note = Annotated[str, Meta(max_length=MAX_NOTE)]
+Code = Annotated[str, Meta(max_length=MAX_CODE)]
+Colour = Annotated[int, Meta(ge=0, lt=COLOURS)]

@@ -1,0 +1,215 @@
+"""The messages that each side sends. Each is one binary websocket message."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from neatrumble_shared.layouts import Module
+from neatrumble_shared.wire.limits import Axis, Code, Colour, Label, Serial
+from neatrumble_shared.wire.requests import AnyRequest
+from neatrumble_shared.wire.results import AnyResult, Entry, Kind, Mode, Person
+from neatrumble_shared.wire.snapshot import Snapshot
+
+# A console only makes requests: it is not listed, and is sent nothing that it did not ask for.
+Role = Literal["player", "spectator", "console"]
+Secret = Annotated[str, Meta(min_length=16, max_length=128)]
+Cause = Literal[
+    "version", "code", "name", "full", "banned", "kicked", "replaced",
+    "malformed", "flood", "slow", "silent", "busy", "stopping", "unreachable",
+]  # fmt: skip
+
+
+class Message(Struct, frozen=True, tag=True):
+    pass
+
+
+# From a client
+
+
+class Hello(Message, frozen=True):
+    protocol: int
+    code: Code
+    token: Secret  # who this is: names, authorship and bans follow it
+    visit: Secret  # the same through one program's reconnections
+    name: Label
+    role: Role = "player"
+    colour: Colour | None = None
+
+
+class Input(Message, frozen=True):
+    """One tick's controls. Sequence numbers rise by one."""
+
+    seq: Serial
+    sticks: tuple[Axis, Axis, Axis, Axis]  # move x and y, fire x and y
+    mine: bool = False
+
+
+class Ask(Message, frozen=True):
+    id: Serial
+    request: AnyRequest
+
+
+class Ping(Message, frozen=True):
+    """Sent each second, and sent straight back."""
+
+    id: Serial
+
+
+class Leave(Message, frozen=True):
+    """Going for good: the seat need not be held."""
+
+
+# From the server
+
+
+class Welcome(Message, frozen=True):
+    server: str
+    name: str  # the one given, with a number added if it is somebody else's
+    admin: bool
+    world_size: float
+    seats: int
+    rules_version: int
+    missed: list[Entry]  # what changed since this person's last visit
+
+
+class Goodbye(Message, frozen=True):
+    cause: Cause
+    reason: str  # says what to do
+
+
+class Reply(Message, frozen=True):
+    id: int
+    result: AnyResult
+
+
+class Refusal(Message, frozen=True):
+    id: int
+    reason: str
+
+
+class Ship(Struct, frozen=True, omit_defaults=True):
+    seat: int
+    name: str
+    kind: Kind
+    colour: int  # below `limits.COLOURS`
+    team: int = 0
+    hero: bool = False
+    owner: str | None = None  # who adopted this bot
+
+
+class Roster(Message, frozen=True):
+    """Who is here, and how the game is set. Sent on joining and after each change."""
+
+    ships: list[Ship]
+    people: list[Person]  # spectators too
+    mode: Mode
+    winning_score: int  # 0 for endless
+    locked: bool
+    practice: float  # the share of the time that workers may practise
+    trouble: str | None  # why saving fails at present
+
+
+class Setting(Struct, frozen=True, array_like=True):
+    value: float
+    mover: str | None
+
+
+class Sliders(Message, frozen=True):
+    """Sent on joining and after each change."""
+
+    shared: dict[str, Setting]  # every term
+    bots: dict[str, dict[str, Setting]]  # by bot, only the terms in which it differs
+    undoable: bool
+
+
+class Standing(Struct, frozen=True, array_like=True):
+    seat: int
+    kills: int
+    deaths: int
+    births: int = 0
+    practised: float = 0.0  # arena-hours
+    strength: float | None = None  # duel ratio against ace
+
+
+class Pulse(Message, frozen=True):
+    """Sent each second."""
+
+    behaviour: dict[str, float]  # by term: the bots' rate per second alive, over the last 5 s
+    standings: list[Standing]
+    practised: float  # arena-hours, by the bots now in the game
+    practising: list[str]  # bots that are in a lesson
+
+
+class Chat(Message, frozen=True):
+    who: str
+    text: str
+
+
+class Notice(Message, frozen=True):
+    """Something that somebody did, or that happened to the server (`who` is then empty)."""
+
+    entry: Entry
+
+
+class Network(Struct, frozen=True):
+    """Nodes are the bias, `module.inputs`, `module.outputs`, then hidden ones."""
+
+    module: Module
+    member: int
+    fitness: float | None
+    species: int
+    species_sizes: dict[int, int]
+    depths: list[float]  # by node: 0 for inputs, 1 for outputs, between for hidden ones
+    links: list[tuple[int, int, float]]  # source, target and weight of those that are enabled
+
+
+class Anatomy(Message, frozen=True):
+    """The inspected bot's networks. Sent whenever other genomes take the controls."""
+
+    bot: str
+    seat: int
+    selection: str
+    networks: list[Network]
+
+
+class Thought(Struct, frozen=True):
+    values: list[float]  # by node
+    ahead: tuple[float, float]  # the x axis of the module's frame, in the world
+    state: str | None
+
+
+class Sighting(Struct, frozen=True, array_like=True):
+    slot: str  # such as "ship1" or "wall2"
+    x: float  # in the world; for an asteroid, its nearest edge
+    y: float
+
+
+class Thoughts(Message, frozen=True):
+    """The inspected bot now, ten times a second. They fit the last `Anatomy`."""
+
+    bot: str
+    thoughts: list[Thought]  # by module
+    sightings: list[Sighting]
+    behaviour: dict[str, float]
+
+
+class Point(Struct, frozen=True, array_like=True):
+    seconds: float  # since the server started
+    best: float | None  # fitness, under the rewards of that moment
+    mean: float | None
+    strength: float | None
+
+
+class Curves(Message, frozen=True):
+    """The inspected bot's history. Sent at once, and whenever it grows."""
+
+    bot: str
+    points: list[Point]
+    marks: list[tuple[float, str]]  # seconds, and which sliders moved
+
+
+ClientMessage = Hello | Input | Ask | Ping | Leave
+ServerMessage = (
+    Welcome | Goodbye | Reply | Refusal | Ping | Snapshot | Roster | Sliders | Pulse
+    | Chat | Notice | Anatomy | Thoughts | Curves
+)  # fmt: skip

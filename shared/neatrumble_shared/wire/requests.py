@@ -1,0 +1,269 @@
+"""What a client may ask. `Request[X]` is answered with an X, or refused with one plain line.
+
+`bot` is a bot's name. `save` is NAME, NAME@3 or any `SaveInfo.ref`.
+"""
+
+from typing import Annotated, Generic, Literal, TypeVar
+
+from msgspec import Meta, Struct
+
+from neatrumble_shared.layouts import Layout, Selection
+from neatrumble_shared.wire import results
+from neatrumble_shared.wire.limits import (
+    CHUNK_BYTES,
+    MAX_CHAT,
+    MAX_MACHINE_CHARACTERS,
+    MAX_SPEED,
+    Code,
+    Colour,
+    Label,
+    Note,
+    Pixels,
+    Serial,
+)
+from neatrumble_shared.wire.results import Done, SaveInfo
+
+Answer = TypeVar("Answer", bound=results.Result)
+Extent = Annotated[float, Meta(ge=100, le=20_000)]
+
+
+class Request(Struct, Generic[Answer], frozen=True, tag=True, forbid_unknown_fields=True):
+    pass
+
+
+# Being there
+
+
+class GetStatus(Request[results.Status], frozen=True):
+    pass
+
+
+class Say(Request[Done], frozen=True):
+    text: Annotated[str, Meta(max_length=MAX_CHAT)]
+
+
+class Look(Request[Done], frozen=True):
+    """Say what is on screen, in world pixels: shots and events outside it are not sent."""
+
+    width: Extent = 1920.0
+    height: Extent = 1200.0
+    follow: Annotated[int, Meta(ge=0, le=255)] | None = None  # a seat; by default one's own
+    whole: bool = False  # also what a spectator who follows nobody sees
+
+
+class Inspect(Request[Done], frozen=True):
+    """Start `Anatomy`, `Thoughts` and `Curves` messages about a bot, or with None stop them."""
+
+    bot: Label | None
+
+
+class Play(Request[Done], frozen=True):
+    """Take a seat, or give it up and watch."""
+
+    flying: bool = True
+
+
+class SetColour(Request[Done], frozen=True):
+    colour: Colour
+
+
+class Elevate(Request[Done], frozen=True):
+    admin_code: Code
+
+
+class ReadLog(Request[results.Entries], frozen=True):
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 50
+
+
+# Training
+
+
+class Steer(Request[Done], frozen=True):
+    """Move sliders for one bot, or for all that nobody has adopted.
+
+    A `preset` from `rewards.TEMPERAMENTS` sets every slider, before `changes`.
+    """
+
+    changes: Annotated[dict[Label, Annotated[float, Meta(ge=-1, le=1)]], Meta(max_length=64)] = {}
+    bot: Label | None = None
+    preset: Label | None = None
+
+
+class Undo(Request[Done], frozen=True):
+    """Take back the last move of the sliders that the asker could have made."""
+
+
+class Praise(Request[Done], frozen=True):
+    bot: Label
+    good: bool = True  # False scolds
+
+
+class Adopt(Request[Done], frozen=True):
+    bot: Label
+    keep: bool = True  # False gives it back
+
+
+class PlaceBeacon(Request[Done], frozen=True):
+    spot: tuple[Pixels, Pixels] | None
+
+
+class AddBot(Request[Done], frozen=True):
+    """From a save, a state machine's text, a design, or with none of them like the first bots.
+
+    `Done.text` is its name.
+    """
+
+    name: Label | None = None
+    save: Label | None = None
+    machine: Annotated[str, Meta(max_length=MAX_MACHINE_CHARACTERS)] | None = None
+    layout: Layout | None = None
+    selection: Selection | None = None
+    preset: Label | None = None  # random genomes under "default" or "paper"
+
+
+class AddPartner(Request[Done], frozen=True):
+    pilot: Label  # one of `rules.SCRIPTED_PILOTS`
+
+
+class Remove(Request[Done], frozen=True):
+    """Take a bot, which is saved first, or a sparring partner out of the game."""
+
+    name: Label
+
+
+class BeHero(Request[Done], frozen=True):
+    """In hero mode, fly the hero's ship, or hand it back to its bot."""
+
+    hero: bool = True
+
+
+# The library
+
+
+class Save(Request[SaveInfo], frozen=True):
+    name: Label
+    note: Note = ""
+    bot: Label | None = None
+
+
+class Load(Request[Done], frozen=True):
+    """Load a save into one bot, or into all but other people's. They are saved first."""
+
+    save: Label
+    bot: Label | None = None
+
+
+class Browse(Request[results.Saves], frozen=True):
+    autosaves: bool = False  # this server's autosaves in place of the named saves
+
+
+class Lineage(Request[results.Saves], frozen=True):
+    """A save with its ancestors and descendants. `parents` joins them up."""
+
+    save: Label
+
+
+class ListMembers(Request[results.Members], frozen=True):
+    save: Label
+    bot: Label | None = None  # by default the first
+
+
+class Branch(Request[SaveInfo], frozen=True):
+    save: Label
+    name: Label
+    note: Note = ""
+
+
+class MixPart(Struct, frozen=True, forbid_unknown_fields=True):
+    save: Label
+    module: Label | None = None  # by default all of them
+    bot: Label | None = None
+    ranks: Annotated[tuple[Annotated[int, Meta(ge=1, le=1000)], ...], Meta(max_length=1000)] = ()
+
+
+class Mix(Request[SaveInfo], frozen=True):
+    """Parts that name different modules are joined; parts with the same module are blended."""
+
+    name: Label
+    parts: Annotated[tuple[MixPart, ...], Meta(min_length=1, max_length=8)]
+    note: Note = ""
+
+
+class Pull(Request[results.Parcel], frozen=True):
+    save: Label
+
+
+class Fetch(Request[results.Chunk], frozen=True):
+    offset: Serial
+
+
+class Upload(Request[Done], frozen=True):
+    offset: Serial
+    data: Annotated[bytes, Meta(max_length=CHUNK_BYTES)]
+
+
+class Push(Request[SaveInfo], frozen=True):
+    """Import the file that has been uploaded."""
+
+    name: Label | None = None
+
+
+# For admins only
+
+
+class Kick(Request[Done], frozen=True):
+    name: Label
+    ban: bool = False
+    reason: Annotated[str, Meta(max_length=MAX_CHAT)] = ""
+
+
+class Unban(Request[Done], frozen=True):
+    name: Label
+
+
+class ListBans(Request[results.Names], frozen=True):
+    pass
+
+
+class Lock(Request[Done], frozen=True):
+    """While locked, only admins can do anything that changes the bots."""
+
+    locked: bool = True
+
+
+class SetPace(Request[Done], frozen=True):
+    speed: Annotated[int, Meta(ge=0, le=MAX_SPEED)]  # 0 pauses, 1 is real time
+
+
+class SetPractice(Request[Done], frozen=True):
+    share: Annotated[float, Meta(ge=0, le=1)]  # of the time; 0 stops it
+
+
+class SetMode(Request[Done], frozen=True):
+    mode: Literal["free", "hero"]
+
+
+class SetCodes(Request[results.Codes], frozen=True):
+    """Change either code, or neither to read them. An empty code is replaced by a random one."""
+
+    code: Code | None = None
+    admin_code: Code | None = None
+
+
+class RollBack(Request[Done], frozen=True):
+    """Go back to the newest autosave that is at least this old."""
+
+    seconds: Annotated[float, Meta(ge=0, le=1e9)]
+
+
+class Delete(Request[Done], frozen=True):
+    save: Label
+
+
+AnyRequest = (
+    GetStatus | Say | Look | Inspect | Play | SetColour | Elevate | ReadLog
+    | Steer | Undo | Praise | Adopt | PlaceBeacon | AddBot | AddPartner | Remove | BeHero
+    | Save | Load | Browse | Lineage | ListMembers | Branch | Mix | Pull | Fetch | Upload | Push
+    | Kick | Unban | ListBans | Lock | SetPace | SetPractice | SetMode | SetCodes | RollBack
+    | Delete
+)  # fmt: skip

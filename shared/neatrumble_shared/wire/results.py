@@ -1,0 +1,148 @@
+"""What requests are answered with, and the records that other messages share with them.
+
+Times are seconds since 1970. People and bots go by name: no two in a game share one.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["person", "bot", "script"]
+Mode = Literal["free", "hero"]
+
+
+class Result(Struct, frozen=True, tag=True):
+    pass
+
+
+class Done(Result, frozen=True):
+    text: str = ""  # what happened, fit to show
+
+
+class Entry(Struct, frozen=True):
+    """A line of the log. `text` follows the name: "set speed to -1.00"."""
+
+    time: float
+    who: str
+    action: str
+    text: str
+
+
+class Entries(Result, frozen=True):
+    entries: list[Entry]  # oldest first
+
+
+class Person(Struct, frozen=True):
+    name: str
+    seat: int | None  # None for a spectator
+    colour: int
+    admin: bool
+    connected: bool  # False while the seat is held for a return
+    score: int = 0
+
+
+class BotStatus(Struct, frozen=True):
+    name: str
+    seat: int
+    births: int
+    lessons: int
+    practised: float  # arena-hours
+    strength: float | None  # duel ratio against ace
+    score: int
+    owner: str | None
+    rewards: dict[str, float]
+    behaviour: dict[str, float]
+    flying: list[str]  # digests of the genomes at the controls, by module
+
+
+class Status(Result, frozen=True):
+    server: str
+    tick: int
+    players: list[Person]
+    spectators: list[Person]
+    rewards: dict[str, float]
+    behaviour: dict[str, float]
+    bots: list[BotStatus]
+    partners: list[str]
+    mode: Mode
+    speed: int
+    locked: bool
+    practice: float  # the share of the time that workers may practise
+    practised: float  # arena-hours, by the bots now in the game
+    trouble: str | None  # why saving fails at present
+
+
+class Codes(Result, frozen=True):
+    code: str
+    admin_code: str
+    addresses: list[str]
+
+
+class Names(Result, frozen=True):
+    names: list[str]
+
+
+class SavedBot(Struct, frozen=True):
+    name: str
+    modules: list[str]
+    births: int
+
+
+class SaveInfo(Result, frozen=True):
+    ref: str  # what to name it by in a request, such as "ann@3"
+    name: str
+    version: int
+    digest: str
+    author: str
+    time: float
+    note: str
+    parents: list[str]  # refs
+    rewards: dict[str, float]
+    rules_version: int
+    bots: list[SavedBot]
+    builtin: bool = False
+    autosave: bool = False
+    rating: float | None = None
+    uncertainty: float | None = None  # one standard deviation
+
+
+class Anchor(Struct, frozen=True):
+    """A scripted pilot's place on the ladder."""
+
+    name: str
+    rating: float
+    uncertainty: float
+
+
+class Saves(Result, frozen=True):
+    saves: list[SaveInfo]  # newest first
+    anchors: list[Anchor] = []
+
+
+class Member(Struct, frozen=True):
+    bot: str
+    module: str
+    rank: int  # 1 is the fittest; what `MixPart.ranks` picks by
+    digest: str
+    fitness: float | None
+    species: int
+    hidden: int
+    links: int
+
+
+class Members(Result, frozen=True):
+    members: list[Member]
+
+
+class Parcel(Result, frozen=True):
+    """A file that waits on the server, to be fetched in chunks."""
+
+    save: SaveInfo
+    size: int
+
+
+class Chunk(Result, frozen=True):
+    data: bytes
+
+
+AnyResult = Done | Entries | Status | Codes | Names | SaveInfo | Saves | Members | Parcel | Chunk
