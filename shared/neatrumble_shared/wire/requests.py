@@ -116,9 +116,14 @@ class AddBot(Request[Done], frozen=True):
     name: Label | None = None
     save: Label | None = None
     machine: Annotated[str, Meta(max_length=MAX_MACHINE_CHARACTERS)] | None = None
+    example: Label | None = None  # a machine that comes with the server: see `ListExamples`
     layout: Layout | None = None
     selection: Selection | None = None
     preset: Label | None = None  # random genomes under "default" or "paper"
+
+
+class ListExamples(Request[results.Names], frozen=True):
+    pass
 
 
 class AddPartner(Request[Done], frozen=True):
@@ -265,5 +270,5 @@ AnyRequest = (
     | Steer | Undo | Praise | Adopt | PlaceBeacon | AddBot | AddPartner | Remove | BeHero
     | Save | Load | Browse | Lineage | ListMembers | Branch | Mix | Pull | Fetch | Upload | Push
     | Kick | Unban | ListBans | Lock | SetPace | SetPractice | SetMode | SetCodes | RollBack
-    | Delete
+    | Delete | ListExamples
 )  # fmt: skip
