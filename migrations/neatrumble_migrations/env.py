@@ -1,0 +1,6 @@
+"""Alembic runs this. `library.schema.migrate` supplies the connection and owns the transaction."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
+context.run_migrations()

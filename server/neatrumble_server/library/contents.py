@@ -1,0 +1,73 @@
+"""Bots as bytes: the form in which both the database and exported files hold them."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Annotated, NamedTuple
+
+import msgspec
+from msgspec import Meta
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.stored import StoredBot, digest_of, genomes_of, restore, store
+from neatrumble_server.library.names import plain
+from neatrumble_server.library.records import BotSummary
+from neatrumble_server.neat.genome import Genome
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
+
+MAX_BOTS = 64
+StoredBots = Annotated[list[StoredBot], Meta(min_length=1, max_length=MAX_BOTS)]
+
+
+class Packed(NamedTuple):
+    """Bots made ready before a transaction begins, so that other writers wait less."""
+
+    digest: str
+    content: bytes
+    genomes: dict[bytes, bytes]  # by digest
+    summaries: list[BotSummary]
+
+
+def pack(bots: Sequence[Bot]) -> Packed:
+    if not 1 <= len(bots) <= MAX_BOTS:
+        raise UserError(f"a save holds 1 to {MAX_BOTS} bots, not {len(bots)}")
+    encoded = msgspec.msgpack.encode([store(bot) for bot in bots])
+    _decode(encoded)  # never confirm a save that would not load
+    genomes = {genome.digest: genome for bot in bots for genome in genomes_of(bot)}
+    return Packed(
+        digest_of(bots),
+        zlib.compress(encoded, 1),
+        {bytes.fromhex(digest): genome.to_bytes() for digest, genome in genomes.items()},
+        [_summary(bot) for bot in bots],
+    )
+
+
+def _summary(bot: Bot) -> BotSummary:
+    return BotSummary(
+        plain(bot.name),
+        [module.name for module in bot.recipe.layout.modules],
+        bot.births,
+        float(bot.practised) / SHIP_SECONDS_PER_ARENA_HOUR,
+        bot.strength,
+    )
+
+
+def _decode(encoded: bytes) -> list[StoredBot]:
+    try:
+        stored: list[StoredBot] = msgspec.msgpack.decode(encoded, type=StoredBots)
+    except msgspec.DecodeError as error:
+        raise UserError(f"the bots are not valid: {error}") from None
+    return stored
+
+
+def stored_bots(content: bytes) -> list[StoredBot]:
+    try:
+        return _decode(zlib.decompress(content))
+    except zlib.error:
+        raise UserError("the bots' data is damaged") from None
+
+
+def unpack(stored: Iterable[StoredBot], genomes: Iterable[bytes]) -> list[Bot]:
+    """Genomes are found by hashing them afresh, so an altered one counts as missing."""
+    by_digest = {genome.digest: genome for genome in map(Genome.from_bytes, genomes)}
+    return [restore(bot, by_digest) for bot in stored]

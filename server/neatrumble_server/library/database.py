@@ -1,0 +1,157 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_data_path
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.orm import Session
+
+from neatrumble_shared.errors import UserError
+
+PATIENCE_SECONDS = 10.0
+_WRITERS_LOCK = 0x6E656174  # any number that all releases agree on
+_URL_FORMS = "sqlite:///FILE or postgresql://USER:PASSWORD@HOST/DATABASE"
+
+
+class Unavailable(UserError):
+    """The database is locked, stopped, full or unreadable. Trying again later may work."""
+
+
+def default_path() -> Path:
+    return user_data_path("neatrumble", appauthor=False) / "library.sqlite"
+
+
+def sqlite_url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path.expanduser().absolute()))
+
+
+def _parse(typed: str | URL | None) -> URL:
+    if isinstance(typed, URL):
+        return typed
+    if typed is None or not typed.strip():
+        return sqlite_url(default_path())
+    try:
+        url = make_url(typed.strip())
+    except (ArgumentError, ValueError):
+        raise UserError(f"the database must be given as a URL: {_URL_FORMS}") from None
+    scheme = url.drivername.lower()
+    if scheme in ("postgres", "postgresql", "postgresql+psycopg"):
+        return url.set(drivername="postgresql+psycopg")
+    if scheme not in ("sqlite", "sqlite+pysqlite"):
+        raise UserError(f"a {scheme} database is not supported; use {_URL_FORMS}")
+    if url.database in (None, "", ":memory:"):
+        raise UserError("a library in memory would lose every save; name a file: sqlite:///FILE")
+    return sqlite_url(Path(url.database or ""))
+
+
+def _sqlite_engine(url: URL, patience: float) -> Engine:
+    path = Path(url.database or "")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(0o600)  # it will hold the servers' codes
+    except OSError as error:
+        raise Unavailable(f"cannot make the library {path}: {error.strerror}") from None
+    engine = create_engine(url, connect_args={"timeout": patience})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None  # `Database` says BEGIN itself
+        for pragma in (
+            "page_size = 16384",  # 4 kB pages would hold one genome each, and be a third empty
+            "foreign_keys = ON",
+            "synchronous = FULL",
+            "journal_size_limit = 33554432",
+        ):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _postgresql_engine(url: URL, patience: float) -> Engine:
+    limits = {
+        "connect_timeout": max(round(patience), 2),
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 30_000,
+    }
+    try:
+        return create_engine(
+            url.update_query_dict(
+                {name: str(value) for name, value in limits.items()} | {**url.query}
+            ),
+            pool_pre_ping=True,
+        )
+    except ImportError:
+        raise UserError("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from None
+
+
+class Database:
+    """Writers take turns, across processes. Each reader sees one moment and waits for nobody."""
+
+    def __init__(self, url: str | URL | None, patience: float = PATIENCE_SECONDS) -> None:
+        self.url, self._patience = _parse(url), patience
+        self.is_sqlite = self.url.drivername == "sqlite"
+        self.engine = (_sqlite_engine if self.is_sqlite else _postgresql_engine)(self.url, patience)
+
+    def __str__(self) -> str:
+        """Where it is, without the password."""
+        if self.is_sqlite:
+            return self.url.database or ""
+        return self.url.set(drivername="postgresql", query={}).render_as_string()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def put_to_use(self) -> None:
+        """Let SQLite's readers work beside a writer. A backup that is used loses its seal."""
+        if self.is_sqlite:
+            with self.connect() as connection:
+                if connection.exec_driver_sql("PRAGMA user_version").scalar():
+                    connection.exec_driver_sql("PRAGMA user_version = 0")
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """A connection outside any transaction, whose failures become `Unavailable`."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise Unavailable(f"the library at {self} cannot be used: {cause}") from error
+
+    def begin_writing(self, connection: Connection) -> None:
+        if self.is_sqlite:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            return
+        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(self._patience * 1000)}")
+        # A writer whose machine vanished must not hold the others up for ever.
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '2min'")
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """All of the block is committed when it ends, or none."""
+        with self.connect() as connection, Session(connection) as session:
+            self.begin_writing(connection)
+            yield session
+            session.flush()
+            connection.commit()
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with self.connect() as connection, Session(connection) as session:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                connection.exec_driver_sql(
+                    f"SET LOCAL lock_timeout = {round(self._patience * 1000)}"
+                )
+            yield session

@@ -1,0 +1,78 @@
+"""Saves going out to files and coming in from them, the built-in ones included."""
+
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from neatrumble_server.library import files, shelf
+from neatrumble_server.library.contents import Packed, pack, stored_bots
+from neatrumble_server.library.database import Database
+from neatrumble_server.library.files import SaveFile
+from neatrumble_server.library.lineage import generations
+from neatrumble_server.library.models import SaveRow
+from neatrumble_server.library.names import AUTO, BUILT_IN, key_of
+from neatrumble_server.library.shelf import IS_AUTOSAVE, IS_PRESENT, Label
+
+BUILT_IN_FOLDER = Path(__file__).parent / "builtin"
+
+
+def file_of(session: Session, row: SaveRow) -> SaveFile:
+    ancestors = generations(session, row, back=True)
+    return SaveFile(
+        name=row.name.removeprefix(AUTO),
+        digest=row.digest,
+        author=row.author,
+        created=row.created,
+        note=row.note,
+        rewards=row.rewards,
+        rules_version=row.rules_version,
+        ancestry=[[member.digest for member in generation] for generation in ancestors],
+        bots=stored_bots(row.content),
+        genomes=sorted(shelf.genomes_in(session, row)),
+    )
+
+
+def label_of(file: SaveFile, name: str) -> Label:
+    return Label(name, file.created, file.rewards, file.author, "", file.note, file.rules_version)
+
+
+def same_digest(session: Session, name: str, digest: str) -> list[SaveRow]:
+    """The versions of a name that hold these genomes, newest first."""
+    query = select(SaveRow).where(SaveRow.key == key_of(name), SaveRow.digest == digest, IS_PRESENT)
+    return list(session.scalars(query.order_by(SaveRow.version.desc())))
+
+
+def twin(session: Session, name: str, packed: Packed) -> SaveRow | None:
+    """The version of a name that already holds just these bots."""
+    for row in same_digest(session, name, packed.digest):
+        if stored_bots(row.content) == stored_bots(packed.content):
+            return row
+    return None
+
+
+def nearest_kin(session: Session, file: SaveFile) -> list[SaveRow]:
+    """Names differ from library to library, so a file's ancestors are recognised by digest."""
+    for digests in ([file.digest], *file.ancestry):
+        query = select(SaveRow).where(SaveRow.digest.in_(digests), ~IS_AUTOSAVE)
+        if oldest := {
+            row.digest: row for row in session.scalars(query.order_by(SaveRow.id.desc()))
+        }:
+            return list(oldest.values())
+    return []
+
+
+def install_built_in(database: Database) -> None:
+    """A release's saves become the next versions of their names. Earlier versions stay."""
+    for name in BUILT_IN:
+        path = BUILT_IN_FOLDER / f"{name}{files.SUFFIX}"
+        if not path.exists():
+            continue
+        file = files.decode(files.read_file(path))
+        with database.reading() as session:
+            if same_digest(session, name, file.digest):
+                continue
+        packed = pack(files.bots_in(file))
+        with database.writing() as session:
+            if not same_digest(session, name, file.digest):
+                shelf.add(session, label_of(file, name)._replace(author="neatrumble"), packed, [])

@@ -1,0 +1,132 @@
+"""The exported file: one save, as data only. docs/library.md describes the format."""
+
+import hashlib
+import os
+import struct
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.stored import digest_of
+from neatrumble_server.library.contents import StoredBots, unpack
+from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, plain
+from neatrumble_shared.errors import UserError
+
+FORMAT_VERSION = 1
+SUFFIX = ".rumble"
+MAX_FILE_BYTES = 64 * 2**20
+MAX_UNPACKED_BYTES = 128 * 2**20
+MAX_GENOMES = 50_000
+
+_MAGIC = b"neatrumble save\n"
+_HEADER = struct.Struct(">16sII32s")  # magic, format version, the body's length and its SHA-256
+
+Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+Generation = Annotated[list[Digest], Meta(max_length=500)]
+
+
+class SaveFile(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(min_length=1, max_length=2 * MAX_NAME)]
+    digest: Digest
+    author: Annotated[str, Meta(max_length=MAX_NAME)]
+    created: Annotated[float, Meta(ge=0, le=3e10)]
+    note: Annotated[str, Meta(max_length=MAX_NOTE)]
+    rewards: dict[str, float]
+    rules_version: Annotated[int, Meta(ge=1, le=10**6)]
+    ancestry: Annotated[list[Generation], Meta(max_length=500)]  # parents first
+    bots: StoredBots
+    genomes: Annotated[list[bytes], Meta(max_length=MAX_GENOMES)]
+
+
+def _too_large() -> UserError:
+    return UserError(
+        f"too large for a save file, which is at most {MAX_FILE_BYTES >> 20} MB "
+        f"({MAX_UNPACKED_BYTES >> 20} MB unpacked) and {MAX_GENOMES:,} genomes"
+    )
+
+
+def encode(file: SaveFile) -> bytes:
+    unpacked = msgspec.msgpack.encode(file)
+    body = zlib.compress(unpacked)
+    if (
+        _HEADER.size + len(body) > MAX_FILE_BYTES
+        or len(unpacked) > MAX_UNPACKED_BYTES
+        or len(file.genomes) > MAX_GENOMES
+    ):
+        raise _too_large()
+    return _HEADER.pack(_MAGIC, FORMAT_VERSION, len(body), hashlib.sha256(body).digest()) + body
+
+
+def _body(data: bytes) -> bytes:
+    if len(data) > MAX_FILE_BYTES:
+        raise _too_large()
+    if not data or not _MAGIC.startswith(data[: len(_MAGIC)]):
+        raise UserError("this is not a neatrumble save file")
+    if len(data) < _HEADER.size:
+        raise UserError("the file is truncated")
+    _, version, length, checksum = _HEADER.unpack_from(data)
+    if version > FORMAT_VERSION:
+        raise UserError(
+            f"the file has format {version}, from a newer neatrumble; "
+            f"this one reads up to format {FORMAT_VERSION}, so upgrade it"
+        )
+    body = data[_HEADER.size :]
+    if len(body) < length:
+        raise UserError(f"the file is truncated: {length - len(body):,} bytes are missing")
+    if version < 1 or len(body) > length or hashlib.sha256(body).digest() != checksum:
+        raise UserError("the file was altered or damaged: its checksum does not match")
+    return body
+
+
+def decode(data: bytes) -> SaveFile:
+    """Check the file's form. `bots_in` checks what it holds."""
+    try:
+        unpacked = zlib.decompressobj().decompress(_body(data), MAX_UNPACKED_BYTES + 1)
+        if len(unpacked) > MAX_UNPACKED_BYTES:
+            raise _too_large()
+        return msgspec.msgpack.decode(unpacked, type=SaveFile)
+    except (zlib.error, msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"the file is not a valid save: {plain(str(error)[:300])}") from None
+
+
+def bots_in(file: SaveFile) -> list[Bot]:
+    bots = unpack(file.bots, file.genomes)
+    if digest_of(bots) != file.digest:
+        raise UserError("the file was altered: its genomes do not match its digest")
+    if any(bot.name != plain(bot.name) for bot in bots):
+        raise UserError("the file is not a valid save: a bot's name is not plain text")
+    return bots
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a scratch path that becomes `path` only once it is whole and on the disk."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".neatrumble-", dir=path.parent) as folder:
+            scratch = Path(folder) / "part"
+            yield scratch
+            with scratch.open("r+b") as stream:
+                os.fsync(stream.fileno())
+            scratch.replace(path)
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)

@@ -1,0 +1,85 @@
+"""What a named server keeps besides its bots: a log, and small records such as codes and bans."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import delete, func, select
+
+from neatrumble_server.library.database import Database
+from neatrumble_server.library.models import LogRow, StateRow
+from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_name, key_of, plain
+from neatrumble_shared.errors import UserError
+
+MAX_LOG_ENTRIES = 50_000
+MAX_RECORDS = 5000  # of one kind
+MAX_RECORD_BYTES = 2**20
+MAX_KEY = 256
+
+
+class LogEntry(Struct, frozen=True):
+    time: float  # Unix time
+    who: str
+    action: str
+    detail: str = ""
+    number: int = 0  # given by the library, rising from 1
+
+
+class Journal:
+    def __init__(self, database: Database, server: str) -> None:
+        self._database, self._server = database, key_of(check_name(server, "a server's name"))
+
+    def record(self, entries: Iterable[LogEntry]) -> int:
+        """Append to the log, and return the last entry's number. The oldest entries go."""
+        mine = LogRow.server == self._server
+        with self._database.writing() as session:
+            number = session.scalar(select(func.max(LogRow.number)).where(mine)) or 0
+            for entry in entries:
+                number += 1
+                row = LogRow(server=self._server, number=number, time=entry.time)
+                row.who, row.action = plain(entry.who[:MAX_NAME]), plain(entry.action[:MAX_NAME])
+                row.detail = plain(entry.detail[:MAX_NOTE])
+                session.add(row)
+            session.execute(delete(LogRow).where(mine, LogRow.number <= number - MAX_LOG_ENTRIES))
+        return number
+
+    def entries(self, *, after: int = 0, since: float = 0, limit: int = 100) -> list[LogEntry]:
+        """The latest entries past a number and a time, oldest first."""
+        query = select(LogRow).where(
+            LogRow.server == self._server, LogRow.number > after, LogRow.time >= since
+        )
+        with self._database.reading() as session:
+            rows = session.scalars(query.order_by(LogRow.number.desc()).limit(limit)).all()
+            return [LogEntry(r.time, r.who, r.action, r.detail, r.number) for r in reversed(rows)]
+
+    def remember(self, kind: str, records: Mapping[str, object]) -> None:
+        """Store values that msgspec can encode; None forgets one. Past the limit the stalest go."""
+        encoded = {key: msgspec.msgpack.encode(value) for key, value in records.items()}
+        for key, value in encoded.items():
+            if len(key) > MAX_KEY or not key.isprintable() or len(value) > MAX_RECORD_BYTES:
+                raise UserError(
+                    f"a {kind} record needs a printable key of at most {MAX_KEY} characters "
+                    f"and a value of at most {MAX_RECORD_BYTES} bytes"
+                )
+        mine = (StateRow.server == self._server) & (StateRow.kind == kind)
+        with self._database.writing() as session:
+            turn = session.scalar(select(func.max(StateRow.turn)).where(mine)) or 0
+            for key, value in encoded.items():
+                turn += 1
+                if records[key] is None:
+                    session.execute(delete(StateRow).where(mine, StateRow.key == key))
+                else:
+                    session.merge(
+                        StateRow(server=self._server, kind=kind, key=key, turn=turn, value=value)
+                    )
+            turns = select(StateRow.turn).where(mine).order_by(StateRow.turn.desc())
+            if stale := session.scalar(turns.offset(MAX_RECORDS).limit(1)):
+                session.execute(delete(StateRow).where(mine, StateRow.turn <= stale))
+
+    def recall(self, kind: str, type: Any = Any) -> dict[str, Any]:
+        """Every record of a kind, decoded as `type`, the stalest first."""
+        query = select(StateRow).where(StateRow.server == self._server, StateRow.kind == kind)
+        with self._database.reading() as session:
+            rows = session.scalars(query.order_by(StateRow.turn))
+            return {row.key: msgspec.msgpack.decode(row.value, type=type) for row in rows}

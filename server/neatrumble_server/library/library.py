@@ -1,0 +1,176 @@
+"""The library of saves. Every call blocks, is one transaction, and fails with a UserError."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Self
+
+from sqlalchemy import URL, func, select
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.library import exchange, files, shelf
+from neatrumble_server.library.contents import pack, stored_bots, unpack
+from neatrumble_server.library.database import PATIENCE_SECONDS, Database
+from neatrumble_server.library.lineage import family
+from neatrumble_server.library.models import SaveRow
+from neatrumble_server.library.names import (
+    BUILT_IN,
+    check_name,
+    check_save_name,
+    key_of,
+    parse_reference,
+)
+from neatrumble_server.library.records import Save, SaveInfo
+from neatrumble_server.library.schema import migrate
+from neatrumble_server.library.shelf import IS_AUTOSAVE, IS_PRESENT, Label
+from neatrumble_shared.errors import UserError, unknown
+
+
+class Library:
+    """A `ref` is `NAME` (its newest version), `NAME@3`, `auto:SERVER` or `auto:SERVER@17`.
+
+    An `author` is a name to show. An `owner` is an id that stays private, for quotas.
+    """
+
+    def __init__(
+        self,
+        url: str | URL | None = None,
+        *,
+        clock: Callable[[], float] = time.time,
+        patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        """Open a library, making or upgrading it as needed. The default is in the data folder."""
+        self.database, self.clock = Database(url, patience), clock
+        try:
+            migrate(self.database)
+            self.database.put_to_use()
+            exchange.install_built_in(self.database)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def save(
+        self,
+        name: str,
+        bots: Sequence[Bot],
+        *,
+        author: str = "",
+        owner: str = "",
+        note: str = "",
+        parents: Iterable[str] = (),
+        rewards: Mapping[str, float] | None = None,
+    ) -> SaveInfo:
+        """Add the next version of a name. `rewards` are the arena's; by default the first bot's."""
+        name, packed = check_save_name(name), pack(bots)
+        label = Label(name, self.clock(), rewards or bots[0].rewards, author, owner, note)
+        with self.database.writing() as session:
+            row = shelf.add(session, label, packed, shelf.known(session, parents))
+            return shelf.info_of(session, row)
+
+    def load(self, ref: str) -> Save:
+        """The bots exactly as they were saved. `REF/BOT` gives just one of them."""
+        with self.database.reading() as session:
+            row = shelf.find(session, ref)
+            info, content = shelf.info_of(session, row), row.content
+            genomes = shelf.genomes_in(session, row)
+        try:
+            bots = unpack(stored_bots(content), genomes)
+        except UserError as fault:
+            raise UserError(f"{info.ref} cannot be loaded: {fault}") from None
+        if (wanted := parse_reference(ref).bot) is None:
+            return Save(info, bots)
+        chosen = [bot for bot in bots if key_of(bot.name) == key_of(wanted)]
+        if not chosen:
+            raise unknown(f"bot of {info.ref}", wanted, [bot.name for bot in bots])
+        return Save(info, chosen[:1])
+
+    def info(self, ref: str) -> SaveInfo:
+        with self.database.reading() as session:
+            return shelf.info_of(session, shelf.find(session, ref))
+
+    def has(self, ref: str) -> bool:
+        with self.database.reading() as session:
+            row = shelf.look_up(session, ref)
+            return row is not None and not row.deleted
+
+    def saves(
+        self, name: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> list[SaveInfo]:
+        """Every version of one name, or of all but the autosaves; the last added comes first."""
+        wanted = ~IS_AUTOSAVE if name is None else SaveRow.key == parse_reference(name).key
+        query = select(SaveRow).where(wanted, IS_PRESENT).order_by(SaveRow.id.desc())
+        with self.database.reading() as session:
+            return shelf.describe(session, session.scalars(query.limit(limit).offset(offset)).all())
+
+    def count_owned(self, owner: str) -> int:
+        query = select(func.count()).where(SaveRow.owner == owner, IS_PRESENT)
+        with self.database.reading() as session:
+            return session.scalar(query) or 0
+
+    def lineage(self, ref: str) -> list[SaveInfo]:
+        """A save with its ancestors and descendants, deleted ones too, parents before children."""
+        with self.database.reading() as session:
+            row = shelf.find(session, ref, or_deleted=True)
+            return shelf.describe(session, family(session, row))
+
+    def branch(
+        self, ref: str, name: str, *, author: str = "", owner: str = "", note: str = ""
+    ) -> SaveInfo:
+        """Carry a save on under another name."""
+        info, bots = self.load(ref)
+        rewards = info.rewards if len(bots) == len(info.bots) else None
+        return self.save(
+            name, bots, author=author, owner=owner, note=note, parents=[info.ref], rewards=rewards
+        )
+
+    def delete(self, ref: str) -> SaveInfo:
+        """Delete one version. Its place in the lineage and its number are kept."""
+        _, version, bot = parse_reference(ref)
+        if bot is not None:
+            raise UserError("saves never change, so one bot cannot be deleted from a save")
+        with self.database.writing() as session:
+            row = shelf.find(session, ref)
+            if row.key in BUILT_IN:
+                raise UserError(f"{row.name} is a built-in save and cannot be deleted")
+            versions = select(func.count()).where(SaveRow.key == row.key, IS_PRESENT)
+            if version is None and session.scalar(versions) != 1:
+                raise UserError(
+                    f"{row.name} has several versions; name one, such as {shelf.ref_of(row)}"
+                )
+            shelf.empty(session, row)
+            return shelf.info_of(session, row)
+
+    def export(self, ref: str) -> tuple[SaveInfo, bytes]:
+        """The save as a file's bytes."""
+        if parse_reference(ref).bot is not None:
+            raise UserError(
+                "a file holds a whole save; branch the bot into a save of its own first"
+            )
+        with self.database.reading() as session:
+            row = shelf.find(session, ref)
+            info, file = shelf.info_of(session, row), exchange.file_of(session, row)
+        files.bots_in(file)  # a damaged save must not pass for a good copy
+        return info, files.encode(file)
+
+    def import_(
+        self, data: bytes, *, name: str | None = None, author: str | None = None, owner: str = ""
+    ) -> SaveInfo:
+        """Add a file's save as the next version of its name, unless that name already has it."""
+        file = files.decode(data)
+        packed = pack(files.bots_in(file))
+        label = exchange.label_of(file, check_name(file.name if name is None else name))
+        label = label._replace(author=file.author if author is None else author, owner=owner)
+        with self.database.writing() as session:
+            row = exchange.twin(session, label.name, packed)
+            if row is None:
+                check_save_name(label.name)
+                row = shelf.add(session, label, packed, exchange.nearest_kin(session, file))
+            return shelf.info_of(session, row)

@@ -1,0 +1,76 @@
+"""Names of saves and servers, references to saves, and people's text as it is stored."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.rules import SCRIPTED_PILOTS
+
+MAX_NAME = 64
+MAX_NOTE = 1000
+AUTO = "auto:"
+BUILT_IN = ("starter", "starter-medium", "starter-easy")
+
+_PUNCTUATION = " -_.'+()!&"
+_REFERENCE = re.compile(r"([^@/]+)(?:@\s*([0-9]{1,15})\s*)?(?:/(.+))?")
+
+
+class Reference(NamedTuple):
+    """`NAME`, `NAME@3` or `auto:SERVER@17`, perhaps followed by `/BOT`."""
+
+    key: str
+    version: int | None
+    bot: str | None
+
+
+def plain(text: str) -> str:
+    """One line, without the characters that a terminal or PostgreSQL would act on."""
+    unsafe = ("Cc", "Cs")
+    return " ".join("".join(" " if unicodedata.category(c) in unsafe else c for c in text).split())
+
+
+def check_text(text: str, what: str, limit: int) -> str:
+    if len(text) > limit:
+        raise UserError(f"{what} is at most {limit} characters, not {len(text)}")
+    return plain(text)
+
+
+def _tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).split())
+
+
+def key_of(name: str) -> str:
+    return _tidy(name).casefold()
+
+
+def check_name(typed: str, what: str = "a save's name") -> str:
+    name = _tidy(typed[: 4 * MAX_NAME])
+    if not 1 <= len(name) <= MAX_NAME or len(typed) > 4 * MAX_NAME:
+        raise UserError(f"{what} has 1 to {MAX_NAME} characters")
+    for character in name:
+        if unicodedata.category(character)[0] not in "LMN" and character not in _PUNCTUATION:
+            raise UserError(
+                f"{what} cannot hold {character!r}; use letters, digits, spaces and{_PUNCTUATION}"
+            )
+    if not name[0].isalnum():
+        raise UserError(f"{what} must begin with a letter or a digit")
+    return name
+
+
+def check_save_name(typed: str) -> str:
+    """Return the name as it would be stored, or say why nobody can save under it."""
+    name = check_name(typed)
+    if key_of(name) in BUILT_IN:
+        raise UserError(f"{name} is a built-in save and cannot be replaced; choose another name")
+    if key_of(name) in SCRIPTED_PILOTS:
+        raise UserError(f"{name} is a scripted pilot; choose another name for the save")
+    return name
+
+
+def parse_reference(typed: str) -> Reference:
+    match = _REFERENCE.fullmatch(typed.strip()) if len(typed) <= 4 * MAX_NAME else None
+    if match is None:
+        raise UserError(f"expected NAME, NAME@VERSION or NAME@VERSION/BOT, not {typed[:80]!r}")
+    name, version, bot = match.groups()
+    return Reference(key_of(plain(name)), None if version is None else int(version), bot)
