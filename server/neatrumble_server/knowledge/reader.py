@@ -173,7 +173,7 @@ def _state(name: str, value: object) -> State:
 
 
 def _inputs(value: object) -> dict[str, Range]:
-    entries = {}
+    entries: dict[str, Any] = {}
     for name, entry in _table(value, ("inputs",), "name").items():
         # TOML reads an unquoted `ship1.near` as a table inside a table.
         nested = _table(entry, ("inputs", name), "name") if isinstance(entry, dict) else None

@@ -1,0 +1,61 @@
+"""`experiment blackjack` and `experiment hero`: the studies of bots that start as machines."""
+
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from neatrumble_server.cli.experiment import study_command
+
+if TYPE_CHECKING:
+    from neatrumble_server.experiments.study import Study
+
+Generations = Annotated[int, typer.Option(min=0, max=100_000)]
+MachineFile = Annotated[str, typer.Option(metavar="FILE", help="The machine that it starts from.")]
+
+
+def _checked_text(source: str) -> str:
+    """Parse the file here, where a mistake can still be reported under its name."""
+    from neatrumble_server.knowledge.files import machine_text
+    from neatrumble_server.knowledge.reader import parse_machine
+
+    text = machine_text(source)
+    parse_machine(text, source)
+    return text
+
+
+@study_command
+def blackjack(
+    fsm: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A blackjack machine. Default: both shipped ones."),
+    ] = None,
+    generations: Generations = 500,
+    hands: Annotated[
+        int, typer.Option(min=1, max=1_000_000_000, help="Hands of the final test.")
+    ] = 1_000_000,
+    controls: Annotated[
+        bool, typer.Option("--controls", help="Also run without the remedies for noise.")
+    ] = False,
+) -> "Study[Any]":
+    """Cornelius's study: convert a blackjack machine to a network, and evolve it."""
+    from neatrumble_server.experiments.blackjack import blackjack_study
+
+    sources = ["blackjack-simple", "blackjack-complex"] if fsm is None else [fsm]
+    machines = {PurePath(source).stem: _checked_text(source) for source in sources}
+    return blackjack_study(machines, generations, hands, controls=controls)
+
+
+@study_command
+def hero(
+    hero: MachineFile = "hero.toml",
+    swarm: MachineFile = "swarm.toml",
+    generations: Generations = 30,
+    rounds: Annotated[
+        int, typer.Option(min=2, max=100_000, help="Rounds of each final test.")
+    ] = 400,
+) -> "Study[Any]":
+    """A strong hero and a swarm of weak ships start from machines and co-evolve."""
+    from neatrumble_server.experiments.hero import Hero, hero_study
+
+    return hero_study(Hero(_checked_text(hero), _checked_text(swarm), generations, rounds))
