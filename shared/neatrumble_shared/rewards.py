@@ -17,10 +17,10 @@ class Term(NamedTuple):
 
 # Scales are such that a slider pulled right over outweighs all the defaults together.
 TERMS = (
-    Term("damage", "Hit enemies", "Each shot or blast that hurts an enemy", "/s", 10, 0.1),
-    Term("kill", "Kill", "Each enemy destroyed", "/s", 50, 0.1),
+    Term("damage", "Hit enemies", "Each shot or blast that hurts an enemy", "/s", 10, 0.2),
+    Term("kill", "Kill", "Each enemy destroyed", "/s", 50, 0.2),
     Term("shield_hit", "Get hit", "Each enemy hit taken on the shield", "/s", 10, -0.1),
-    Term("shield_down", "Lose shield", "Each time the shield fails", "/s", 50, -0.05),
+    Term("shield_down", "Lose shield", "Each time the shield fails", "/s", 50, -0.02),
     Term("asteroid", "Hit asteroids", "Each collision with an asteroid", "/s", 25, -0.04),
     Term("suicide", "Self-destruct", "Each death by asteroid or own blast", "/s", 200, -0.02),
     Term("accuracy", "Accuracy", "Landing more than half of the shots", "share", 100, 0.0),

@@ -1,7 +1,8 @@
 """Making an arena, and giving out its seats."""
 
 from neatrumble_server.arena.spawning import furnish
-from neatrumble_server.arena.state import EMPTY, LEDGERS_PER_SEAT, Arena, allocate
+from neatrumble_server.arena.state import EMPTY, LEDGERS_PER_SEAT, NOBODY, Arena, allocate
+from neatrumble_server.compiled import lean_kernel
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import LASER, MAX_SHIPS, SHIELD
@@ -30,25 +31,33 @@ def take_seat(
     weapon: int = LASER,
 ) -> int:
     """Give the first free seat to a pilot, whose ship spawns in the next tick."""
-    pilots = arena.ships["pilot"].tolist()
-    if EMPTY not in pilots:
-        raise UserError(f"all {len(pilots)} seats of the arena are taken")
     if not 0 <= team <= MAX_TEAMS:
         raise UserError(f"a team is a number from 1 to {MAX_TEAMS}, or 0 for none")
-    seat: int = pilots.index(EMPTY)
-    arena.ships[seat] = 0
-    ship, world = arena.ships[seat], arena.worlds[0]
-    ship.pilot, ship.team, ship.side, ship.person = pilot, team, side, person
-    ship.full_shield, ship.first_weapon = shield, weapon
-    ship.ledger = seat * LEDGERS_PER_SEAT
-    arena.tallies[ship.ledger : ship.ledger + LEDGERS_PER_SEAT] = 0
-    world.seats = max(world.seats, seat + 1)
+    seat = _take_seat(arena, pilot, team, side, person, float(shield), weapon)
+    if seat == NOBODY:
+        raise UserError(f"all {len(arena.ships)} seats of the arena are taken")
     return seat
 
 
+@lean_kernel
+def _take_seat(
+    arena: Arena, pilot: int, team: int, side: int, person: bool, shield: float, weapon: int
+) -> int:
+    for seat in range(len(arena.ships)):
+        ship = arena.ships[seat]
+        if ship.pilot == EMPTY:
+            ship.pilot, ship.team, ship.side, ship.person = pilot, team, side, person
+            ship.full_shield, ship.first_weapon = shield, weapon
+            ship.ledger = seat * LEDGERS_PER_SEAT
+            arena.worlds[0].seats = max(arena.worlds[0].seats, seat + 1)
+            return seat
+    return NOBODY
+
+
 def leave_seat(arena: Arena, seat: int) -> None:
-    ship, world = arena.ships[seat], arena.worlds[0]
-    ship.pilot, ship.alive, ship.score = EMPTY, False, 0
+    world = arena.worlds[0]
+    arena.ships[seat] = 0
+    arena.tallies[seat * LEDGERS_PER_SEAT : (seat + 1) * LEDGERS_PER_SEAT] = 0
     shots = arena.shots[: world.shots]
     others = shots[shots["owner"] != seat]
     arena.shots[: len(others)] = others

@@ -10,7 +10,7 @@ from neatrumble_server.bots.brain import check_fit, output_nodes
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.bots.stable import Stable
 from neatrumble_server.neat.founders import random_genomes
-from neatrumble_server.neat.genome import Genome
+from neatrumble_server.neat.genome import BIAS, Genome
 from neatrumble_server.neat.population import Population
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 
@@ -20,11 +20,26 @@ _STARS = (
 )
 
 
+def _in_line(source: str, output: str) -> bool:
+    """Whether a first generation has this link. Mutation can add any other.
+
+    The world looks the same in a mirror, so at first what lies to the side feeds only sideways
+    outputs, and the rest feeds only the others. Weapons at first attend to the nearest ship alone.
+    """
+    if source == BIAS or not output.endswith((".x", ".y", "mine")):
+        return True
+    if not output.startswith("move") and not source.startswith("ship1."):
+        return False
+    sideways = source.endswith(("y", "angle", "rhythm"))
+    return sideways == output.endswith(".y") or source == "ship1.seen"
+
+
 def blank_bot(name: str, recipe: Recipe, rewards: Mapping[str, float], seed: int) -> Bot:
     rng = np.random.default_rng([seed, 1])
     size, spread = recipe.breeding.size, recipe.first_weights
+    linked = _in_line if recipe.first_links == "aligned" else lambda source, output: True
     founders = [
-        random_genomes(module.inputs, output_nodes(module), size, spread, rng)
+        random_genomes(module.inputs, output_nodes(module), size, spread, rng, linked)
         for module in recipe.layout.modules
     ]
     return found_bot(name, recipe, rewards, seed, founders)

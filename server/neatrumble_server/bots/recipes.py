@@ -21,13 +21,13 @@ ELDER = "self"
 class Schooling(Struct, frozen=True, forbid_unknown_fields=True):
     """How a bot learns in headless arenas, in `train` and in practice."""
 
-    episode_seconds: Seconds = 24.0
-    learners: Annotated[int, Meta(ge=1, le=32)] = 5
+    episode_seconds: Seconds = 12.0
+    learners: Annotated[int, Meta(ge=1, le=32)] = 7
     opponents: Annotated[tuple[str, ...], Meta(min_length=1, max_length=32)] = (
-        *("ace", "ace", "ace", "hunter", ELDER),
+        *("ace", "ace", "hunter"),
     )
-    retests: Annotated[float, Meta(ge=0, le=0.9)] = 0.2  # of episodes, for the best members
-    bold: Chance = 0.05  # of a child being a leap, not a step
+    retests: Annotated[float, Meta(ge=0, le=0.9)] = 0.0  # of episodes, for the best members
+    bold: Chance = 0.0  # of a child being a leap, not a step
     excursions: Annotated[float, Meta(ge=0, le=0.9)] = 0.25  # of lessons, for other rewards
 
     def __post_init__(self) -> None:
@@ -46,26 +46,27 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     memory_seconds: Annotated[float, Meta(ge=1, le=1e9)] = 240.0  # older tallies fade
     all_or_nothing_accuracy: bool = False
     credit: Literal["shared", "own"] = "shared"
-    first_weights: Size = 0.1
+    first_links: Literal["aligned", "all"] = "aligned"
+    first_weights: Size = 0.3
     practises: bool = True
     archive: bool = True
     schooling: Schooling = Schooling()
     breeding: Breeding = Breeding(
         size=60,
-        species=3,
+        species=1,
         disjoint_cost=0.02,
-        weight_cost=20.0,
+        weight_cost=1.0,
         pressure=4.0,
+        lifespan=1.5,
         parents=0.3,
-        crossover=0.95,
-        averaging=0.9,
-        mates=3,
+        crossover=1.0,
+        averaging=1.0,
+        mates=11,
         mutation=Mutation(
             weights=1.0,
-            weight_share=0.5,
             redraw=0.0,
-            least_nudge=0.05,
-            most_nudge=0.25,
+            least_nudge=0.15,
+            most_nudge=0.3,
             new_weight=0.2,
             add_link=0.2,
             add_node=0.03,
@@ -92,6 +93,7 @@ def paper_recipe(layout: Literal["single", "modular"], selection: Selection) -> 
         birth_seconds=40.0,
         memory_seconds=1e9,
         all_or_nothing_accuracy=True,
+        first_links="all",
         first_weights=1.0,
         practises=False,
         archive=False,

@@ -1,6 +1,6 @@
 """First generations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,9 +14,15 @@ def random_genomes(
     count: int,
     spread: float,
     rng: np.random.Generator,
+    linked: Callable[[str, str], bool] = lambda source, output: True,
 ) -> list[Genome]:
-    """Genomes with no hidden node, every input linked to every output, and normal weights."""
-    pairs = [(source, output.name, 0.0) for source in (BIAS, *inputs) for output in outputs]
+    """Genomes with no hidden node and normal weights; by default, with every possible link."""
+    pairs = [
+        (source, output.name, 0.0)
+        for source in (BIAS, *inputs)
+        for output in outputs
+        if linked(source, output.name)
+    ]
     if len(pairs) > MAX_LINKS // 2:
         pairs = [pairs[index] for index in rng.permutation(len(pairs))[: MAX_LINKS // 2]]
     blank = build_genome(inputs, outputs, pairs)

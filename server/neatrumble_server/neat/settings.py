@@ -35,6 +35,8 @@ class Breeding(Struct, frozen=True, forbid_unknown_fields=True):
     disjoint_cost: Annotated[float, Meta(ge=0, le=100)] = 1.0
     weight_cost: Annotated[float, Meta(ge=0, le=100)] = 0.4
     pressure: Annotated[float, Meta(ge=0, le=20)] = 1.0  # shared fitness is rank to this power
+    # A member leaves after this many births for each slot, so that luck is not kept; 0 for never.
+    lifespan: Annotated[float, Meta(ge=0, le=1000)] = 0.0
     parents: Chance = 0.2  # the top share of a species that may breed
     crossover: Chance = 0.75
     averaging: Chance = 0.4  # of a crossover averaging matching weights, not picking among them
