@@ -20,6 +20,8 @@ def upgrade() -> None:
         sa.Column("author", sa.Text, nullable=False),
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("created", sa.Double, nullable=False),
+        sa.Column("added", sa.Double, nullable=False),
+        sa.Column("size", _BIG, nullable=False),
         sa.Column("note", sa.Text, nullable=False),
         sa.Column("rules_version", _BIG, nullable=False),
         sa.Column("rewards", sa.JSON, nullable=False),

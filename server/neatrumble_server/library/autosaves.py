@@ -11,13 +11,15 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.library import shelf
 from neatrumble_server.library.contents import pack
 from neatrumble_server.library.database import Unavailable
+from neatrumble_server.library.lease import Lease
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.models import ParentRow, SaveRow, StateRow
-from neatrumble_server.library.names import AUTO, check_name, key_of
+from neatrumble_server.library.names import AUTO, check_name
 from neatrumble_server.library.records import Save, SaveInfo
 from neatrumble_server.library.shelf import IS_PRESENT, Label
 from neatrumble_server.library.thinning import Autosave, surplus
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.text import name_key
 
 _log = logging.getLogger(__name__)
 
@@ -29,8 +31,18 @@ class Autosaves:
         self._library, self._database = library, library.database
         self.server = check_name(server, "a server's name")
         self._name, self._run = AUTO + self.server, secrets.token_hex(8)
-        self._mine = SaveRow.key == key_of(self._name)
-        self._rollback_key = (key_of(self.server), "rollback", "to")
+        self._mine = SaveRow.key == name_key(self._name)
+        self._rollback_key = (name_key(self.server), "rollback", "to")
+        self._lease, self._claimed = Lease(self._database, name_key(self.server)), False
+
+    def claim(self) -> bool:
+        """Reserve the server's name until `release` or this process ends. False if it is in use."""
+        self._claimed = self._lease.take()
+        return self._claimed
+
+    def release(self) -> None:
+        self._lease.release()
+        self._claimed = False
 
     def write(
         self,
@@ -46,6 +58,9 @@ class Autosaves:
         `parents` are the saves that the bots were loaded from or last saved as, not the previous
         autosave. Mark a `milestone` when the bots are about to be replaced, and it is kept longer.
         """
+        if self._claimed and not self._lease.take():
+            # Saving matters more than the name: each run's last autosave is kept in any case.
+            _log.warning("Another server is also autosaving as %s", self.server)
         packed = pack(bots)
         label = Label(self._name, self._library.clock(), rewards or bots[0].rewards, note=note)
         with self._database.writing() as session:

@@ -9,11 +9,11 @@ from msgspec import Meta
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.stored import StoredBot, digest_of, genomes_of, restore, store
-from neatrumble_server.library.names import plain
 from neatrumble_server.library.records import BotSummary
 from neatrumble_server.neat.genome import Genome
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
+from neatrumble_shared.wire.text import plain_line
 
 MAX_BOTS = 64
 StoredBots = Annotated[list[StoredBot], Meta(min_length=1, max_length=MAX_BOTS)]
@@ -44,7 +44,7 @@ def pack(bots: Sequence[Bot]) -> Packed:
 
 def _summary(bot: Bot) -> BotSummary:
     return BotSummary(
-        plain(bot.name),
+        plain_line(bot.name),
         [module.name for module in bot.recipe.layout.modules],
         bot.births,
         float(bot.practised) / SHIP_SECONDS_PER_ARENA_HOUR,

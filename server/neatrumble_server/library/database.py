@@ -29,7 +29,7 @@ def sqlite_url(path: Path) -> URL:
     return URL.create("sqlite", database=str(path.expanduser().absolute()))
 
 
-def _parse(typed: str | URL | None) -> URL:
+def parse_url(typed: str | URL | None) -> URL:
     if isinstance(typed, URL):
         return typed
     if typed is None or not typed.strip():
@@ -95,7 +95,7 @@ class Database:
     """Writers take turns, across processes. Each reader sees one moment and waits for nobody."""
 
     def __init__(self, url: str | URL | None, patience: float = PATIENCE_SECONDS) -> None:
-        self.url, self._patience = _parse(url), patience
+        self.url, self._patience = parse_url(url), patience
         self.is_sqlite = self.url.drivername == "sqlite"
         self.engine = (_sqlite_engine if self.is_sqlite else _postgresql_engine)(self.url, patience)
 
@@ -108,6 +108,11 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
+    def check_apart(self, file: Path) -> None:
+        """Refuse a file to be written that is this very database."""
+        if self.is_sqlite and file.resolve() == Path(str(self)).resolve():
+            raise UserError(f"{file} is the library itself; name another file")
+
     def put_to_use(self) -> None:
         """Let SQLite's readers work beside a writer. A backup that is used loses its seal."""
         if self.is_sqlite:
@@ -118,10 +123,14 @@ class Database:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """A connection outside any transaction, whose failures become `Unavailable`."""
+        """A connection outside any transaction."""
+        with self.failing_plainly(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def failing_plainly(self) -> Iterator[None]:
         try:
-            with self.engine.connect() as connection:
-                yield connection
+            yield
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
             raise Unavailable(f"the library at {self} cannot be used: {cause}") from error

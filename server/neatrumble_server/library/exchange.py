@@ -11,8 +11,9 @@ from neatrumble_server.library.database import Database
 from neatrumble_server.library.files import SaveFile
 from neatrumble_server.library.lineage import generations
 from neatrumble_server.library.models import SaveRow
-from neatrumble_server.library.names import AUTO, BUILT_IN, key_of
+from neatrumble_server.library.names import AUTO, BUILT_IN
 from neatrumble_server.library.shelf import IS_AUTOSAVE, IS_PRESENT, Label
+from neatrumble_shared.wire.text import name_key
 
 BUILT_IN_FOLDER = Path(__file__).parent / "builtin"
 
@@ -33,13 +34,17 @@ def file_of(session: Session, row: SaveRow) -> SaveFile:
     )
 
 
-def label_of(file: SaveFile, name: str) -> Label:
-    return Label(name, file.created, file.rewards, file.author, "", file.note, file.rules_version)
+def label_of(file: SaveFile, name: str, now: float) -> Label:
+    return Label(
+        name, now, file.rewards, file.author, "", file.note, file.rules_version, file.created
+    )
 
 
 def same_digest(session: Session, name: str, digest: str) -> list[SaveRow]:
     """The versions of a name that hold these genomes, newest first."""
-    query = select(SaveRow).where(SaveRow.key == key_of(name), SaveRow.digest == digest, IS_PRESENT)
+    query = select(SaveRow).where(
+        SaveRow.key == name_key(name), SaveRow.digest == digest, IS_PRESENT
+    )
     return list(session.scalars(query.order_by(SaveRow.version.desc())))
 
 
@@ -75,4 +80,5 @@ def install_built_in(database: Database) -> None:
         packed = pack(files.bots_in(file))
         with database.writing() as session:
             if not same_digest(session, name, file.digest):
-                shelf.add(session, label_of(file, name)._replace(author="neatrumble"), packed, [])
+                label = label_of(file, name, file.created)._replace(author="neatrumble")
+                shelf.add(session, label, packed, [])

@@ -16,8 +16,9 @@ from msgspec import Meta, Struct
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.contents import StoredBots, unpack
-from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, plain
+from neatrumble_server.library.names import MAX_NAME, MAX_NOTE
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.text import plain_line
 
 FORMAT_VERSION = 1
 SUFFIX = ".rumble"
@@ -93,14 +94,14 @@ def decode(data: bytes) -> SaveFile:
             raise _too_large()
         return msgspec.msgpack.decode(unpacked, type=SaveFile)
     except (zlib.error, msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"the file is not a valid save: {plain(str(error)[:300])}") from None
+        raise UserError(f"the file is not a valid save: {plain_line(str(error)[:300])}") from None
 
 
 def bots_in(file: SaveFile) -> list[Bot]:
     bots = unpack(file.bots, file.genomes)
     if digest_of(bots) != file.digest:
         raise UserError("the file was altered: its genomes do not match its digest")
-    if any(bot.name != plain(bot.name) for bot in bots):
+    if any(bot.name != plain_line(bot.name) for bot in bots):
         raise UserError("the file is not a valid save: a bot's name is not plain text")
     return bots
 

@@ -8,9 +8,11 @@ from msgspec import Struct
 from sqlalchemy import delete, func, select
 
 from neatrumble_server.library.database import Database
-from neatrumble_server.library.models import LogRow, StateRow
-from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_name, key_of, plain
+from neatrumble_server.library.models import LogRow, SaveRow, StateRow
+from neatrumble_server.library.names import AUTO, MAX_NAME, MAX_NOTE, check_name
+from neatrumble_server.library.shelf import IS_AUTOSAVE
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.text import name_key, plain_line
 
 MAX_LOG_ENTRIES = 50_000
 MAX_RECORDS = 5000  # of one kind
@@ -26,9 +28,17 @@ class LogEntry(Struct, frozen=True):
     number: int = 0  # given by the library, rising from 1
 
 
+def server_names(database: Database) -> list[str]:
+    """Every server that has a log or an autosave here."""
+    with database.reading() as session:
+        logging = session.scalars(select(LogRow.server).distinct())
+        saving = session.scalars(select(SaveRow.key).where(IS_AUTOSAVE).distinct())
+        return sorted({*logging, *(key.removeprefix(AUTO) for key in saving)})
+
+
 class Journal:
     def __init__(self, database: Database, server: str) -> None:
-        self._database, self._server = database, key_of(check_name(server, "a server's name"))
+        self._database, self._server = database, name_key(check_name(server, "a server's name"))
 
     def record(self, entries: Iterable[LogEntry]) -> int:
         """Append to the log, and return the last entry's number. The oldest entries go."""
@@ -38,8 +48,11 @@ class Journal:
             for entry in entries:
                 number += 1
                 row = LogRow(server=self._server, number=number, time=entry.time)
-                row.who, row.action = plain(entry.who[:MAX_NAME]), plain(entry.action[:MAX_NAME])
-                row.detail = plain(entry.detail[:MAX_NOTE])
+                row.who, row.action = (
+                    plain_line(entry.who[:MAX_NAME]),
+                    plain_line(entry.action[:MAX_NAME]),
+                )
+                row.detail = plain_line(entry.detail[:MAX_NOTE])
                 session.add(row)
             session.execute(delete(LogRow).where(mine, LogRow.number <= number - MAX_LOG_ENTRIES))
         return number

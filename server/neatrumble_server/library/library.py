@@ -12,17 +12,12 @@ from neatrumble_server.library.contents import pack, stored_bots, unpack
 from neatrumble_server.library.database import PATIENCE_SECONDS, Database
 from neatrumble_server.library.lineage import family
 from neatrumble_server.library.models import SaveRow
-from neatrumble_server.library.names import (
-    BUILT_IN,
-    check_name,
-    check_save_name,
-    key_of,
-    parse_reference,
-)
+from neatrumble_server.library.names import BUILT_IN, check_name, check_save_name, parse_reference
 from neatrumble_server.library.records import Save, SaveInfo
 from neatrumble_server.library.schema import migrate
 from neatrumble_server.library.shelf import IS_AUTOSAVE, IS_PRESENT, Label
 from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.wire.text import name_key
 
 
 class Library:
@@ -87,7 +82,7 @@ class Library:
             raise UserError(f"{info.ref} cannot be loaded: {fault}") from None
         if (wanted := parse_reference(ref).bot) is None:
             return Save(info, bots)
-        chosen = [bot for bot in bots if key_of(bot.name) == key_of(wanted)]
+        chosen = [bot for bot in bots if name_key(bot.name) == name_key(wanted)]
         if not chosen:
             raise unknown(f"bot of {info.ref}", wanted, [bot.name for bot in bots])
         return Save(info, chosen[:1])
@@ -110,10 +105,14 @@ class Library:
         with self.database.reading() as session:
             return shelf.describe(session, session.scalars(query.limit(limit).offset(offset)).all())
 
-    def count_owned(self, owner: str) -> int:
-        query = select(func.count()).where(SaveRow.owner == owner, IS_PRESENT)
+    def count_owned(self, owner: str, since: float = 0) -> int:
+        return len(self.sizes_owned(owner, since))
+
+    def sizes_owned(self, owner: str, since: float = 0) -> list[int]:
+        """The bytes of each save that an owner has added from a time on."""
+        query = select(SaveRow.size).where(SaveRow.owner == owner, SaveRow.added >= since)
         with self.database.reading() as session:
-            return session.scalar(query) or 0
+            return list(session.scalars(query.where(IS_PRESENT)))
 
     def lineage(self, ref: str) -> list[SaveInfo]:
         """A save with its ancestors and descendants, deleted ones too, parents before children."""
@@ -166,7 +165,8 @@ class Library:
         """Add a file's save as the next version of its name, unless that name already has it."""
         file = files.decode(data)
         packed = pack(files.bots_in(file))
-        label = exchange.label_of(file, check_name(file.name if name is None else name))
+        name = check_name(file.name if name is None else name)
+        label = exchange.label_of(file, name, self.clock())
         label = label._replace(author=file.author if author is None else author, owner=owner)
         with self.database.writing() as session:
             row = exchange.twin(session, label.name, packed)

@@ -44,6 +44,8 @@ class SaveRow(Base):
     author: Mapped[str]
     owner: Mapped[str]
     created: Mapped[float]
+    added: Mapped[float]  # to this library: later than `created` for an import
+    size: Mapped[int]  # bytes, as if it shared no genome
     note: Mapped[str]
     rules_version: Mapped[int]
     rewards: Mapped[dict[str, float]] = mapped_column(JSON)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import SCRIPTED_PILOTS
+from neatrumble_shared.wire.text import name_key, plain_line
 
 MAX_NAME = 64
 MAX_NOTE = 1000
@@ -24,28 +25,14 @@ class Reference(NamedTuple):
     bot: str | None
 
 
-def plain(text: str) -> str:
-    """One line, without the characters that a terminal or PostgreSQL would act on."""
-    unsafe = ("Cc", "Cs")
-    return " ".join("".join(" " if unicodedata.category(c) in unsafe else c for c in text).split())
-
-
 def check_text(text: str, what: str, limit: int) -> str:
     if len(text) > limit:
         raise UserError(f"{what} is at most {limit} characters, not {len(text)}")
-    return plain(text)
-
-
-def _tidy(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).split())
-
-
-def key_of(name: str) -> str:
-    return _tidy(name).casefold()
+    return plain_line(text)
 
 
 def check_name(typed: str, what: str = "a save's name") -> str:
-    name = _tidy(typed[: 4 * MAX_NAME])
+    name = plain_line(unicodedata.normalize("NFKC", typed[: 4 * MAX_NAME]))
     if not 1 <= len(name) <= MAX_NAME or len(typed) > 4 * MAX_NAME:
         raise UserError(f"{what} has 1 to {MAX_NAME} characters")
     for character in name:
@@ -61,9 +48,9 @@ def check_name(typed: str, what: str = "a save's name") -> str:
 def check_save_name(typed: str) -> str:
     """Return the name as it would be stored, or say why nobody can save under it."""
     name = check_name(typed)
-    if key_of(name) in BUILT_IN:
+    if name_key(name) in BUILT_IN:
         raise UserError(f"{name} is a built-in save and cannot be replaced; choose another name")
-    if key_of(name) in SCRIPTED_PILOTS:
+    if name_key(name) in SCRIPTED_PILOTS:
         raise UserError(f"{name} is a scripted pilot; choose another name for the save")
     return name
 
@@ -73,4 +60,4 @@ def parse_reference(typed: str) -> Reference:
     if match is None:
         raise UserError(f"expected NAME, NAME@VERSION or NAME@VERSION/BOT, not {typed[:80]!r}")
     name, version, bot = match.groups()
-    return Reference(key_of(plain(name)), None if version is None else int(version), bot)
+    return Reference(name_key(name), None if version is None else int(version), bot)

@@ -15,13 +15,13 @@ from neatrumble_server.library.names import (
     MAX_NAME,
     MAX_NOTE,
     check_text,
-    key_of,
     parse_reference,
 )
 from neatrumble_server.library.records import BotSummary, Rating, SaveInfo
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.rules import RULES_VERSION
+from neatrumble_shared.wire.text import name_key
 
 _Item = TypeVar("_Item")
 # Both databases limit how many values one statement may carry.
@@ -35,12 +35,13 @@ class Label(NamedTuple):
     """What is said about a save when it is made."""
 
     name: str
-    created: float
+    added: float
     rewards: Mapping[str, float]
     author: str = ""
     owner: str = ""
     note: str = ""
     rules_version: int = RULES_VERSION
+    created: float | None = None  # if it was made elsewhere
 
 
 def batches(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
@@ -87,15 +88,17 @@ def known(session: Session, refs: Iterable[str]) -> list[SaveRow]:
 
 
 def add(session: Session, label: Label, packed: Packed, parents: Iterable[SaveRow]) -> SaveRow:
-    newest = _newest(session, key_of(label.name))
+    newest = _newest(session, name_key(label.name))
     row = SaveRow(
-        key=key_of(label.name),
+        key=name_key(label.name),
         version=newest.version + 1 if newest else 1,
         name=newest.name if newest else label.name,
         digest=packed.digest,
         author=check_text(label.author, "an author's name", MAX_NAME),
         owner=check_text(label.owner, "an owner's id", 2 * MAX_NAME),
-        created=label.created,
+        created=label.added if label.created is None else label.created,
+        added=label.added,
+        size=len(packed.content) + sum(map(len, packed.genomes.values())),
         note=check_text(label.note, "a note", MAX_NOTE),
         rules_version=label.rules_version,
         rewards=check_rewards(label.rewards),

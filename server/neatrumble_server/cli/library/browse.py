@@ -1,0 +1,147 @@
+"""Looking at saves."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from neatrumble_server.cli.library.common import (
+    Ref,
+    columns,
+    open_library,
+    points,
+    rating,
+    short_note,
+    tell,
+    when,
+)
+from neatrumble_server.cli.options import Database, Json
+from neatrumble_server.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from neatrumble_server.library.records import SaveInfo
+
+
+def list_saves(
+    name: Annotated[str | None, typer.Argument(help="Only the versions of this name.")] = None,
+    db: Database = None,
+    as_json: Json = False,
+) -> None:
+    """List the named saves, newest first."""
+    with open_library(db) as library:
+        if name is not None:
+            library.info(name)  # a mistyped name is refused with a suggestion
+        saves = library.saves(name)
+    rows = [
+        (s.ref, when(s.created), s.author, len(s.bots), rating(s), s.digest[:12], short_note(s))
+        for s in saves
+    ]
+    table = columns(("save", "made", "author", "bots", "rating", "digest", "note"), rows)
+    tell(saves, table if saves else f"No saves yet in {library.database}", as_json)
+
+
+def show(
+    ref: Ref,
+    genomes: Annotated[
+        bool, typer.Option("--genomes", help="Also list the genomes by rank, to pick for `mix`.")
+    ] = False,
+    db: Database = None,
+    as_json: Json = False,
+) -> None:
+    """Describe one save."""
+    from neatrumble_server.library.mixing import members
+
+    with open_library(db) as library:
+        info, bots = library.load(ref)
+    result, text = msgspec.to_builtins(info), _description(info)
+    if genomes:
+        listed = result["genomes"] = [member for bot in bots for member in members(bot)]
+        header = ("bot", "module", "rank", "fitness", "species", "hidden", "links", "digest")
+        rows = [
+            (
+                m.bot,
+                m.module,
+                m.rank,
+                _figure(m.fitness),
+                m.species,
+                m.hidden,
+                m.links,
+                m.digest[:12],
+            )
+            for m in listed
+        ]
+        text += f"\n\n{columns(header, rows)}"
+    tell(result, text, as_json)
+
+
+def _figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def _description(info: "SaveInfo") -> str:
+    facts = {
+        "made": when(info.created),
+        "author": info.author,
+        "note": info.note,
+        "parents": ", ".join(info.parents),
+        "rating": rating(info),
+        "rewards": " ".join(f"{term}={value:g}" for term, value in info.rewards.items() if value),
+        "rules": f"version {info.rules_version}",
+        "digest": info.digest,
+    }
+    bots = [
+        (
+            bot.name,
+            ", ".join(bot.modules),
+            bot.births,
+            f"{bot.arena_hours:.1f}",
+            _figure(bot.strength),
+        )
+        for bot in info.bots
+    ]
+    return "\n\n".join(
+        (
+            columns(("save", info.ref), (fact for fact in facts.items() if fact[1])),
+            columns(("bot", "modules", "births", "arena-hours", "ratio against ace"), bots),
+        )
+    )
+
+
+def lineage(ref: Ref, db: Database = None, as_json: Json = False) -> None:
+    """List a save's ancestors and descendants, oldest first."""
+    with open_library(db) as library:
+        family = library.lineage(ref)
+    rows = [
+        (
+            s.ref,
+            ", ".join(s.parents),
+            s.author,
+            "deleted" if s.deleted else rating(s),
+            short_note(s),
+        )
+        for s in family
+    ]
+    tell(family, columns(("save", "from", "author", "rating", "note"), rows), as_json)
+
+
+def ladder(db: Database = None, as_json: Json = False) -> None:
+    """Rate the saves that no server has rated yet, and show the ladder."""
+    from neatrumble_server.training.ladder import ANCHORS, climb, duels_left
+
+    with open_library(db) as library:
+        if total := duels_left(library):
+            with progress_bar("Rating") as show_progress:
+                done = 0
+                show_progress(done, total)
+                while climb(library):
+                    done += 1
+                    show_progress(done, max(done, total))
+        rungs = [(s.ref, s.rating.mu, s.rating.sigma) for s in library.saves() if s.rating]
+    rungs += [(name, *anchor) for name, anchor in ANCHORS.items()]
+    rungs.sort(key=lambda rung: -rung[1])
+    rows = [
+        (f"{name} (scripted)" if name in ANCHORS else name, points(mu, sigma))
+        for name, mu, sigma in rungs
+    ]
+    result = [{"name": name, "rating": mu, "sigma": sigma} for name, mu, sigma in rungs]
+    tell(result, columns(("save", "rating"), rows), as_json)

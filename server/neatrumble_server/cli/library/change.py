@@ -1,0 +1,79 @@
+"""Making saves from saves, and deleting them."""
+
+import re
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from neatrumble_server.cli.library.common import Author, NewName, Note, Ref, open_library, tell
+from neatrumble_server.cli.options import Database, Json
+from neatrumble_shared.errors import UserError
+
+if TYPE_CHECKING:
+    from neatrumble_server.library.mixing import Part
+
+_PART = re.compile(r"(?:([^=]+)=)?((?:\s*auto:)?[^=:]+)(?::(.*))?", re.IGNORECASE)
+_RANKS = re.compile(r"\s*([0-9]{1,4})\s*(?:-\s*([0-9]{1,4})\s*)?")
+
+
+def branch(
+    ref: Ref,
+    name: NewName,
+    note: Note = "",
+    author: Author = "",
+    db: Database = None,
+    as_json: Json = False,
+) -> None:
+    """Carry a save, or one bot of it (SAVE/BOT), on under another name."""
+    with open_library(db) as library:
+        info = library.branch(ref, name, author=author, note=note)
+    tell(info, f"Saved {info.ref}, a branch of {info.parents[0]}", as_json)
+
+
+def parse_part(typed: str) -> "Part":
+    from neatrumble_server.library.mixing import Part
+
+    if (match := _PART.fullmatch(typed)) is None:
+        raise UserError(f"expected [MODULE=]SAVE[:RANKS], such as shoot=ann:1-3, not {typed!r}")
+    module, save, listed = match.groups()
+    ranks: list[int] = []
+    for item in () if listed is None else listed.split(","):
+        span = _RANKS.fullmatch(item)
+        if span is None or int(span[1]) > int(span[2] or span[1]):
+            raise UserError(f"expected ranks such as 1,4-6, not {listed!r}")
+        ranks += range(int(span[1]), int(span[2] or span[1]) + 1)
+    return Part(save, module, ranks=ranks)
+
+
+def mix(
+    name: NewName,
+    parts: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PART...", help="SAVE, MODULE=SAVE, SAVE:RANKS or MODULE=SAVE:RANKS."
+        ),
+    ],
+    note: Note = "",
+    author: Author = "",
+    db: Database = None,
+    as_json: Json = False,
+) -> None:
+    """Make one bot from parts of saved ones.
+
+    mix duo move=ann shoot=bob    ann's flying with bob's shooting
+    mix both ann bob              a blend of their populations
+    mix elite ann:1-3 bob:1,5     genomes picked by rank (see show --genomes)
+    """
+    from neatrumble_server.library import mixing
+
+    parsed = [parse_part(part) for part in parts]
+    with open_library(db) as library:
+        info = mixing.mix(library, name, parsed, author=author, note=note)
+    tell(info, f"Saved {info.ref}, mixed from {', '.join(info.parents)}", as_json)
+
+
+def delete(ref: Ref, db: Database = None, as_json: Json = False) -> None:
+    """Delete one version of a save, for good."""
+    with open_library(db) as library:
+        info = library.delete(ref)
+    tell(info, f"Deleted {info.ref}", as_json)

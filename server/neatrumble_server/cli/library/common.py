@@ -1,0 +1,60 @@
+"""What the library's commands share: options, opening, and the wording of saves."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from neatrumble_server.cli.options import report
+
+if TYPE_CHECKING:
+    from neatrumble_server.library.library import Library
+    from neatrumble_server.library.records import SaveInfo
+
+Ref = Annotated[str, typer.Argument(metavar="SAVE", help="NAME for its newest version, or NAME@3.")]
+NewName = Annotated[str, typer.Argument(help="The name to save it under.")]
+Note = Annotated[str, typer.Option(help="A line to keep with the save.")]
+Author = Annotated[
+    str,
+    typer.Option(envvar=["USER", "USERNAME"], show_envvar=False, help="Default: your login name."),
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace the file if there is one.")]
+
+_NOTE_WIDTH = 40
+
+
+def open_library(url: str | None) -> "Library":
+    from neatrumble_server.library.library import Library
+
+    return Library(url)
+
+
+def tell(result: object, text: str, as_json: bool) -> None:
+    report(msgspec.to_builtins(result), text, as_json)
+
+
+def columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [header, *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells)
+
+
+def when(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
+
+
+def points(mu: float, sigma: float) -> str:
+    """With its 95% interval."""
+    return f"{round(mu)} ± {2 * sigma:.0f}"
+
+
+def rating(info: "SaveInfo") -> str:
+    return points(info.rating.mu, info.rating.sigma) if info.rating else "unrated"
+
+
+def short_note(info: "SaveInfo") -> str:
+    return info.note if len(info.note) <= _NOTE_WIDTH else f"{info.note[: _NOTE_WIDTH - 3]}..."

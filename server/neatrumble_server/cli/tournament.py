@@ -1,0 +1,100 @@
+"""`neatrumble-server tournament`: rank saves and scripted pilots by duelling every pair."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from neatrumble_server.cli.library.common import columns, open_library, points
+from neatrumble_server.cli.options import Database, Json, Scheduler, Seed, Workers, report
+from neatrumble_server.cli.progress import progress_bar
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.rules import SCRIPTED_PILOTS, YARDSTICKS
+from neatrumble_shared.wire.text import name_key
+
+if TYPE_CHECKING:
+    from neatrumble_server.bots.brain import Pilot
+    from neatrumble_server.library.library import Library
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(tournament)
+
+
+def tournament(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[ENTRANT]...",
+            help="Saves and scripted pilots. Default: each name's newest, turret, hunter and ace.",
+        ),
+    ] = None,
+    minutes: Annotated[float, typer.Option(help="Simulated minutes of each duel.")] = 30,
+    ranking_file: Annotated[
+        Path | None, typer.Option("--csv", metavar="FILE", help="Write the ranking here.")
+    ] = None,
+    duels_file: Annotated[
+        Path | None, typer.Option("--duels", metavar="FILE", help="Write each duel here, as CSV.")
+    ] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    db: Database = None,
+    as_json: Json = False,
+) -> None:
+    """Rank saves by duelling every pair."""
+    from neatrumble_server.training.executors import open_executor
+    from neatrumble_server.training.ladder_tournament import play, standings
+
+    with open_library(db) as library:
+        for file in filter(None, (ranking_file, duels_file)):
+            library.database.check_apart(file)
+            if file.is_dir() or not file.parent.is_dir():
+                raise UserError(f"cannot write {file}: name a file in a folder that exists")
+        entrants = _entrants(library, names or [*YARDSTICKS, *{s.name for s in library.saves()}])
+    total, pairings = len(entrants) * (len(entrants) - 1) // 2, []
+    with open_executor(workers, scheduler) as executor, progress_bar("Duelling") as show:
+        for pairing in play(entrants, minutes, seed, executor):
+            pairings.append(pairing)
+            show(len(pairings), total)
+    ranked = standings(pairings)
+    ranking = [standing._asdict() for standing in ranked]
+    duels = [{"a": a, "b": b, **result._asdict()} for a, b, result in pairings]
+    rows = [(s.rank, s.name, points(s.rating, s.sigma), s.won, s.destroyed, s.lost) for s in ranked]
+    table = columns(("rank", "entrant", "points", "duels won", "destroyed", "lost"), rows)
+    report({"ranking": ranking, "duels": duels}, table, as_json)
+    _write_csv(ranking_file, ranking)
+    _write_csv(duels_file, duels)
+
+
+def _entrants(library: "Library", names: Sequence[str]) -> "dict[str, list[Pilot]]":
+    from neatrumble_server.library.names import parse_reference
+    from neatrumble_server.training.ladder_tournament import check_field
+
+    check_field(len(names))
+    entrants: dict[str, list[Pilot]] = {}
+    for name in names:
+        if name_key(name) in SCRIPTED_PILOTS:
+            entrants[name_key(name)] = [name_key(name)]
+        else:
+            info, bots = library.load(name)
+            label = f"{info.ref}/{bots[0].name}" if parse_reference(name).bot else info.ref
+            entrants[label] = [bot.champion for bot in bots]
+    check_field(len(entrants))
+    return entrants
+
+
+def _write_csv(file: Path | None, rows: Sequence[Mapping[str, object]]) -> None:
+    """No cell can pass for a formula: a save's name begins with a letter or a digit."""
+    from neatrumble_server.library.files import write_file
+
+    if file is not None:
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list(rows[0]))
+        writer.writeheader()
+        for row in rows:
+            writer.writerow({k: round(v, 3) if isinstance(v, float) else v for k, v in row.items()})
+        write_file(file, text.getvalue().encode())

@@ -1,0 +1,150 @@
+"""Backup and restore. A backup is a whole library in one SQLite file, whatever it came from."""
+
+import hashlib
+import shutil
+import sqlite3
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Table, func, select
+
+from neatrumble_server.library.contents import stored_bots
+from neatrumble_server.library.database import Database, Unavailable, parse_url, sqlite_url
+from neatrumble_server.library.exchange import install_built_in
+from neatrumble_server.library.files import replacing
+from neatrumble_server.library.library import Library
+from neatrumble_server.library.models import Base, GenomeRow, SaveRow
+from neatrumble_server.library.names import BUILT_IN
+from neatrumble_server.library.schema import migrate, revision_of
+from neatrumble_server.library.shelf import IS_AUTOSAVE, IS_PRESENT
+from neatrumble_shared.errors import UserError
+
+_ROWS_AT_ONCE = 200
+_SQLITE_MAGIC = b"SQLite format 3\0"
+# SQLite leaves these four bytes of its header, `user_version`, to the application.
+_SEAL = slice(60, 64)
+
+
+def _rows(connection: Connection, table: Table) -> Iterator[Sequence[Any]]:
+    query = select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_AT_ONCE)
+    return connection.execute(query).mappings().partitions()
+
+
+def _copy(source: Connection, target: Connection) -> int:
+    """Return the number of named saves."""
+    for table in Base.metadata.sorted_tables:
+        for rows in _rows(source, table):
+            target.execute(table.insert(), [dict(row) for row in rows])
+    return target.scalar(select(func.count()).where(~IS_AUTOSAVE, IS_PRESENT)) or 0
+
+
+def _seal_of(path: Path) -> bytes:
+    """A checksum of all the file but the seal's own bytes. Never zero, which means unsealed."""
+    with path.open("rb") as stream:
+        checksum = zlib.crc32(stream.read(_SEAL.stop)[: _SEAL.start])
+        while block := stream.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return (checksum or 1).to_bytes(4)
+
+
+def back_up(url: str | None, path: Path) -> int:
+    """Copy one moment of a library that may be in use. Return the number of named saves."""
+    parsed = parse_url(url)
+    if parsed.drivername == "sqlite" and not Path(parsed.database or "").exists():
+        # Opening would make an empty one, and its backup would be a false comfort.
+        raise UserError(f"there is no library at {parsed.database}")
+    with Library(parsed) as library, replacing(path) as scratch:
+        library.database.check_apart(path)
+        with closing(Database(sqlite_url(scratch))) as copy:
+            migrate(copy)
+            with library.database.reading() as source, copy.writing() as target:
+                count = _copy(source.connection(), target.connection())
+        seal = _seal_of(scratch)
+        with scratch.open("r+b") as stream:
+            stream.seek(_SEAL.start)
+            stream.write(seal)
+    return count
+
+
+def _take_copy(path: Path, copy: Path) -> None:
+    """The work is done on a copy, which may need migrating. The backup itself is never changed."""
+    with path.open("rb") as stream:
+        header = stream.read(_SEAL.stop)
+    if len(header) < _SEAL.stop or not header.startswith(_SQLITE_MAGIC):
+        raise UserError(f"{path} is not a backup or a SQLite library")
+    if any(header[_SEAL]):
+        if header[_SEAL] != _seal_of(path):
+            raise UserError(f"{path} is truncated or was altered: its checksum does not match")
+        shutil.copyfile(path, copy)
+        return
+    # A library's own file may have its latest saves in a second one beside it, which SQLite finds.
+    with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(copy)) as target:
+        source.execute("PRAGMA schema_version")  # fails if it is locked, where `backup` would hang
+        source.backup(target)
+
+
+def _verify(copy: Database, path: Path) -> None:
+    with copy.reading() as session:
+        if revision_of(session.connection(), path) is None:
+            raise UserError(f"{path} holds no library")
+        if session.connection().exec_driver_sql("PRAGMA integrity_check").scalar() != "ok":
+            raise UserError(f"{path} is damaged")
+    migrate(copy)
+    with copy.reading() as session:
+        for digest, data in session.execute(
+            select(GenomeRow.digest, GenomeRow.data).execution_options(yield_per=_ROWS_AT_ONCE)
+        ):
+            if hashlib.sha256(data).digest() != digest:
+                raise UserError(f"{path} is damaged: a genome does not match its digest")
+        for content in session.scalars(
+            select(SaveRow.content).where(IS_PRESENT).execution_options(yield_per=1)
+        ):
+            stored_bots(content)
+
+
+def restore(database: Database, path: Path, *, replace: bool = False) -> int:
+    """Make a library the same as a backup, wholly or not at all. Return the named saves' number."""
+    with (
+        tempfile.TemporaryDirectory(prefix="neatrumble-") as folder,
+        closing(Database(sqlite_url(Path(folder) / "copy"))) as copy,
+    ):
+        try:
+            _take_copy(path, Path(str(copy)))
+            _verify(copy, path)
+        except OSError as error:
+            raise UserError(f"cannot read {path}: {error.strerror}") from None
+        except (sqlite3.Error, Unavailable) as error:
+            cause = getattr(error.__cause__, "orig", error)
+            raise UserError(f"{path} cannot be restored: {cause}") from None
+        with copy.reading() as source, database.writing() as session:
+            target = session.connection()
+            own = select(func.count()).where(IS_PRESENT, SaveRow.key.not_in(BUILT_IN))
+            if not replace and (count := target.scalar(own)):
+                raise UserError(
+                    f"the library at {database} already holds {count} saves or autosaves; "
+                    "restore into a new one, or pass --replace to discard them"
+                )
+            for table in reversed(Base.metadata.sorted_tables):
+                target.execute(table.delete())
+            restored = _copy(source.connection(), target)
+            if not database.is_sqlite:
+                _continue_numbering(target)
+    install_built_in(database)
+    return restored
+
+
+def _continue_numbering(connection: Connection) -> None:
+    """PostgreSQL's counters do not see rows that bring their own ids.
+
+    They only go up, since a rollback would not put them back.
+    """
+    for row in (SaveRow, GenomeRow):
+        counter = func.pg_get_serial_sequence(row.__tablename__, "id")
+        highest = select(func.max(row.id)).scalar_subquery()
+        connection.execute(
+            select(func.setval(counter, func.greatest(highest, func.nextval(counter))))
+        )

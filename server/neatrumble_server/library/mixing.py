@@ -1,0 +1,195 @@
+"""Making one bot from parts of saved ones.
+
+Parts that give different controls are joined, as one save's moving with another's shooting. Parts
+that give the same controls are blended into one population. A part with `ranks` gives only those
+members. What no part gives comes from the first part's bot, as do the rewards and the recipe.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, get_args
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from neatrumble_server.arena.tally import COLUMNS, SECONDS
+from neatrumble_server.bots.archive import Specimen, filed
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.fitness import weights
+from neatrumble_server.library.library import Library
+from neatrumble_server.library.names import check_save_name
+from neatrumble_server.library.pools import Pool, Source, fitted
+from neatrumble_server.library.records import SaveInfo
+from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.layouts import Control, Layout
+from neatrumble_shared.wire.text import name_key
+
+MAX_PARTS = 16
+MAX_MEMBERS = 1000
+
+_CONTROLS: tuple[Control, ...] = get_args(Control)
+# Until a joined brain has flown, these tallies are taken from whichever part has the control.
+_OWN_COLUMNS = {
+    "shoot": ("shots", "landed", "damage", "kill", "fire", "accuracy", "accurate"),
+    "mine": ("mine",),
+}
+
+
+class Part(NamedTuple):
+    save: str
+    module: str | None = None  # a module's name, or one control; by default all
+    bot: str | None = None  # by default the save's first
+    ranks: Sequence[int] = ()  # as `members` numbers them
+
+
+class Member(Struct, frozen=True):
+    bot: str
+    module: str
+    rank: int
+    digest: str
+    fitness: float | None
+    species: int
+    hidden: int
+    links: int
+
+
+def members(bot: Bot) -> list[Member]:
+    """Each population from its fittest member, of rank 1, down."""
+    found = []
+    for module, stable, points in zip(
+        bot.recipe.layout.modules, bot.stables, bot.points, strict=True
+    ):
+        fitness = stable.fitness(points)
+        for rank, slot in enumerate(stable.ranking(points), 1):
+            genome = stable.population.genomes[slot]
+            found.append(
+                Member(
+                    bot.name,
+                    module.name,
+                    rank,
+                    genome.digest,
+                    None if np.isnan(fitness[slot]) else float(fitness[slot]),
+                    int(stable.population.species[slot]),
+                    len(genome.nodes) - genome.first_hidden,
+                    int(genome.links["enabled"].sum()),
+                )
+            )
+    return found
+
+
+def mix(
+    library: Library,
+    name: str,
+    parts: Sequence[Part],
+    *,
+    author: str = "",
+    owner: str = "",
+    note: str = "",
+) -> SaveInfo:
+    """Save the mixed bot under a name, with the parts' saves as its parents."""
+    name = check_save_name(name)
+    if not 1 <= len(parts) <= MAX_PARTS:
+        raise UserError(f"a mix has 1 to {MAX_PARTS} parts, not {len(parts)}")
+    saves = [library.load(f"{part.save}/{part.bot}" if part.bot else part.save) for part in parts]
+    pools: list[Pool] = []
+    for part, (info, bots) in zip(parts, saves, strict=True):
+        for controls, source in _offers(part, info.ref, bots[0]):
+            _pour(pools, controls, source)
+    _complete(pools, saves[0].info.ref, saves[0].bots[0])
+    bot = _assemble(pools, saves[0].bots[0])
+    parents = [save.info.ref for save in saves]
+    return library.save(name, [bot], author=author, owner=owner, note=note, parents=parents)
+
+
+def _offers(part: Part, ref: str, bot: Bot) -> Iterator[tuple[set[Control], Source]]:
+    modules = bot.recipe.layout.modules
+    if part.module is None:
+        offers = {index: set(module.controls) for index, module in enumerate(modules)}
+    else:
+        choices = {module.name: {at: set(module.controls)} for at, module in enumerate(modules)}
+        for index, module in enumerate(modules):
+            choices |= {control: {index: {control}} for control in module.controls}
+        if name_key(part.module) not in choices:
+            raise unknown(f"module or control of {ref}", part.module, choices)
+        offers = choices[name_key(part.module)]
+    for index, controls in offers.items():
+        yield controls, Source(ref, bot, index, part.ranks)
+
+
+def _listed(controls: set[Control]) -> str:
+    return "+".join(control for control in _CONTROLS if control in controls)
+
+
+def _pour(pools: list[Pool], controls: set[Control], source: Source) -> None:
+    for pool in pools:
+        if pool.controls == controls:
+            pool.sources.append(source)
+            return
+        if pool.controls & controls:
+            raise UserError(
+                f"{pool.sources[0].label} gives a population for {_listed(pool.controls)} and "
+                f"{source.label} one for {_listed(controls)}, which neither match nor stay apart; "
+                "take move and shoot from each separately"
+            )
+    pools.append(Pool(controls, [source]))
+
+
+def _complete(pools: list[Pool], ref: str, first: Bot) -> None:
+    """Mines stay with the network that laid them, the moving one if there is a choice."""
+    given = {control for pool in pools for control in pool.controls}
+    for index, module in enumerate(first.recipe.layout.modules):
+        if missing := set(module.controls) - given - {"mine"}:
+            pools.append(Pool(missing, [Source(ref, first, index)]))
+    pools.sort(key=lambda pool: min(map(_CONTROLS.index, pool.controls)))
+    if "mine" in given:
+        return
+    for pool in pools:
+        if all("mine" in source.module.controls for source in pool.sources):
+            pool.controls.add("mine")
+            return
+    for index, module in enumerate(first.recipe.layout.modules):
+        if "mine" in module.controls:
+            pools.append(Pool({"mine"}, [Source(ref, first, index)]))
+
+
+def _assemble(pools: list[Pool], first: Bot) -> Bot:
+    modules = [pool.module() for pool in pools]
+    if len({module.name for module in modules}) < len(modules):
+        modules = [replace(module, name=module.controls[0]) for module in modules]
+    size = max(pool.least_size() for pool in pools)
+    if size > MAX_MEMBERS:
+        raise UserError(f"a population has at most {MAX_MEMBERS} members, not {size}")
+    breeding = replace(first.recipe.breeding, size=size)
+    recipe = replace(first.recipe, layout=Layout(tuple(modules)), breeding=breeding)
+    stables = [pool.stable(module, breeding) for pool, module in zip(pools, modules, strict=True)]
+    seed = [int(stable.population.genomes[0].digest, 16) for stable in stables]
+    bot = Bot(first.name, recipe, stables, first.rewards, np.random.default_rng(seed))
+    parents = [source.bot for pool in pools for source in pool.sources]
+    bot.births = max(parent.births for parent in parents)
+    bot.practised = max(parent.practised for parent in parents)
+    # Or its first lesson would take the rewards for new, and replace a third of what was mixed.
+    bot.schooled_for = bot.rewards
+    niches = [kept.rewards for parent in parents for kept in parent.archive if recipe.archive]
+    for rewards in [*niches, bot.rewards]:
+        if specimen := _specimen(bot, pools, rewards):
+            bot.archive = filed(bot.archive, specimen)
+    return bot
+
+
+def _specimen(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> Specimen | None:
+    """Join each part's answer to these rewards. For the bot's own, that is each one's champion."""
+    asked = None if rewards == bot.rewards else rewards
+    found = [pool.candidate(asked, weights(rewards, bot.recipe)) for pool in pools]
+    flown = [
+        (pool, candidate.tally)
+        for pool, candidate in zip(pools, found, strict=True)
+        if candidate.tally[SECONDS] > 0
+    ]
+    if not flown:
+        return None
+    tally = flown[0][1].copy()
+    for pool, own in flown[1:]:
+        places = [COLUMNS.index(name) for c in pool.controls for name in _OWN_COLUMNS.get(c, ())]
+        tally[places] = own[places] * tally[SECONDS] / own[SECONDS]
+    genomes = map(fitted, (candidate.genome for candidate in found), bot.recipe.layout.modules)
+    return Specimen(tuple(genomes), tally, rewards)
