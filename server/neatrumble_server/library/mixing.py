@@ -1,7 +1,7 @@
 """Making one bot from parts of saved ones.
 
 Parts that give different controls are joined, as one save's moving with another's shooting. Parts
-that give the same controls are blended into one population. A part with `ranks` gives only those
+that give the same control are blended into one population. A part with `ranks` gives only those
 members. What no part gives comes from the first part's bot, as do the rewards and the recipe.
 """
 
@@ -28,6 +28,8 @@ MAX_PARTS = 16
 MAX_MEMBERS = 1000
 
 _CONTROLS: tuple[Control, ...] = get_args(Control)
+_STICKS = _CONTROLS[:2]
+_Givers = dict[Control, tuple[Source, ...]]
 # Until a joined brain has flown, these tallies are taken from whichever part has the control.
 _OWN_COLUMNS = {
     "shoot": ("shots", "landed", "damage", "kill", "fire", "accuracy", "accurate"),
@@ -39,7 +41,7 @@ class Part(NamedTuple):
     save: str
     module: str | None = None  # a module's name, or one control; by default all
     bot: str | None = None  # by default the save's first
-    ranks: Sequence[int] = ()  # as `members` numbers them
+    ranks: Sequence[int] = ()  # as `members` numbers them; 0 is the champion
 
 
 class Member(Struct, frozen=True):
@@ -91,12 +93,13 @@ def mix(
     if not 1 <= len(parts) <= MAX_PARTS:
         raise UserError(f"a mix has 1 to {MAX_PARTS} parts, not {len(parts)}")
     saves = [library.load(f"{part.save}/{part.bot}" if part.bot else part.save) for part in parts]
-    pools: list[Pool] = []
+    givers: _Givers = dict.fromkeys(_CONTROLS, ())
     for part, (info, bots) in zip(parts, saves, strict=True):
         for controls, source in _offers(part, info.ref, bots[0]):
-            _pour(pools, controls, source)
-    _complete(pools, saves[0].info.ref, saves[0].bots[0])
-    bot = _assemble(pools, saves[0].bots[0])
+            for control in controls:
+                givers[control] += (source,)
+    _complete(givers, saves[0].info.ref, saves[0].bots[0])
+    bot = _assemble(_pools(givers), saves[0].bots[0])
     parents = [save.info.ref for save in saves]
     return library.save(name, [bot], author=author, owner=owner, note=note, parents=parents)
 
@@ -116,40 +119,25 @@ def _offers(part: Part, ref: str, bot: Bot) -> Iterator[tuple[set[Control], Sour
         yield controls, Source(ref, bot, index, part.ranks)
 
 
-def _listed(controls: set[Control]) -> str:
-    return "+".join(control for control in _CONTROLS if control in controls)
-
-
-def _pour(pools: list[Pool], controls: set[Control], source: Source) -> None:
-    for pool in pools:
-        if pool.controls == controls:
-            pool.sources.append(source)
-            return
-        if pool.controls & controls:
-            raise UserError(
-                f"{pool.sources[0].label} gives a population for {_listed(pool.controls)} and "
-                f"{source.label} one for {_listed(controls)}, which neither match nor stay apart; "
-                "take move and shoot from each separately"
-            )
-    pools.append(Pool(controls, [source]))
-
-
-def _complete(pools: list[Pool], ref: str, first: Bot) -> None:
-    """Mines stay with the network that laid them, the moving one if there is a choice."""
-    given = {control for pool in pools for control in pool.controls}
+def _complete(givers: _Givers, ref: str, first: Bot) -> None:
+    """Mines stay with the networks that laid them, the moving ones if there is a choice."""
+    own: _Givers = {}
     for index, module in enumerate(first.recipe.layout.modules):
-        if missing := set(module.controls) - given - {"mine"}:
-            pools.append(Pool(missing, [Source(ref, first, index)]))
-    pools.sort(key=lambda pool: min(map(_CONTROLS.index, pool.controls)))
-    if "mine" in given:
-        return
-    for pool in pools:
-        if all("mine" in source.module.controls for source in pool.sources):
-            pool.controls.add("mine")
-            return
-    for index, module in enumerate(first.recipe.layout.modules):
-        if "mine" in module.controls:
-            pools.append(Pool({"mine"}, [Source(ref, first, index)]))
+        own |= dict.fromkeys(module.controls, (Source(ref, first, index),))
+    for stick in _STICKS:
+        givers[stick] = givers[stick] or own.get(stick, ())
+    for sources in (givers["move"], givers["shoot"], own.get("mine", ())):
+        if not givers["mine"] and all("mine" in source.module.controls for source in sources):
+            givers["mine"] = sources
+
+
+def _pools(givers: _Givers) -> list[Pool]:
+    """Controls share a module where the same networks give them all."""
+    groups: dict[tuple[Source, ...], set[Control]] = {}
+    for control, sources in givers.items():
+        if sources:
+            groups.setdefault(sources, set()).add(control)
+    return [Pool(controls, sources) for sources, controls in groups.items()]
 
 
 def _assemble(pools: list[Pool], first: Bot) -> Bot:
@@ -179,11 +167,11 @@ def _assemble(pools: list[Pool], first: Bot) -> Bot:
 def _specimen(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> Specimen | None:
     """Join each part's answer to these rewards. For the bot's own, that is each one's champion."""
     asked = None if rewards == bot.rewards else rewards
-    found = [pool.candidate(asked, weights(rewards, bot.recipe)) for pool in pools]
+    found = [pool.answer(asked, weights(rewards, bot.recipe)) for pool in pools]
     flown = [
-        (pool, candidate.tally)
-        for pool, candidate in zip(pools, found, strict=True)
-        if candidate.tally[SECONDS] > 0
+        (pool, offer.tally)
+        for pool, offer in zip(pools, found, strict=True)
+        if offer.tally[SECONDS] > 0
     ]
     if not flown:
         return None
@@ -191,5 +179,5 @@ def _specimen(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> Spec
     for pool, own in flown[1:]:
         places = [COLUMNS.index(name) for c in pool.controls for name in _OWN_COLUMNS.get(c, ())]
         tally[places] = own[places] * tally[SECONDS] / own[SECONDS]
-    genomes = map(fitted, (candidate.genome for candidate in found), bot.recipe.layout.modules)
+    genomes = map(fitted, (offer.genome for offer in found), bot.recipe.layout.modules)
     return Specimen(tuple(genomes), tally, rewards)

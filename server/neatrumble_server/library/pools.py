@@ -25,12 +25,21 @@ from neatrumble_shared.layouts import Control, Module
 _MUST_AGREE = ("decoder", "frame", "radius", "states")
 
 
-class Candidate(NamedTuple):
+CHAMPION = 0  # as a rank. It is often the average of the fittest, and no member itself.
+
+
+class Offer(NamedTuple):
     genome: Genome
-    tally: Floats
+    practice: Floats
+    live: Floats
+    species: int
+
+    @property
+    def tally(self) -> Floats:
+        return self.practice + self.live
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     """One population of a saved bot, or some of its members."""
 
@@ -40,11 +49,10 @@ class Source:
     ranks: Sequence[int] = ()
 
     def __post_init__(self) -> None:
+        self.ranks, size = sorted(set(self.ranks)), len(self.stable.population)
         for rank in self.ranks:
-            if not 1 <= rank <= len(self.stable.population):
-                raise UserError(
-                    f"{self.label} has ranks 1 to {len(self.stable.population)}, not {rank}"
-                )
+            if not CHAMPION <= rank <= size:
+                raise UserError(f"{self.label} has ranks 1 to {size}, not {rank}")
 
     @property
     def module(self) -> Module:
@@ -54,28 +62,35 @@ class Source:
     def stable(self) -> Stable:
         return self.bot.stables[self.index]
 
-    @property
-    def slots(self) -> list[int]:
+    def _members(self) -> list[Offer]:
         """The fittest first, by the bot's own rewards."""
-        ranking = self.stable.ranking(self.bot.points[self.index])
-        return [ranking[rank - 1] for rank in sorted(set(self.ranks))] or ranking
+        stable, population = self.stable, self.stable.population
+        return [
+            Offer(population.genomes[s], stable.practice[s], stable.live[s], population.species[s])
+            for s in stable.ranking(self.bot.points[self.index])
+        ]
 
-    def candidate(self, rewards: Mapping[str, float] | None) -> Candidate:
-        """Its best answer to some rewards, or with None its champion. Never one not picked."""
-        bot, stable = self.bot, self.stable
-        if bot.archive and not self.ranks:
-            rewards = rewards or bot.rewards
-            found = holder(bot.archive, rewards) or best(bot.archive, weights(rewards, bot.recipe))
-            assert found is not None
-            return Candidate(found.genomes[self.index], found.tally)
-        slot = self.slots[0]
-        return Candidate(stable.population.genomes[slot], stable.practice[slot] + stable.live[slot])
+    def _champion(self, rewards: Mapping[str, float]) -> Offer:
+        archive, fittest = self.bot.archive, self._members()[0]
+        found = holder(archive, rewards) or best(archive, weights(rewards, self.bot.recipe))
+        if found is None:
+            return fittest
+        return Offer(found.genomes[self.index], found.tally, 0 * found.tally, fittest.species)
+
+    def offers(self) -> list[Offer]:
+        """The picked ranks, or else all, with the champion first."""
+        ranked = [self._champion(self.bot.rewards), *self._members()]
+        return [ranked[rank] for rank in self.ranks] or ranked
+
+    def answer(self, rewards: Mapping[str, float] | None) -> Offer:
+        """Its best for some rewards, or with None its champion. Never one that was not picked."""
+        return self.offers()[0] if self.ranks or rewards is None else self._champion(rewards)
 
 
 @dataclass
 class Pool:
     controls: set[Control]
-    sources: list[Source]
+    sources: Sequence[Source]
 
     def module(self) -> Module:
         """The first source's, with every sensor that any of them reads."""
@@ -93,43 +108,40 @@ class Pool:
         return replace(cut_module(first.module, self.controls), sensors=tuple(sensors))
 
     def least_size(self) -> int:
-        """As large as any source, with room for every pick and for each other source's best."""
-        wanted = sum(len(set(source.ranks)) or 1 for source in self.sources)
+        """As large as any source, with room for every pick and for each other source's champion."""
+        wanted = sum(len(source.ranks) or 1 for source in self.sources)
         return max(wanted, *(len(source.stable.population) for source in self.sources))
 
-    def stable(self, module: Module, breeding: Breeding) -> Stable:
-        """Take every pick, then each source's next best in turn. Too few members are repeated."""
+    def _chosen(self, size: int) -> list[tuple[int, Offer]]:
+        """Every pick, then each source's next best in turn. Too few are repeated."""
         picked, turns = [], []
         for origin, source in enumerate(self.sources):
-            offered = [(origin, source.stable, slot) for slot in source.slots]
+            offered = [(origin, offer) for offer in source.offers()]
             if source.ranks:
                 picked += offered
             else:
-                turns.append(offered)
-        offers = picked + [offer for turn in zip_longest(*turns) for offer in turn if offer]
-        distinct: dict[str, tuple[int, Stable, int]] = {}
-        for origin, stable, slot in offers:
-            distinct.setdefault(stable.population.genomes[slot].digest, (origin, stable, slot))
-        chosen = list(islice(cycle(distinct.values()), breeding.size))
-        population = Population(
-            [fitted(stable.population.genomes[slot], module) for _, stable, slot in chosen],
-            breeding,
-        )
+                # A population that is taken alone stays as it is: its champion is in the archive.
+                turns.append(offered[1:] if len(self.sources) == 1 else offered)
+        distinct: dict[str, tuple[int, Offer]] = {}
+        for origin, offer in picked + [one for turn in zip_longest(*turns) for one in turn if one]:
+            distinct.setdefault(offer.genome.digest, (origin, offer))
+        return list(islice(cycle(distinct.values()), size))
+
+    def stable(self, module: Module, breeding: Breeding) -> Stable:
+        chosen = self._chosen(breeding.size)
+        population = Population([fitted(offer.genome, module) for _, offer in chosen], breeding)
         # Each source's species stay apart, so that fitness sharing gives all of them a chance.
-        species = [(origin, stable.population.species[slot]) for origin, stable, slot in chosen]
+        species = [(origin, offer.species) for origin, offer in chosen]
         population.species = np.unique(species, axis=0, return_inverse=True)[1]
         population.next_species = int(population.species.max()) + 1
         population.threshold = self.sources[0].stable.population.threshold
-        return Stable(
-            population,
-            np.array([stable.practice[slot] for _, stable, slot in chosen]),
-            np.array([stable.live[slot] for _, stable, slot in chosen]),
-        )
+        practice = np.array([offer.practice for _, offer in chosen])
+        return Stable(population, practice, np.array([offer.live for _, offer in chosen]))
 
-    def candidate(self, rewards: Mapping[str, float] | None, points: Floats) -> Candidate:
+    def answer(self, rewards: Mapping[str, float] | None, points: Floats) -> Offer:
         return max(
-            (source.candidate(rewards) for source in self.sources),
-            key=lambda found: (found.tally[SECONDS] > 0, score(found.tally, points)),
+            (source.answer(rewards) for source in self.sources),
+            key=lambda offer: (offer.tally[SECONDS] > 0, score(offer.tally, points)),
         )
 
 

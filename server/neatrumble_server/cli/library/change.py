@@ -62,7 +62,7 @@ def mix(
 
     mix duo move=ann shoot=bob    ann's flying with bob's shooting
     mix both ann bob              a blend of their populations
-    mix elite ann:1-3 bob:1,5     genomes picked by rank (see show --genomes)
+    mix elite ann:1-3 bob:1,5     picked by rank (see show --genomes; 0: champion)
     """
     from neatrumble_server.library import mixing
 
