@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from neatrumble_shared.errors import UserError
 
 _PACKAGES = {
-    "lab": ("matplotlib", "scipy"),
+    "lab": ("matplotlib", "scipy", "neat"),
     "cluster": ("distributed", "cryptography"),
     "env": ("pettingzoo",),
 }
@@ -15,4 +15,6 @@ def require(extra: str, purpose: str) -> None:
     """Call this before long work, so that it does not fail at the end."""
     for package in _PACKAGES[extra]:
         if find_spec(package) is None:
-            raise UserError(f"{purpose} needs {package}: install neatrumble with [{extra}]")
+            raise UserError(
+                f"{purpose} needs more packages: pip install '.[{extra}]' in the checkout"
+            )

@@ -4,24 +4,28 @@ must prove itself with a certificate."""
 import ipaddress
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 from urllib.parse import urlsplit
 
-from distributed import Client, Security
+from distributed import Client, KilledWorker, Security
+from distributed.comm.core import FatalCommClosedError
 
+from neatrumble_server.training.cluster_keys import AUTHORITY, CERTIFICATE, KEY
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.rules import RULES_VERSION
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 DEFAULT_PORT = 8786
 KEYS_VARIABLE = "NEATRUMBLE_CLUSTER_KEYS"
-AUTHORITY, CERTIFICATE, KEY = "ca.pem", "cert.pem", "key.pem"
 _CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
 
 
 class Endpoint(NamedTuple):
@@ -85,6 +89,18 @@ def _security(keys: str | None) -> Any:
     return security
 
 
+@cache
+def _edition() -> str:
+    return f"neatrumble {version('neatrumble')} (rules {RULES_VERSION})"
+
+
+def _run_as(edition: str, call: Callable[[], _Result]) -> _Result:
+    """Another release may fly differently, and would spoil a result without anyone noticing."""
+    if edition != _edition():
+        raise UserError(f"a worker runs {_edition()}, but this is {edition}; install the same")
+    return call()
+
+
 class _ClusterExecutor(Executor):
     def __init__(self, client: Any) -> None:
         # Dask would otherwise let equal calls share one result.
@@ -97,23 +113,45 @@ class _ClusterExecutor(Executor):
         *args: _Arguments.args,
         **kwargs: _Arguments.kwargs,
     ) -> Future[_Result]:
-        # Dask searches arguments for its own keys, and rebuilds the containers that it meets.
-        future: Future[_Result] = self._executor.submit(partial(task, *args, **kwargs))
+        # One opaque call: Dask would search arguments for its keys, and rebuild their containers.
+        call = partial(_run_as, _edition(), partial(task, *args, **kwargs))
+        future: Future[_Result] = self._executor.submit(call)
         return future
 
 
-@contextmanager
-def cluster_executor(address: str) -> Iterator[Executor]:
-    scheduler = endpoint(address)
+def reach(scheduler: Endpoint) -> Any:
+    """Return a Dask client, which the caller closes."""
     try:
-        client = Client(
+        return Client(
             scheduler.url,
             security=scheduler.security,
             timeout=_CONNECT_SECONDS,
             set_as_default=False,
             direct_to_workers=False,
         )
-    except OSError as error:
-        raise UserError(f"cannot reach a scheduler at {scheduler.url}: {error}") from None
-    with client:
-        yield _ClusterExecutor(client)
+    except (OSError, FatalCommClosedError):
+        raise UserError(
+            f"no scheduler answers at {scheduler.url}: check that it runs, and that"
+            f" {KEYS_VARIABLE} gives the same keys here and there, or none in either place"
+        ) from None
+
+
+@contextmanager
+def cluster_executor(address: str) -> Iterator[Executor]:
+    """The scheduler gives a dead worker's tasks to another, and their seeds travel with them."""
+    scheduler = endpoint(address)
+    with reach(scheduler) as client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError:
+            raise UserError(
+                f"the scheduler has no workers: run `neatrumble-server cluster worker {address}`"
+            ) from None
+        try:
+            yield _ClusterExecutor(client)
+        except KilledWorker:
+            raise UserError("workers keep dying on one task; see their logs") from None
+        except Exception as error:
+            if isinstance(error, CancelledError) or client.status != "running":
+                raise UserError(f"lost the scheduler at {scheduler.url}") from None
+            raise

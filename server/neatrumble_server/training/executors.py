@@ -67,7 +67,9 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
         with cluster_executor(scheduler) as executor:
             yield executor
         return
-    workers = workers or core_count()
+    workers = core_count() if workers is None else workers
+    if workers < 1:
+        raise UserError("the number of workers is at least 1")
     if workers == 1:
         yield InlineExecutor()
         return
