@@ -36,6 +36,11 @@ def default_folder(study: Study[Any], seed: int) -> Path:
     return Path("studies") / f"{study.name}-{_hash(_identity(study, seed))[:8]}"
 
 
+def _outputs(study: Study[Any]) -> list[str]:
+    pictures = [f"{picture.file}.png" for picture in study.pictures]
+    return ["runs", "runs.csv", "curves.csv", "summary.json", *pictures]
+
+
 def _write_whole(path: Path, data: bytes) -> None:
     draft = path.with_name(f"{path.name}.{os.getpid()}.part")
     draft.write_bytes(data)
@@ -49,8 +54,8 @@ class Notebook:
         identity, settings = _identity(study, seed), folder / _SETTINGS
         if settings.exists():
             self._check(identity)
-        elif folder.is_dir() and any(folder.glob("[!.]*")):
-            raise UserError(f"{folder} holds other files; give --out an empty or new folder")
+        elif taken := [name for name in _outputs(study) if (folder / name).exists()]:
+            raise UserError(f"{folder / taken[0]} would be overwritten; give another --out")
         folder.mkdir(parents=True, exist_ok=True)
         _write_whole(settings, json.dumps(identity, indent=2).encode() + b"\n")
         (folder / "runs").mkdir(exist_ok=True)

@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 from scipy import stats
 
 from neatrumble_server.experiments.statistics import estimate
 
+Floats = NDArray[np.float64]
 Rows = Sequence[Mapping[str, float]]
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
@@ -49,28 +51,37 @@ def draw_curves(
     path: Path,
     groups: Mapping[str, Sequence[Rows]],
     x: str,
-    y: str,
+    columns: Sequence[str],
     title: str = "",
     marks: Mapping[str, float] = {},
 ) -> None:
-    """Each group's mean over its runs, in a 95% band. A run that ended keeps its last value."""
-    figure, (axes,) = _canvas(4.2)
-    for (name, runs), (colour, dashes) in zip(groups.items(), cycle(_STYLES)):
-        curves = [np.array([(row[x], row[y]) for row in rows]).T for rows in runs]
-        grid = np.unique(np.concatenate([curve[0] for curve in curves]))
-        if len(grid) > _MOST_POINTS:
-            grid = np.linspace(grid[0], grid[-1], _MOST_POINTS)
-        heights = np.array([np.interp(grid, *curve) for curve in curves])
-        mean = heights.mean(0)
-        axes.plot(grid, mean, dashes, color=colour, label=_label(name))
-        if (count := len(curves)) > 1:
-            reach = stats.t.ppf(0.975, count - 1) * heights.std(0, ddof=1) / count**0.5
-            axes.fill_between(grid, mean - reach, mean + reach, color=colour, alpha=0.16, lw=0)
-    for (name, level), dashes in zip(marks.items(), cycle(("--", ":", "-."))):
-        axes.axhline(level, color="grey", linestyle=dashes, linewidth=1, label=_label(name))
-    axes.set(xlabel=_label(x), ylabel=f"{_label(y)} (mean, 95% interval)", title=_label(title))
-    figure.legend(loc="outside right upper", frameon=False, fontsize="small")
+    """In a panel for each column: each group's mean over its runs, in a 95% band."""
+    figure, panels = _canvas(2.8 + 1.2 * len(columns), len(columns))
+    for axes, column in zip(panels, columns, strict=True):
+        for (name, runs), (colour, dashes) in zip(groups.items(), cycle(_STYLES)):
+            grid, heights = _aligned(runs, x, column)
+            mean = heights.mean(0)
+            axes.plot(grid, mean, dashes, color=colour, linewidth=1.2, label=_label(name))
+            if (count := len(runs)) > 1:
+                reach = stats.t.ppf(0.975, count - 1) * heights.std(0, ddof=1) / count**0.5
+                axes.fill_between(grid, mean - reach, mean + reach, color=colour, alpha=0.16, lw=0)
+        for (name, level), dashes in zip(marks.items(), cycle(("--", ":", "-."))):
+            axes.axhline(level, color="grey", linestyle=dashes, linewidth=1, label=_label(name))
+        axes.set_ylabel(_label(column))
+    panels[0].set_title(_label(title))
+    panels[-1].set_xlabel(f"{_label(x)} (means with 95% intervals)")
+    handles = panels[0].get_lines()
+    figure.legend(handles=handles, loc="outside right upper", frameon=False, fontsize="small")
     figure.savefig(path, dpi=_DPI)
+
+
+def _aligned(runs: Sequence[Rows], x: str, y: str) -> tuple[Floats, Floats]:
+    """Every run's y at the same values of x. A run that has ended keeps its last value."""
+    curves = [np.array([(row[x], row[y]) for row in rows], float).T for rows in runs]
+    grid = np.unique(np.concatenate([curve[0] for curve in curves]))
+    if len(grid) > _MOST_POINTS:
+        grid = np.linspace(grid[0], grid[-1], _MOST_POINTS)
+    return grid, np.array([np.interp(grid, xs, ys) for xs, ys in curves])
 
 
 def draw_bars(

@@ -69,10 +69,11 @@ def _draw(path: Path, picture: Curves | Bars, results: Results) -> None:
         if values := {setup: found for setup, found in values.items() if found}:
             draw_bars(path, values, picture.measure, picture.title, picture.marks)
         return
+    columns = (picture.y,) if isinstance(picture.y, str) else picture.y
     curves = {
-        setup: [run.curve for run in runs if run.curve and picture.y in run.curve[0]]
+        setup: [run.curve for run in runs if run.curve and set(columns) <= set(run.curve[0])]
         for setup, runs in results.items()
         if not picture.setups or setup in picture.setups
     }
     if curves := {setup: found for setup, found in curves.items() if found}:
-        draw_curves(path, curves, picture.x, picture.y, picture.title, picture.marks)
+        draw_curves(path, curves, picture.x, columns, picture.title, picture.marks)

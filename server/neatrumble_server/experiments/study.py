@@ -25,7 +25,7 @@ class Curves(NamedTuple):
 
     file: str  # without the suffix
     x: str
-    y: str
+    y: str | tuple[str, ...]  # several columns get a panel each
     title: str = ""
     marks: Mapping[str, float] = {}  # labelled levels of y
     setups: Sequence[str] = ()  # all of them by default
