@@ -1,0 +1,151 @@
+"""Joining a live server as a player without a window. See docs/api.md."""
+
+import math
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import msgspec
+
+from neatrumble_client.connection import Connection
+from neatrumble_shared.controls import Controls
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.rewards import check_rewards
+from neatrumble_shared.rules import WEAPON_NAMES
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.messages import Roster
+from neatrumble_shared.wire.snapshot import Snapshot, unpack
+
+__all__ = ["Asteroid", "Player", "Ship", "Shot", "UserError", "View", "join"]
+
+_POLL_SECONDS = 0.002
+
+Point = tuple[float, float]
+
+
+class Ship(NamedTuple):
+    name: str
+    kind: str  # "person", "bot" or "script"
+    team: int  # 0 for none
+    x: float
+    y: float
+    vx: float
+    vy: float
+    heading: float
+    shield: float  # as a share of full; so too the hull
+    hull: float
+    score: int
+
+
+class Asteroid(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+
+class Shot(NamedTuple):
+    x: float
+    y: float
+    heading: float
+    weapon: str
+    own: bool
+
+
+class View(NamedTuple):
+    """What a window would show. Units are pixels, seconds and radians; y runs down."""
+
+    tick: int
+    me: Ship | None  # None while waiting to respawn
+    ships: list[Ship]  # the others that are alive, nearest first
+    asteroids: list[Asteroid]
+    shots: list[Shot]
+    powerup: Point | None
+    beacon: Point | None
+
+
+def _view(snapshot: Snapshot, roster: Roster) -> View:
+    scene, seat = unpack(snapshot), snapshot.own.seat if snapshot.own else None
+    listed = {ship.seat: (ship.name, ship.kind, ship.team) for ship in roster.ships}
+    ships = {
+        place: Ship(*listed[place], *numbers)
+        for place, *numbers in scene.ships[scene.ships["alive"]][
+            ["seat", *Ship._fields[3:]]
+        ].tolist()
+        if place in listed
+    }
+    me = ships.pop(seat, None)
+    others = list(ships.values())
+    if me is not None:
+        others.sort(key=lambda ship: math.hypot(ship.x - me.x, ship.y - me.y))
+    shots = scene.shots[["x", "y", "heading", "weapon", "owner"]].tolist()
+    return View(
+        snapshot.tick,
+        me,
+        others,
+        [Asteroid(*row) for row in scene.asteroids[list(Asteroid._fields)].tolist()],
+        [Shot(x, y, way, WEAPON_NAMES[weapon], by == seat) for x, y, way, weapon, by in shots],
+        snapshot.powerup[:2] if snapshot.powerup else None,
+        snapshot.beacon,
+    )
+
+
+class Player:
+    """Made by `join`. Whatever the server refuses raises UserError with its reason."""
+
+    def __init__(self, link: Connection) -> None:
+        welcome = link.wait_ready()
+        self.name, self.world_size = welcome.name, welcome.world_size
+        self._link = link
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.leave()
+
+    def views(self, seconds: float = math.inf) -> Iterator[View]:
+        """Yield the newest view, up to 30 times a second. A slow reader skips views, never lags."""
+        link, end, seen = self._link, time.monotonic() + seconds, None
+        while time.monotonic() < end:
+            if link.state == "closed":
+                if link.goodbye:
+                    raise UserError(link.goodbye.reason)
+                return
+            snapshot, roster = link.snapshot, link.roster
+            if snapshot is None or roster is None or snapshot is seen:
+                time.sleep(_POLL_SECONDS)
+            else:
+                seen = snapshot
+                yield _view(snapshot, roster)
+
+    def fly(self, move: Point = (0, 0), fire: Point = (0, 0), mine: bool = False) -> None:
+        """Set the sticks, in the world's axes. After 250 ms without a call they go neutral."""
+        self._link.send_controls(Controls(*move, *fire, mine))
+
+    def steer(self, **sliders: float) -> None:
+        self._link.request(requests.Steer(check_rewards(sliders))).result()
+
+    def status(self) -> dict[str, Any]:
+        return self._ask(requests.GetStatus())
+
+    def save(self, name: str, note: str = "") -> dict[str, Any]:
+        """Save the live bots, and return once the library has them."""
+        return self._ask(requests.Save(name, note))
+
+    def leave(self) -> None:
+        self._link.close()
+
+    def _ask(self, request: requests.Request[Any]) -> dict[str, Any]:
+        answer: dict[str, Any] = msgspec.to_builtins(self._link.request(request).result())
+        del answer["type"]
+        return answer
+
+
+def join(address: str, *, code: str, name: str) -> Player:
+    """Take a seat. After a drop the player returns to it by itself."""
+    link = Connection(address, code=code, name=name)
+    try:
+        return Player(link)
+    except BaseException:
+        link.close()
+        raise

@@ -1,0 +1,57 @@
+"""Saves, as a script sees them."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.library.library import Library
+from neatrumble_server.library.records import SaveInfo
+from neatrumble_shared.rules import SCRIPTED_PILOTS
+
+
+@dataclass(frozen=True)
+class Save:
+    """One version of a save. It holds its bots, so it can be used without the library."""
+
+    name: str
+    version: int
+    digest: str
+    note: str
+    rewards: Mapping[str, float]
+    _bots: Sequence[Bot] = field(repr=False, compare=False)
+
+    @property
+    def ref(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    @property
+    def bots(self) -> list[str]:
+        return [bot.name for bot in self._bots]
+
+
+# A save, a reference to one, or the name of a scripted pilot.
+Contestant = Save | str
+
+
+def described(info: SaveInfo, bots: Sequence[Bot]) -> Save:
+    return Save(info.name, info.version, info.digest, info.note, info.rewards, bots)
+
+
+def load(ref: str, *, db: str | None = None) -> Save:
+    """Read `NAME`, `NAME@3` or `NAME@3/BOT` from a library."""
+    with open_library(db) as library:
+        return described(*library.load(ref))
+
+
+def open_library(db: str | None) -> Library:
+    return Library(db or os.environ.get("NEATRUMBLE_DB") or None)
+
+
+def pilots_of(contestant: Contestant, db: str | None) -> list[Pilot]:
+    if isinstance(contestant, str):
+        if (name := contestant.strip().lower()) in SCRIPTED_PILOTS:
+            return [name]
+        contestant = load(contestant, db=db)
+    return [bot.champion for bot in contestant._bots]

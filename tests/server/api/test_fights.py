@@ -1,0 +1,66 @@
+import pytest
+
+from neatrumble_server.api import UserError, duel, load, train
+from neatrumble_server.library.library import Library
+
+
+def test_a_trained_bot_is_saved_and_loads_as_it_was():
+    lessons = []
+    save = train("mine", arena_hours=0.3, rewards={"Speed": 0.5}, on_lesson=lessons.append)
+    assert (save.ref, save.bots, save.rewards["speed"]) == ("mine@1", ["mine"], 0.5)
+    assert 0.2 < lessons[-1].arena_hours <= 0.3
+    assert load("MINE") == save
+    assert duel(save, "turret", minutes=2) == duel("mine@1", " Turret", minutes=2)
+
+
+def test_the_seed_decides_the_digest():
+    first, again, other = (train("a", arena_hours=0.2, seed=seed).digest for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_training_on_records_the_parent_and_leaves_it_unchanged(sqlite_url):
+    parent = train("parent", arena_hours=0.2, recipe={"layout": "modular"})
+    before = duel(parent, "hunter", minutes=2)
+    train("child", start="parent", arena_hours=0.2, against=[parent, "turret"])
+    train("emigrant", start=parent, arena_hours=0.2, db=sqlite_url)
+    assert duel(parent, "hunter", minutes=2) == before
+    with Library() as home, Library(sqlite_url) as abroad:
+        assert home.info("child").parents == ["parent@1"]
+        assert home.info("child").bots[0].modules == ["move", "shoot"]
+        assert abroad.info("emigrant").parents == []
+
+
+def test_an_interruption_keeps_the_finished_lessons():
+    def interrupt(lesson):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train("cut", arena_hours=100, on_lesson=interrupt)
+    assert load("cut").version == 1
+
+
+def test_an_ace_beats_a_turret():
+    result = duel("ace", "turret", minutes=6)
+    assert 1 < result.low <= result.ratio == result.b_lost / result.a_lost
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"name": "ace"}, "scripted pilot"),
+        ({"arena_hours": -1}, "positive"),
+        ({"arena_hours": 1e-6}, "too few"),
+        ({"preset": "papre"}, "did you mean 'paper'"),
+        ({"recipe": {"epsilon": 2}}, "epsilon"),
+        ({"start": "nobody"}, "nobody"),
+        ({"start": "nobody", "preset": "paper"}, "keeps its recipe"),
+        ({"workers": 2, "scheduler": "127.0.0.1"}, "not both"),
+        ({"workers": 0}, "at least 1"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_bad_requests_are_refused_and_save_nothing(options, message):
+    with pytest.raises(UserError, match=message):
+        train(**{"name": "bad", **options})
+    with Library() as library:
+        assert not library.has("bad")
