@@ -36,6 +36,8 @@ class Record:
         inherited = cls.dtype.names or () if hasattr(cls, "dtype") else ()
         fields = [(name, cls.dtype[name]) for name in inherited]
         for name, kind in cls.__annotations__.items():
+            if hasattr(np.record, name):
+                raise TypeError(f"outside kernels, NumPy's own .{name} would hide this field")
             fields.append((name, np.dtype(_FIELD_TYPES[kind])))
         cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
 

@@ -138,7 +138,7 @@ def rebound(a: Body, b: Body, nx: float, ny: float) -> float:
 
 @inner
 def _confine(arena: Arena) -> None:
-    size = arena.worlds[0].size
+    size = arena.worlds[0].width
     for seat in range(arena.worlds[0].seats):
         if arena.ships[seat].alive:
             _keep_inside(arena.ships[seat], size)

@@ -43,7 +43,7 @@ def _judge_elimination(arena: Arena) -> None:
 def _end_round(arena: Arena, seat: int, team: int) -> None:
     world = arena.worlds[0]
     announce(arena, ROUND_WON, seat, team, NOBODY, 0.0, 0.0)
-    world.round += 1
+    world.round_number += 1
     world.round_ticks = 0
     for other in range(world.seats):
         arena.ships[other].score = 0

@@ -20,7 +20,7 @@ def follow_script(arena: Arena, seat: int, enemy: int, distance: float) -> None:
     if distance <= SIGHT:
         move_x, move_y = _engage(ship, arena.ships[enemy], max(distance, 1e-9))
     else:
-        size = arena.worlds[0].size
+        size = arena.worlds[0].width
         move_x, move_y = ship.hx + 0.5 - ship.x / size, ship.hy + 0.5 - ship.y / size
     if ship.pilot == TURRET:
         return

@@ -76,4 +76,4 @@ def place_beacon(arena: Arena, spot: tuple[float, float] | None) -> None:
     world = arena.worlds[0]
     world.beacon = spot is not None
     if spot is not None:
-        world.beacon_x, world.beacon_y = (min(max(axis, 0.0), world.size) for axis in spot)
+        world.beacon_x, world.beacon_y = (min(max(axis, 0.0), world.width) for axis in spot)

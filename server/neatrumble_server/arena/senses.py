@@ -88,7 +88,7 @@ def read_sensors(arena: Arena, seat: int, eyes: Eyes, row: int, values: Floats) 
         count = eyes.wanted[row, kind]
         if count == 0:
             continue
-        reach = arena.worlds[0].size * 1.5 if kind >= _BEACON else view.radius
+        reach = arena.worlds[0].width * 1.5 if kind >= _BEACON else view.radius
         for rank in range(count):
             eyes.sightings[rank].distance = reach
         _look_for(arena, seat, kind, eyes.sightings[:count])
@@ -116,11 +116,11 @@ def _look_for(arena: Arena, seat: int, kind: int, nearest: Table[Sighting]) -> N
     elif kind in (_SHOT, _MINE):
         _look_for_shots(arena, seat, kind == _MINE, nearest)
     elif kind == _WALL:
-        half = world.size / 2
-        _notice(nearest, (0.0 if ship.x < half else world.size) - ship.x, 0.0, 0.0, 0.0, 0.0, 0.0)
-        _notice(nearest, 0.0, (0.0 if ship.y < half else world.size) - ship.y, 0.0, 0.0, 0.0, 0.0)
+        half = world.width / 2
+        _notice(nearest, (0.0 if ship.x < half else world.width) - ship.x, 0.0, 0.0, 0.0, 0.0, 0.0)
+        _notice(nearest, 0.0, (0.0 if ship.y < half else world.width) - ship.y, 0.0, 0.0, 0.0, 0.0)
     else:
-        present, x, y = True, world.size / 2, world.size / 2
+        present, x, y = True, world.width / 2, world.width / 2
         if kind == _POWERUP:
             present, x, y = world.powerup_weapon != 0, world.powerup_x, world.powerup_y
         elif kind == _BEACON:

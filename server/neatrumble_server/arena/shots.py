@@ -55,7 +55,7 @@ def _advance(arena: Arena, shot: Shot) -> None:
     shot.x += shot.vx * DT
     shot.y += shot.vy * DT
     shot.life -= 1
-    far_wall = arena.worlds[0].size - shot.radius
+    far_wall = arena.worlds[0].width - shot.radius
     spent = (
         (shot.life <= 0) | (min(shot.x, shot.y) < shot.radius) | (max(shot.x, shot.y) > far_wall)
     )
@@ -116,7 +116,7 @@ def _time_of_contact(a: Body, b: Body) -> float:
 
 @inner
 def _strike(arena: Arena, shot: Shot) -> None:
-    size = arena.worlds[0].size
+    size = arena.worlds[0].width
     shot.x = min(max(shot.last_x + (shot.x - shot.last_x) * shot.impact_time, 0.0), size)
     shot.y = min(max(shot.last_y + (shot.y - shot.last_y) * shot.impact_time, 0.0), size)
     landed = False

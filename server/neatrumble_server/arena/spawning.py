@@ -47,8 +47,8 @@ def _clear_spot(arena: Arena, radius: float) -> tuple[float, float]:
     room = radius + _ELBOW_ROOM
     x = y = 0.0
     for _ in range(_TRIES):
-        x = between(arena.dice, room, world.size - room)
-        y = between(arena.dice, room, world.size - room)
+        x = between(arena.dice, room, world.width - room)
+        y = between(arena.dice, room, world.width - room)
         taken = False
         for index in range(len(arena.asteroids)):
             asteroid = arena.asteroids[index]

@@ -89,14 +89,14 @@ class Event(Record):
 
 
 class World(Record):
-    size: float
+    width: float  # and height
     tick: int
     seats: int  # no seat from this one on is taken
     shots: int  # how many rows of `Arena.shots` are in flight
     shots_fired: int
     events: int  # how many rows of `Arena.events` are unread; the reader sets it to 0
     winning_score: int  # 0 for endless
-    round: int
+    round_number: int
     round_ticks: int
     elimination_ticks: int  # above 0: nobody respawns, and a round lasts at most this long
     winning_team: int  # of the last elimination round, 0 if time ran out
@@ -124,7 +124,7 @@ class Arena(NamedTuple):
 def allocate(seats: int, seed: int) -> Arena:
     """Make the arrays of an arena. `arena.seating.new_arena` makes one that is ready to run."""
     worlds = table(World, 1)
-    worlds[0].size = world_size(seats)
+    worlds[0].width = world_size(seats)
     return Arena(
         worlds=worlds,
         ships=table(Ship, seats),

@@ -39,4 +39,4 @@ def keep_time(arena: Arena, seat: int, enemy: int, distance: float) -> None:
             arena.tallies[ship.ledger, COMPANY] += _INTERVAL
     if world.beacon:
         away = math.sqrt((world.beacon_x - ship.x) ** 2 + (world.beacon_y - ship.y) ** 2)
-        arena.tallies[ship.ledger, BEACON] += max(1.0 - 2 * away / world.size, 0.0) * _INTERVAL
+        arena.tallies[ship.ledger, BEACON] += max(1.0 - 2 * away / world.width, 0.0) * _INTERVAL

@@ -1,6 +1,7 @@
 """A bot: everything that one evolving pilot is, apart from its ship."""
 
 import copy
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -21,6 +22,7 @@ from neatrumble_server.neat.settings import Mutation
 from neatrumble_shared.rewards import check_rewards
 
 MAX_ELDERS = 6
+_ADOPTED_SHARE = 0.15
 # So slight that the child may start from its parent's tally.
 _LIKENESS = Mutation(
     weights=1.0,
@@ -81,13 +83,15 @@ class Bot:
         )
         return Brain(self.recipe.layout, tuple(fittest))
 
-    def adopt(self, specimen: Specimen, count: int) -> None:
-        """Breed near copies of an archived brain into the populations, one at a time."""
+    def adopt(self, specimen: Specimen, share: float = _ADOPTED_SHARE) -> None:
+        """Replace the weakest of each population by near copies of a champion, one at a time."""
         tally = specimen.tally * min(self.recipe.memory_seconds / specimen.tally[SECONDS], 1.0)
         for stable, points, genome in zip(self.stables, self.points, specimen.genomes, strict=True):
-            for _ in range(min(count, len(stable.population) // 2)):
-                child = mutate(genome, _LIKENESS, draw_seed(self.rng))
-                self.births += stable.admit(child, points, tally)
+            spared = stable.spared(stable.fitness(points))
+            weakest = [slot for slot in reversed(stable.ranking(points)) if slot not in spared]
+            for slot in weakest[: math.ceil(share * len(stable.population))]:
+                stable.put(slot, mutate(genome, _LIKENESS, draw_seed(self.rng)), tally)
+                self.births += 1
 
     def give_birth(self) -> None:
         """One step of rtNEAT in each population. The children are untried."""

@@ -25,7 +25,7 @@ from neatrumble_shared.rewards import TERM_NAMES, TERMS
 
 _PERIOD = 8.0
 # One episode is mostly luck: a practice record this long counts half, the population's mean half.
-_DOUBT_SECONDS = 24.0
+_DOUBT_SECONDS = 200.0
 # This much live time with a person counts as much as all of a genome's practice, however long.
 _COMPANY_SECONDS = 8.0
 # Live time among bots alone says no more than practice does.

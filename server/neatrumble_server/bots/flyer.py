@@ -16,9 +16,6 @@ from neatrumble_server.bots.policy import choose
 from neatrumble_server.compiled import Floats
 from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
 
-# Enough near copies of an archived champion to fill a shortlist.
-_ADOPTED = 8
-
 
 class _Episode(NamedTuple):
     ledger: int
@@ -36,7 +33,7 @@ class Flyer:
         self._open: deque[_Episode] = deque()  # the one in flight last
         self._heeded = bot.answer()
         self.closed = np.zeros(len(COLUMNS))  # the sum of the episodes credited so far
-        self._next_birth = self._now() + round(bot.recipe.birth_seconds * TICK_RATE)
+        self._await_birth()
         self._take_off(taken, explore=False)
         # Bots that start together must not all change pilots in the same tick.
         self.episode_ends += seat * TICKS_PER_DECISION
@@ -55,15 +52,16 @@ class Flyer:
     def next_episode(self, taken: Collection[str], *, explore: bool = True) -> None:
         self._settle()
         if explore and self._now() >= self._next_birth:
-            self.bot.give_birth()
-            self._next_birth = self._now() + round(self.bot.recipe.birth_seconds * TICK_RATE)
+            if self.bot.births == self._births:
+                self.bot.give_birth()
+            self._await_birth()
         self._take_off(taken, explore=explore)
 
     def obey(self, taken: Collection[str]) -> None:
         """After a change of rewards: bring in the archive's answer, and fly the best now."""
         answer = self.bot.answer()
         if self.bot.recipe.archive and answer is not None and answer is not self._heeded:
-            self.bot.adopt(answer, _ADOPTED)
+            self.bot.adopt(answer)
         self._heeded = answer
         if self.bot.recipe.selection == "greedy":
             self.next_episode(taken, explore=False)
@@ -80,6 +78,10 @@ class Flyer:
 
     def _now(self) -> int:
         return int(self._arena.worlds[0].tick)
+
+    def _await_birth(self) -> None:
+        self._births = self.bot.births
+        self._next_birth = self._now() + round(self.bot.recipe.birth_seconds * TICK_RATE)
 
     def _settle(self) -> None:
         """Credit the episodes that have no shot left in flight, and one more if none is free."""

@@ -123,7 +123,7 @@ def advance(arena: Arena, minds: Minds, ticks: int) -> None:
     """Run the arena. Seats take turns to decide, so that every tick costs about the same."""
     world = arena.worlds[0]
     for _ in range(ticks):
-        if world.round == world.stop_at_round:
+        if world.round_number == world.stop_at_round:
             return
         for seat in range(-world.tick % TICKS_PER_DECISION, world.seats, TICKS_PER_DECISION):
             ship = arena.ships[seat]

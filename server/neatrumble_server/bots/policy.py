@@ -30,14 +30,10 @@ def choose(
         slot = first_free([(stable.turn + step) % size for step in range(size)])
         stable.turn = (slot + 1) % size
         return slot
-    fitness = stable.fitness(points)
-    ranking: list[int] = np.argsort(-fitness, kind="stable").tolist()
+    ranking = stable.ranking(points)
     if not explore:
         return first_free(ranking)
-    ids = stable.population.ids
-    untried = [
-        s for s in np.flatnonzero(np.isnan(fitness)).tolist() if ids[s] not in stable.engaged
-    ]
+    untried = stable.untried_slots()
     if not untried and rng.random() < recipe.epsilon:
         ranking = ranking[int(rng.integers(min(recipe.shortlist or size, size))) :] + ranking
     return first_free(untried + ranking)

@@ -26,8 +26,6 @@ class Schooling(Struct, frozen=True, forbid_unknown_fields=True):
     opponents: Annotated[tuple[str, ...], Meta(min_length=1, max_length=32)] = (
         *("ace", "ace", "hunter"),
     )
-    retests: Annotated[float, Meta(ge=0, le=0.9)] = 0.0  # of episodes, for the best members
-    bold: Chance = 0.0  # of a child being a leap, not a step
     excursions: Annotated[float, Meta(ge=0, le=0.9)] = 0.25  # of lessons, for other rewards
 
     def __post_init__(self) -> None:
@@ -40,10 +38,10 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     layout: Layout = LAYOUTS["single"]
     selection: Selection = "greedy"
     epsilon: Chance = 0.25
-    shortlist: Annotated[int, Meta(ge=0, le=1000)] = 6  # greedy explores among these; 0 for all
+    shortlist: Annotated[int, Meta(ge=0, le=1000)] = 12  # greedy explores among these; 0 for all
     episode_seconds: Seconds = 8.0
-    birth_seconds: Seconds = 16.0  # between replacements in the live game
-    memory_seconds: Annotated[float, Meta(ge=1, le=1e9)] = 240.0  # older tallies fade
+    birth_seconds: Seconds = 24.0  # between live births, while practice sends no children
+    memory_seconds: Annotated[float, Meta(ge=1, le=1e9)] = 600.0  # older tallies fade
     all_or_nothing_accuracy: bool = False
     credit: Literal["shared", "own"] = "shared"
     first_links: Literal["aligned", "all"] = "aligned"

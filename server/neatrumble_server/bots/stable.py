@@ -5,11 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from neatrumble_server.arena.tally import COLUMNS, SECONDS
+from neatrumble_server.arena.tally import COLUMNS, COMPANY, PRAISE, SECONDS
 from neatrumble_server.bots.fitness import estimate
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.population import Population
+
+_LEADERS = 4
+_TESTED_SECONDS = 2.0
 
 
 @dataclass
@@ -42,6 +45,11 @@ class Stable:
         slots: list[int] = np.argsort(-self.fitness(points), kind="stable").tolist()
         return slots
 
+    def untried_slots(self) -> list[int]:
+        """Members that have no record, and are not flying now."""
+        blank = np.flatnonzero(self.practice[:, SECONDS] + self.live[:, SECONDS] == 0)
+        return [slot for slot in blank.tolist() if self.population.ids[slot] not in self.engaged]
+
     def slot_of(self, member: int) -> int | None:
         ids = self.population.ids
         return ids.index(member) if member in ids else None
@@ -55,17 +63,24 @@ class Stable:
             if record[SECONDS] > memory:
                 record *= memory / record[SECONDS]
 
+    def spared(self, fitness: Floats) -> list[int]:
+        """Slots that keep their members: those in flight, and leaders that people have tested."""
+        slots = [slot for member in self.engaged if (slot := self.slot_of(member)) is not None]
+        if self.live[:, COMPANY].any() or self.live[:, PRAISE].any():
+            for slot in np.argsort(-fitness, kind="stable")[: min(_LEADERS, len(fitness) // 4)]:
+                if self.live[slot, COMPANY] >= _TESTED_SECONDS or self.live[slot, PRAISE] >= 0.5:
+                    slots.append(int(slot))
+        return slots
+
     def admit(self, child: Genome, points: Floats, practice: Floats | None = None) -> bool:
         """Replace the weakest member. A child that has flown may also replace an untried one."""
         fitness = self.fitness(points)
-        free = np.isnan(fitness)
-        for member in self.engaged:
-            if (slot := self.slot_of(member)) is not None:
-                fitness[slot], free[slot] = np.nan, False
-        if practice is not None and free.any():
-            slot = int(free.argmax())
-        else:
-            slot = self.population.weakest(fitness)
+        untried = np.isnan(fitness)
+        if spared := self.spared(fitness):
+            fitness[spared], untried[spared] = np.nan, False
+        slot = self.population.weakest(fitness)
+        if slot is None and practice is not None and untried.any():
+            slot = int(untried.argmax())
         if slot is not None:
             self.put(slot, child, practice)
         return slot is not None

@@ -1,7 +1,6 @@
 """A population that evolves by rtNEAT: one member out, one child in, and the size never changes."""
 
 import copy
-import math
 from collections.abc import Sequence
 from typing import Self
 
@@ -60,9 +59,8 @@ class Population:
     def weakest(self, fitness: Floats) -> int | None:
         """The slot to free next, or None while fewer than two members have been judged."""
         if self.breeding.lifespan:
-            oldest = self.ids.index(min(self.ids))
-            expired = self.next_id - self.ids[oldest] > self.breeding.lifespan * len(self)
-            if expired and not math.isnan(fitness[oldest]):
+            ages = np.where(np.isnan(fitness), 0, self.next_id - np.array(self.ids))
+            if ages[oldest := int(ages.argmax())] > self.breeding.lifespan * len(self):
                 return oldest
         slot = weakest(fitness, self.species, self.breeding.pressure)
         return None if slot < 0 else slot

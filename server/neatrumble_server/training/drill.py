@@ -4,49 +4,77 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
+import numpy as np
+
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Pilot
 from neatrumble_server.bots.recipes import ELDER
+from neatrumble_server.compiled import Floats
 from neatrumble_server.dice import draw_seed
+from neatrumble_server.neat.genome import Genome
 from neatrumble_server.training.flights import Flight, Sortie
+
+Genomes = tuple[Genome, ...]
 
 
 @dataclass(frozen=True)
 class Drill:
-    """`opponents` replaces the recipe's line-up. `ghosts` take over most of its seats."""
+    """`opponents` replaces the recipe's line-up. `ghosts` take nearly half of all seats."""
 
     executor: Executor
     opponents: Sequence[Pilot] = ()
     ghosts: Sequence[Brain] = ()
 
-    def arena_cost(self, bot: Bot) -> float:
-        """Ship-seconds in one flight."""
-        schooling = bot.recipe.schooling
-        return (schooling.learners + len(schooling.opponents)) * schooling.episode_seconds
+    def crew_size(self, bot: Bot) -> int:
+        """Learners in one arena."""
+        learners = bot.recipe.schooling.learners
+        return min(learners, self._seats(bot) // 2) if self.ghosts else learners
 
-    def send(self, bot: Bot, crews: Sequence[Sequence[Brain]], arenas: int = 1) -> Sortie:
-        """Fly each crew of learners in so many arenas, crew after crew."""
+    def arena_cost(self, bot: Bot) -> float:
+        """Ship-seconds in one arena."""
+        return self._seats(bot) * bot.recipe.schooling.episode_seconds
+
+    def send(self, bot: Bot, learners: Sequence[Genomes]) -> Sortie:
+        """Start an episode for each learner, a crew to an arena, and book the effort."""
+        size = self.crew_size(bot)
+        brains = [Brain(bot.recipe.layout, genomes) for genomes in learners]
         flights = [
             Flight(
-                [*crew, *self._line_up(bot, turn * arenas + repeat)],
+                [*brains[first : first + size], *self._line_up(bot, turn)],
                 bot.recipe.schooling.episode_seconds,
                 draw_seed(bot.rng),
                 beacon=True,
             )
-            for turn, crew in enumerate(crews)
-            for repeat in range(arenas)
+            for turn, first in enumerate(range(0, len(brains), size))
         ]
-        return Sortie(self.executor, flights)
+        sortie = Sortie(self.executor, flights)
+        bot.practised += sortie.ship_seconds
+        return sortie
+
+    def tallies(self, bot: Bot, sortie: Sortie) -> Floats:
+        """Wait for a sortie. Return a row for each learner, in the order that they were sent."""
+        size = self.crew_size(bot)
+        return np.concatenate([outcome.tallies[:size] for outcome in sortie.outcomes()])
+
+    def test(self, bot: Bot, brains: Sequence[Genomes], arenas: int) -> Floats:
+        """Fly each brain as the whole crew of so many arenas. Tallies are by brain and arena."""
+        size = self.crew_size(bot)
+        sortie = self.send(bot, [genomes for genomes in brains for _ in range(arenas * size)])
+        tallies: Floats = self.tallies(bot, sortie).reshape(len(brains), arenas, size, -1).sum(2)
+        return tallies
+
+    def _seats(self, bot: Bot) -> int:
+        return bot.recipe.schooling.learners + len(bot.recipe.schooling.opponents)
 
     def _line_up(self, bot: Bot, turn: int) -> list[Pilot]:
-        seats = len(bot.recipe.schooling.opponents)
+        seats = self._seats(bot) - self.crew_size(bot)
+        haunted = max(seats - 1, 1) if self.ghosts else 0
         named = self.opponents or bot.recipe.schooling.opponents
-        line_up = [named[(turn * seats + seat) % len(named)] for seat in range(seats)]
-        for seat in range(seats):
-            if self.ghosts and seat < seats - 1:
-                line_up[seat] = self.ghosts[(turn * seats + seat) % len(self.ghosts)]
-            elif line_up[seat] == ELDER and bot.elders:
-                line_up[seat] = Brain(bot.recipe.layout, bot.elders[turn % len(bot.elders)])
-            elif line_up[seat] == ELDER:
-                line_up[seat] = "hunter"
-        return line_up
+        line_up = _in_turn(self.ghosts, haunted, turn) + _in_turn(named, seats - haunted, turn)
+        elders: list[Pilot] = [Brain(bot.recipe.layout, genomes) for genomes in bot.elders]
+        elder = elders[turn % len(elders)] if elders else "hunter"
+        return [elder if pilot == ELDER else pilot for pilot in line_up]
+
+
+def _in_turn(pilots: Sequence[Pilot], seats: int, turn: int) -> list[Pilot]:
+    return [pilots[(turn * seats + seat) % len(pilots)] for seat in range(seats)]

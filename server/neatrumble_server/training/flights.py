@@ -41,7 +41,7 @@ def fly(flight: Flight) -> Outcome:
     for seat, pilot in enumerate(flight.pilots):
         match.add_pilot(pilot, **(flight.outfits[seat] if flight.outfits else {}))
     if flight.beacon:
-        x, y = np.random.default_rng(flight.seed).uniform(0.15, 0.85, 2) * arena.worlds[0].size
+        x, y = np.random.default_rng(flight.seed).uniform(0.15, 0.85, 2) * arena.worlds[0].width
         place_beacon(arena, (x, y))
     match.step(round(flight.seconds * TICK_RATE))
     tallies = arena.tallies[:-1:LEDGERS_PER_SEAT].copy()

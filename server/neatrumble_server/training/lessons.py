@@ -5,28 +5,27 @@ does not depend on the workers, and between two lessons the bot is the whole sta
 """
 
 from collections import deque
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from neatrumble_server.bots.archive import NICHES, filed
+from neatrumble_server.bots.archive import NICHES
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.brain import Brain
-from neatrumble_server.neat.settings import Mutation
-from neatrumble_server.training.drill import Drill
+from neatrumble_server.training.drill import Drill, Genomes
 from neatrumble_server.training.flights import Sortie
-from neatrumble_server.training.titles import CONTENDERS, hold_title_match
+from neatrumble_server.training.leaps import ARENAS_PER_LEAP, try_leap
+from neatrumble_server.training.titles import CONTENDERS, crown, hold_title_match, leaders
 
 _ARENAS_PER_BATCH = 6
 # The next batch is bred while this many fly, so that workers do not wait for the coordinator.
 _BATCHES_IN_FLIGHT = 2
-_TITLE_SHARE = 0.12
-# Under new rewards, the first batches leap far more often.
-_RESTLESS_BATCHES, _RESTLESS_BOLDNESS = 4, 0.4
+_TITLE_SHARE = 0.1
+_MOST_LEAPS = 4
+# The leaders of this last share of a lesson are averaged into one contender.
+_TRAIL_SHARE = 0.4
 
 
 class _Entry(NamedTuple):
-    brain: Brain
+    genomes: Genomes
     members: list[int] | None  # None for children, who become members when they have flown
 
 
@@ -35,84 +34,95 @@ def give_lesson(bot: Bot, drill: Drill, ship_seconds: float) -> None:
     share = bot.recipe.schooling.excursions if bot.recipe.archive else 0.0
     excursion = int(bot.lessons * share)
     if int((bot.lessons + 1) * share) > excursion and bot.schooled_for == bot.rewards:
-        _make_excursion(bot, drill, ship_seconds, NICHES[excursion % len(NICHES)])
+        make_excursion(bot, drill, ship_seconds, NICHES[excursion % len(NICHES)])
     else:
         _school(bot, drill, ship_seconds)
     bot.lessons += 1
 
 
-def _make_excursion(bot: Bot, drill: Drill, ship_seconds: float, niche: dict[str, float]) -> None:
+def make_excursion(bot: Bot, drill: Drill, ship_seconds: float, niche: Mapping[str, float]) -> None:
+    """School a copy under other rewards, and keep only its champion."""
     scout = bot.copy()
     scout.steer(niche)
     _school(scout, drill, ship_seconds)
-    bot.archive = filed(bot.archive, scout.archive[-1])
+    crown(bot, scout.archive[-1])
     bot.rng, bot.practised = scout.rng, scout.practised
 
 
 def _school(bot: Bot, drill: Drill, ship_seconds: float) -> None:
-    restless = bot.schooled_for != bot.rewards
-    if restless and bot.recipe.archive and (answer := bot.answer()):
-        bot.adopt(answer, bot.recipe.breeding.size // 3)
-    bot.schooled_for = bot.rewards
     arenas = int(ship_seconds / drill.arena_cost(bot))
     title_arenas = max(round(arenas * _TITLE_SHARE / CONTENDERS), 1)
     arenas -= title_arenas * CONTENDERS
+    if bot.schooled_for and bot.schooled_for != bot.rewards and bot.recipe.archive:
+        arenas -= _change_course(bot, drill, arenas // 2)
+    bot.schooled_for = bot.rewards
+    trail = _evolve(bot, drill, arenas)
+    champion = hold_title_match(bot, drill, title_arenas, trail)
+    if bot.recipe.archive:
+        bot.adopt(champion)
+
+
+def _change_course(bot: Bot, drill: Drill, arenas: int) -> int:
+    """Move the populations to the best answer to new rewards. Return the arenas that it took."""
+    spent = 0
+    for _ in range(min(arenas // ARENAS_PER_LEAP, _MOST_LEAPS)):
+        spent += ARENAS_PER_LEAP
+        if not try_leap(bot, drill):
+            break
+    if answer := bot.answer():
+        bot.adopt(answer, share=1.0)
+    return spent
+
+
+def _evolve(bot: Bot, drill: Drill, arenas: int) -> list[Genomes]:
+    """Return the trail of the leaders."""
     flying: deque[tuple[list[_Entry], Sortie]] = deque()
-    learners = bot.recipe.schooling.learners
-    for batch, flown in enumerate(range(0, arenas, _ARENAS_PER_BATCH)):
-        leaping = restless and batch < _RESTLESS_BATCHES
-        boldness = _RESTLESS_BOLDNESS if leaping else bot.recipe.schooling.bold
-        entries = _enter(bot, min(_ARENAS_PER_BATCH, arenas - flown) * learners, boldness, batch)
-        brains = [entry.brain for entry in entries]
-        crews = [brains[first : first + learners] for first in range(0, len(brains), learners)]
-        flying.append((entries, drill.send(bot, crews)))
+    trail = []
+    for flown in range(0, arenas, _ARENAS_PER_BATCH):
+        count = min(_ARENAS_PER_BATCH, arenas - flown) * drill.crew_size(bot)
+        entries = _untried(bot, [entry for batch, _ in flying for entry in batch])[:count]
+        entries += _children(bot, count - len(entries))
+        flying.append((entries, drill.send(bot, [entry.genomes for entry in entries])))
         if len(flying) == _BATCHES_IN_FLIGHT:
-            _take_in(bot, *flying.popleft())
+            _take_in(bot, drill, *flying.popleft())
+        if flown >= arenas * (1 - _TRAIL_SHARE):
+            trail.append(leaders(bot)[1])
     while flying:
-        _take_in(bot, *flying.popleft())
-    hold_title_match(bot, drill, title_arenas)
+        _take_in(bot, drill, *flying.popleft())
+    return trail
 
 
-def _leap(mutation: Mutation) -> Mutation:
-    return replace(mutation, rescale=0.7, most_nudge=min(4 * mutation.most_nudge, 100))
-
-
-def _enter(bot: Bot, count: int, boldness: float, batch: int) -> list[_Entry]:
-    """Pick who flies a batch: members that are untried or worth another look, then children."""
-    layout, rng = bot.recipe.layout, bot.rng
-    populations = [stable.population for stable in bot.stables]
-    pairs = list(zip(bot.stables, bot.points, strict=True))
-    fitnesses = [stable.fitness(points) for stable, points in pairs]
-    rankings = [stable.ranking(points) for stable, points in pairs]
-    size = min(map(len, populations))
-    untried = min(max(int((fitness != fitness).sum()) for fitness in fitnesses), size)
-    if untried:
-        # The batch before is still in the air, so alternate ends of the untried.
-        ranks = list(range(-untried, 0))[:: -1 if batch % 2 else 1][:count]
-    else:
-        ranks = list(range(min(round(count * bot.recipe.schooling.retests), size)))
+def _untried(bot: Bot, flying: list[_Entry]) -> list[_Entry]:
+    """Members that have never flown, each with the fittest of modules that have none."""
+    waiting, fittest = [], []
+    for module, (stable, points) in enumerate(zip(bot.stables, bot.points, strict=True)):
+        away = {entry.members[module] for entry in flying if entry.members}
+        waiting.append([s for s in stable.untried_slots() if stable.population.ids[s] not in away])
+        fittest.append(stable.ranking(points)[0])
     entries = []
-    for rank in ranks:
-        slots = list(zip(populations, (ranking[rank] for ranking in rankings), strict=True))
-        genomes = tuple(population.genomes[slot] for population, slot in slots)
-        entries.append(_Entry(Brain(layout, genomes), [p.ids[slot] for p, slot in slots]))
-    leap = _leap(bot.recipe.breeding.mutation)
-    while len(entries) < count:
-        genomes = tuple(
-            population.breed(fitness, rng, leap if rng.random() < boldness else None)
-            for population, fitness in zip(populations, fitnesses, strict=True)
-        )
-        entries.append(_Entry(Brain(layout, genomes), None))
-    return [entries[index] for index in rng.permutation(count).tolist()]
+    populations = [stable.population for stable in bot.stables]
+    for _ in range(max(map(len, waiting))):
+        slots = [
+            queue.pop() if queue else best for queue, best in zip(waiting, fittest, strict=True)
+        ]
+        places = list(zip(populations, slots, strict=True))
+        genomes = tuple(population.genomes[slot] for population, slot in places)
+        entries.append(_Entry(genomes, [population.ids[slot] for population, slot in places]))
+    return entries
 
 
-def _take_in(bot: Bot, entries: list[_Entry], sortie: Sortie) -> None:
-    learners, memory = bot.recipe.schooling.learners, bot.recipe.memory_seconds
-    tallies = (tally for outcome in sortie.outcomes() for tally in outcome.tallies[:learners])
-    for entry, tally in zip(entries, tallies, strict=True):
+def _children(bot: Bot, count: int) -> list[_Entry]:
+    broods = []
+    for stable, points in zip(bot.stables, bot.points, strict=True):
+        fitness = stable.fitness(points)
+        broods.append([stable.population.breed(fitness, bot.rng) for _ in range(count)])
+    return [_Entry(genomes, None) for genomes in zip(*broods, strict=True)]
+
+
+def _take_in(bot: Bot, drill: Drill, entries: list[_Entry], sortie: Sortie) -> None:
+    for entry, tally in zip(entries, drill.tallies(bot, sortie), strict=True):
         for module, stable in enumerate(bot.stables):
             if entry.members is None:
-                bot.births += stable.admit(entry.brain.genomes[module], bot.points[module], tally)
+                bot.births += stable.admit(entry.genomes[module], bot.points[module], tally)
             else:
-                stable.credit(entry.members[module], tally, memory, live=False)
-    bot.practised += sortie.ship_seconds
+                stable.credit(entry.members[module], tally, bot.recipe.memory_seconds, live=False)

@@ -12,8 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neatrumble_server.arena.tally import COMPANY, PRAISE
-from neatrumble_server.bots.archive import filed
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.ghost import Recording, fit_ghost
 from neatrumble_server.bots.stable import Stable
@@ -23,6 +21,7 @@ from neatrumble_server.training.course import measure_strength
 from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.lessons import give_lesson
+from neatrumble_server.training.titles import crown
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 
 LESSON_ARENA_HOURS = 1.0
@@ -62,39 +61,33 @@ def practise(assignment: Assignment) -> Bot:
 
 def absorb(bot: Bot, assignment: Assignment, report: Bot) -> Iterator[None]:
     """Bring a lesson home, pausing after each child. The bot is whole at every pause."""
-    sent = assignment.bot
-    bot.archive = filed(bot.archive, report.archive[-1]) if bot.recipe.archive else report.archive
+    sent, champion = assignment.bot, report.archive[-1]
+    crown(bot, champion)
     bot.elders, bot.schooled_for, bot.strength = report.elders, report.schooled_for, report.strength
     bot.lessons += 1
     bot.practised += report.practised - sent.practised
     bot.births += report.births - sent.births
-    for module, stable in enumerate(bot.stables):
-        yield from _absorb_stable(bot, module, stable, sent.stables[module], report.stables[module])
+    # The children were bred for the sliders as they stood, and would displace those that obey.
+    if champion.rewards != bot.rewards:
+        return
+    for module, schooled in enumerate(report.stables):
+        yield from _take_children(bot, module, sent.stables[module], schooled)
 
 
-def _absorb_stable(
-    bot: Bot, module: int, stable: Stable, sent: Stable, schooled: Stable
-) -> Iterator[None]:
-    points = bot.points[module]
-    # Practice dropped these, but one that has done well against a person keeps its place.
+def _take_children(bot: Bot, module: int, sent: Stable, schooled: Stable) -> Iterator[None]:
+    """The best come first, each in the place of a member that the lesson dropped."""
+    stable, rewards, points = bot.stables[module], bot.rewards, bot.points[module]
     dropped = set(sent.population.ids) - set(schooled.population.ids)
-    ranking = stable.ranking(points)
-    proven = {
-        stable.population.ids[slot]
-        for slot in ranking[: len(ranking) // 4]
-        if stable.live[slot, COMPANY] > 0 or stable.live[slot, PRAISE] > 0
-    }
-    leaving = [stable.population.ids[slot] for slot in ranking]
-    leaving = [member for member in leaving if member in dropped - proven]
     for slot in schooled.ranking(points):
         member, tally = schooled.population.ids[slot], schooled.practice[slot]
-        if member < sent.population.next_id:
-            if (home := stable.slot_of(member)) is not None:
-                stable.practice[home] = tally
-            continue
-        while leaving:
-            leaver = leaving.pop()
-            if leaver not in stable.engaged and (home := stable.slot_of(leaver)) is not None:
-                stable.put(home, schooled.population.genomes[slot], tally)
-                yield
-                break
+        if bot.rewards != rewards:
+            return
+        if member >= sent.population.next_id:
+            spared = stable.spared(stable.fitness(points))
+            for home in reversed(stable.ranking(points)):
+                if stable.population.ids[home] in dropped and home not in spared:
+                    stable.put(home, schooled.population.genomes[slot], tally)
+                    yield
+                    break
+        elif (kept := stable.slot_of(member)) is not None:
+            stable.practice[kept] = tally

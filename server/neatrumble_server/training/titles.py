@@ -1,51 +1,51 @@
 """Title matches: nobody is crowned on the episodes that made it a favourite."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from neatrumble_server.bots.archive import Specimen, best, filed, holder
+from neatrumble_server.bots.archive import Specimen, filed
 from neatrumble_server.bots.bot import MAX_ELDERS, Bot
-from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.fitness import score, weights
 from neatrumble_server.neat.crossover import cross
-from neatrumble_server.neat.genome import Genome
-from neatrumble_server.training.drill import Drill
+from neatrumble_server.training.drill import Drill, Genomes
 
 CONTENDERS = 3
 
 
-def _contenders(bot: Bot) -> list[tuple[Genome, ...]]:
-    """The fittest members, the average of the fittest, and the champion that reigns."""
+def leaders(bot: Bot) -> tuple[Genomes, Genomes]:
+    """The fittest members, and the average of the fittest in their species.
+
+    Each leader is good partly by luck, and their mutations cancel out in the average.
+    """
     fittest, averages = [], []
     for stable, points in zip(bot.stables, bot.points, strict=True):
-        population = stable.population
-        ranking = stable.ranking(points)
-        leaders = ranking[: max(len(ranking) // 4, 2)]
+        species, ranking = stable.population.species, stable.ranking(points)
         kin = [
-            slot for slot in leaders if population.species[slot] == population.species[leaders[0]]
+            slot for slot in ranking[: len(ranking) // 3] if species[slot] == species[ranking[0]]
         ]
-        first, *others = (population.genomes[slot] for slot in kin)
+        first, *others = (stable.population.genomes[slot] for slot in kin or ranking[:1])
         fittest.append(first)
-        # Each leader is good partly by luck, and their mutations cancel out in the average.
         averages.append(cross(first, others, True, 0))
-    reigning = holder(bot.archive, bot.rewards) or best(
-        bot.archive, weights(bot.rewards, bot.recipe)
-    )
-    return [tuple(fittest), tuple(averages), *([reigning.genomes] if reigning else [])]
+    return tuple(fittest), tuple(averages)
 
 
-def hold_title_match(bot: Bot, drill: Drill, arenas: int) -> Specimen:
-    """Fly each contender in so many fresh arenas, in every learner's seat; crown the best."""
-    learners = bot.recipe.schooling.learners
-    contenders = _contenders(bot)
-    crews = [[Brain(bot.recipe.layout, genomes)] * learners for genomes in contenders]
-    sortie = drill.send(bot, crews, arenas)
-    bot.practised += sortie.ship_seconds
-    by_arena = np.array([outcome.tallies[:learners].sum(0) for outcome in sortie.outcomes()])
-    tallies = by_arena.reshape(len(contenders), arenas, -1).sum(1)
+def crown(bot: Bot, champion: Specimen) -> None:
+    bot.archive = filed(bot.archive, champion) if bot.recipe.archive else (champion,)
+
+
+def hold_title_match(bot: Bot, drill: Drill, arenas: int, trail: Sequence[Genomes]) -> Specimen:
+    """The champion meets the fittest members, and the average of the leaders along `trail`."""
+    fittest, average = leaders(bot)
+    averages = zip(average, *trail, strict=True)
+    contenders = [fittest, tuple(cross(last, earlier, True, 0) for last, *earlier in averages)]
+    reigning = bot.answer()
+    contenders += [reigning.genomes] if reigning else []
+    tallies = drill.test(bot, contenders, arenas).sum(1)
     points = weights(bot.rewards, bot.recipe)
     winner = int(np.argmax([score(tally, points) for tally in tallies]))
     champion = Specimen(contenders[winner], tallies[winner], bot.rewards)
-    bot.archive = filed(bot.archive, champion) if bot.recipe.archive else (champion,)
-    if winner < CONTENDERS - 1:
+    crown(bot, champion)
+    if reigning is None or champion.genomes is not reigning.genomes:
         bot.elders = (*bot.elders, champion.genomes)[-MAX_ELDERS:]
     return champion

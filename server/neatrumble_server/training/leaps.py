@@ -1,0 +1,47 @@
+"""After a change of rewards: try drastic changes to the champion before refining it.
+
+Small steps cannot feel their way to "hold fire" while the fire stick is held far past its
+threshold, and averaging would wash out the one child that got there.
+"""
+
+import numpy as np
+from msgspec.structs import replace
+
+from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.fitness import score, weights
+from neatrumble_server.dice import draw_seed
+from neatrumble_server.neat.mutation import mutate
+from neatrumble_server.training.drill import Drill, Genomes
+from neatrumble_server.training.titles import crown
+
+_SCOUTING_ARENAS = 16
+_FINALISTS, _FINAL_ARENAS = 3, 4
+ARENAS_PER_LEAP = _SCOUTING_ARENAS + (_FINALISTS + 1) * _FINAL_ARENAS
+
+
+def try_leap(bot: Bot, drill: Drill) -> bool:
+    """Crown a leap from the champion if one is clearly better. Return whether one was."""
+    champion = bot.champion.genomes
+    points = weights(bot.rewards, bot.recipe)
+    leaps = [_leap(bot, champion) for _ in range(_SCOUTING_ARENAS * drill.crew_size(bot))]
+    scouted = [score(tally, points) for tally in drill.tallies(bot, drill.send(bot, leaps))]
+    finalists = [leaps[index] for index in np.argsort(scouted, kind="stable")[-_FINALISTS:]]
+    tallies = drill.test(bot, [*finalists, champion], _FINAL_ARENAS)
+    scores = np.array([[score(tally, points) for tally in arenas] for arenas in tallies])
+    means, errors = scores.mean(1), scores.std(1, ddof=1) / np.sqrt(_FINAL_ARENAS)
+    best = int(means[:-1].argmax())
+    if means[best] - means[-1] <= 2 * np.hypot(errors[best], errors[-1]):
+        return False
+    crown(bot, Specimen(finalists[best], tallies[best].sum(0), bot.rewards))
+    return True
+
+
+def _leap(bot: Bot, champion: Genomes) -> Genomes:
+    usual = bot.recipe.breeding.mutation
+    bold = replace(usual, rescale=1.0, weights=0.3, weight_share=0.1, least_nudge=1, most_nudge=3)
+    genomes = list(champion)
+    for _ in range(1 + int(bot.rng.random() < 0.3)):
+        module = int(bot.rng.integers(len(genomes)))
+        genomes[module] = mutate(genomes[module], bold, draw_seed(bot.rng))
+    return tuple(genomes)
