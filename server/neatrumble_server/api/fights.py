@@ -1,6 +1,7 @@
 """Training and duels, for scripts."""
 
 import math
+import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
@@ -9,8 +10,11 @@ from typing import Any
 from neatrumble_server.api.saves import Contestant, Save, described, load, open_library, pilots_of
 from neatrumble_server.bots import recipes
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.factory import blank_bot, clone_bot
-from neatrumble_server.library.names import check_save_name
+from neatrumble_server.bots.from_machine import bot_from_file, is_machine_file
+from neatrumble_server.library.library import Library
+from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name, check_text
 from neatrumble_server.training import course, duels
 from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.executors import open_executor
@@ -28,17 +32,53 @@ def _check_seed(seed: int) -> None:
         raise UserError("a seed is a whole number, 0 or more")
 
 
+def _newcomer(
+    name: str, machine: str | None, preset: str | None, recipe: Mapping[str, Any] | None, seed: int
+) -> Bot:
+    chosen = recipes.preset(preset or "default")
+    varied = recipes.vary(chosen.recipe, recipe or {})
+    if machine is None:
+        return blank_bot(name, varied, chosen.rewards, seed)
+    return bot_from_file(name, machine, varied, chosen.rewards, seed)
+
+
+def _heir(name: str, save: Save, seed: int | None) -> Bot:
+    """Without a seed of its own, it goes on exactly as the saved bot would have."""
+    saved = save._bots[0]
+    bot = saved.copy() if seed is None else clone_bot(saved, name, seed)
+    bot.name = name
+    return bot
+
+
+def _opponents(against: Sequence[Contestant], db: str | None) -> list[Pilot]:
+    pilots: list[Pilot] = []
+    for opponent in [against] if isinstance(against, Contestant) else against:
+        elder = isinstance(opponent, str) and opponent.strip().lower() == recipes.ELDER
+        pilots += [recipes.ELDER] if elder else pilots_of(opponent, db)
+    return pilots
+
+
+def _parents(library: Library, start: Save | str | None) -> list[str]:
+    """A save that was loaded from another library has no place in this one's lineage."""
+    if not isinstance(start, Save) or not library.has(start.ref):
+        return []
+    return [start.ref] if library.info(start.ref).digest == start.digest else []
+
+
 def train(
     name: str,
     *,
     arena_hours: float = 16.0,
-    seed: int = 0,
+    seed: int | None = None,
     preset: str | None = None,
     recipe: Mapping[str, Any] | None = None,
     rewards: Mapping[str, float] | None = None,
-    start: Save | str | None = None,
+    start: Save | str | os.PathLike[str] | None = None,
     against: Sequence[Contestant] = (),
-    on_lesson: Callable[[course.Progress], None] | None = None,
+    author: str = "",
+    note: str = "",
+    on_lesson: Callable[[course.Progress], None] = lambda lesson: None,
+    stop: Callable[[], bool] = lambda: False,
     workers: int | None = None,
     scheduler: str | None = None,
     db: str | None = None,
@@ -47,34 +87,35 @@ def train(
 
     If anything interrupts it, the lessons that were finished are saved before the error goes on.
     """
+    # All that could refuse the save is checked now, not after hours of work.
     name, rewards = check_save_name(name), check_rewards(rewards or {})
-    _check_seed(seed)
+    check_text(note, "a note", MAX_NOTE)
+    check_text(author, "an author's name", MAX_NAME)
+    _check_seed(seed or 0)
     if not 0 < arena_hours < math.inf:
-        raise UserError("arena_hours must be a positive, finite number")
-    if start is not None and (preset or recipe):
-        raise UserError("a bot keeps its recipe: give `start`, or `preset` and `recipe`")
-    against = [against] if isinstance(against, Contestant) else against
-    opponents = [pilot for opponent in against for pilot in pilots_of(opponent, db)]
-    start = load(start, db=db) if isinstance(start, str) else start
-    if start is None:
-        chosen = recipes.preset(preset or "default")
-        bot = blank_bot(name, recipes.vary(chosen.recipe, recipe or {}), chosen.rewards, seed)
+        raise UserError("the arena-hours must be a positive, finite number")
+    start = os.fspath(start) if isinstance(start, os.PathLike) else start
+    if start is None or (isinstance(start, str) and is_machine_file(start)):
+        bot = _newcomer(name, start, preset, recipe, seed or 0)
+    elif preset or recipe:
+        raise UserError("a saved bot keeps its recipe: give no preset or recipe with it")
     else:
-        bot = clone_bot(start._bots[0], name, seed)
+        start = load(start, db=db) if isinstance(start, str) else start
+        bot = _heir(name, start, seed)
     bot.steer(rewards)
+    opponents = _opponents(against, db)
     with open_library(db) as library, _executor(workers, scheduler) as executor:
-        # A save that was loaded from another library has no place in this one's lineage.
-        known = start and library.has(start.ref) and library.info(start.ref).digest == start.digest
-        parents = [start.ref] if start and known else []
+        parents = _parents(library, start)
         whole: Bot | None = None
         try:
             for lesson in course.train(bot, arena_hours, Drill(executor, opponents)):
                 whole = bot.copy()
-                if on_lesson:
-                    on_lesson(lesson)
+                on_lesson(lesson)
+                if stop():
+                    break
         finally:
             if whole is not None:
-                info = library.save(name, [whole], parents=parents)
+                info = library.save(name, [whole], author=author, note=note, parents=parents)
     if whole is None:
         raise UserError(f"{arena_hours} arena-hours are too few for one lesson")
     return described(info, [whole])

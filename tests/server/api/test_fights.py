@@ -57,6 +57,7 @@ def test_an_ace_beats_a_turret():
         ({"workers": 2, "scheduler": "127.0.0.1"}, "not both"),
         ({"workers": 0}, "at least 1"),
         ({"seed": -1}, "seed"),
+        ({"note": "x" * 2000}, "note"),
     ],
 )
 def test_bad_requests_are_refused_and_save_nothing(options, message):
@@ -64,3 +65,19 @@ def test_bad_requests_are_refused_and_save_nothing(options, message):
         train(**{"name": "bad", **options})
     with Library() as library:
         assert not library.has("bad")
+
+
+def test_a_run_that_is_stopped_saved_and_resumed_ends_as_a_plain_one():
+    plain = train("plain", arena_hours=2, seed=3)
+    lessons = []
+    train("parts", arena_hours=2, seed=3, on_lesson=lessons.append, stop=lambda: True)
+    assert len(lessons) == 1
+    resumed = train("parts", start="parts", arena_hours=2 - lessons[0].arena_hours)
+    assert resumed.digest == plain.digest
+
+
+def test_a_machine_is_a_start_and_the_bot_itself_an_opponent():
+    save = train("m", start="duellist.toml", arena_hours=0.2, against="Self", note="from a file")
+    assert load("m").note == "from a file"
+    with Library() as library:
+        assert library.load(save.ref).bots[0].recipe.layout.modules[0].states

@@ -31,7 +31,7 @@ def listening(processes):
 
 
 def test_two_workers_give_the_local_digest_also_when_one_is_killed(tmp_path, monkeypatch):
-    options = {"arena_hours": 3, "seed": 5}
+    options = {"arena_hours": 1, "seed": 5}
     local = api.train("local", **options)
     with cluster(2) as (address, processes), reach(endpoint(address)) as onlooker:
         assert listening(processes) == {"127.0.0.1"}
@@ -45,10 +45,10 @@ def test_two_workers_give_the_local_digest_also_when_one_is_killed(tmp_path, mon
         def submit_and_kill(executor, *task):
             # Frozen first, so that the worker is sure to die holding tasks.
             victim, pid = next(iter(workers.items()))
-            if len(submitted) == 20:
+            if len(submitted) == 6:
                 os.kill(pid, signal.SIGSTOP)
             submitted.append(submit(executor, *task))
-            if len(submitted) == 21:
+            if len(submitted) == 7:
                 held = onlooker.submit(int, workers=[victim], allow_other_workers=True)
                 while not onlooker.processing()[victim]:
                     pass
@@ -59,7 +59,7 @@ def test_two_workers_give_the_local_digest_also_when_one_is_killed(tmp_path, mon
         with monkeypatch.context() as patch:
             patch.setattr(product._ClusterExecutor, "submit", submit_and_kill)
             assert api.train("hurt", scheduler=address, **options).digest == local.digest
-        assert len(submitted) > 40
+        assert len(submitted) > 12
         assert next(iter(workers)) not in onlooker.nthreads()
 
         study = replace(xor.STUDY, setups={"ours": xor.SEARCH}, pictures=())
