@@ -63,8 +63,8 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
         mutation=Mutation(
             weights=1.0,
             redraw=0.0,
-            least_nudge=0.15,
-            most_nudge=0.3,
+            least_nudge=0.4,
+            most_nudge=0.6,
             new_weight=0.2,
             add_link=0.2,
             add_node=0.03,

@@ -14,12 +14,15 @@ from neatrumble_server.training.drill import Drill, Genomes
 from neatrumble_server.training.flights import Sortie
 from neatrumble_server.training.leaps import ARENAS_PER_LEAP, try_leap
 from neatrumble_server.training.titles import CONTENDERS, crown, hold_title_match, leaders
+from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 
 _ARENAS_PER_BATCH = 6
 # The next batch is bred while this many fly, so that workers do not wait for the coordinator.
 _BATCHES_IN_FLIGHT = 2
 _TITLE_SHARE = 0.1
 _MOST_LEAPS = 4
+# Excursions set out from the champion, so first there must be one that can fly and aim.
+_HOURS_BEFORE_EXCURSIONS = 16
 # The leaders of this last share of a lesson are averaged into one contender.
 _TRAIL_SHARE = 0.4
 
@@ -31,7 +34,8 @@ class _Entry(NamedTuple):
 
 def give_lesson(bot: Bot, drill: Drill, ship_seconds: float) -> None:
     """Spend up to so much effort; every few lessons, on the archive's answer to other rewards."""
-    share = bot.recipe.schooling.excursions if bot.recipe.archive else 0.0
+    schooled = bot.practised >= _HOURS_BEFORE_EXCURSIONS * SHIP_SECONDS_PER_ARENA_HOUR
+    share = bot.recipe.schooling.excursions if bot.recipe.archive and schooled else 0.0
     excursion = int(bot.lessons * share)
     if int((bot.lessons + 1) * share) > excursion and bot.schooled_for == bot.rewards:
         make_excursion(bot, drill, ship_seconds, NICHES[excursion % len(NICHES)])

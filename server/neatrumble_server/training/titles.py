@@ -14,17 +14,15 @@ CONTENDERS = 3
 
 
 def leaders(bot: Bot) -> tuple[Genomes, Genomes]:
-    """The fittest members, and the average of the fittest in their species.
+    """The fittest members, and the average of the fittest.
 
     Each leader is good partly by luck, and their mutations cancel out in the average.
     """
     fittest, averages = [], []
     for stable, points in zip(bot.stables, bot.points, strict=True):
-        species, ranking = stable.population.species, stable.ranking(points)
-        kin = [
-            slot for slot in ranking[: len(ranking) // 3] if species[slot] == species[ranking[0]]
-        ]
-        first, *others = (stable.population.genomes[slot] for slot in kin or ranking[:1])
+        ranking = stable.ranking(points)
+        leading = ranking[: max(len(ranking) // 3, 1)]
+        first, *others = (stable.population.genomes[slot] for slot in leading)
         fittest.append(first)
         averages.append(cross(first, others, True, 0))
     return tuple(fittest), tuple(averages)
