@@ -1,17 +1,19 @@
-"""`experiment blackjack` and `experiment hero`: the studies of bots that start as machines."""
+"""`experiment blackjack`, `hero` and `headstart`: studies of bots that start as machines."""
 
+import math
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from neatrumble_server.cli.experiment import study_command
+from neatrumble_shared.errors import UserError
 
 if TYPE_CHECKING:
     from neatrumble_server.experiments.study import Study
 
 Generations = Annotated[int, typer.Option(min=0, max=100_000)]
-MachineFile = Annotated[str, typer.Option(metavar="FILE", help="The machine that it starts from.")]
+MachineFile = Annotated[str, typer.Option(metavar="FILE", help="The machine to start from.")]
 
 
 def _checked_text(source: str) -> str:
@@ -59,3 +61,16 @@ def hero(
     from neatrumble_server.experiments.hero import Hero, hero_study
 
     return hero_study(Hero(_checked_text(hero), _checked_text(swarm), generations, rounds))
+
+
+@study_command
+def headstart(
+    fsm: MachineFile = "duellist.toml",
+    arena_hours: Annotated[float, typer.Option(min=0, max=100_000, help="For each bot.")] = 16,
+) -> "Study[Any]":
+    """Train a bot from a machine and a blank one alike, and duel both against the machine."""
+    from neatrumble_server.experiments.headstart import headstart_study
+
+    if not math.isfinite(arena_hours):
+        raise UserError("--arena-hours must be a number")
+    return headstart_study(_checked_text(fsm), arena_hours)

@@ -1,6 +1,6 @@
 """Cornelius's three experiments: does a machine convert exactly, improve, and come to no harm?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -28,6 +28,7 @@ from neatrumble_shared.errors import UserError
 _CURVE_POINTS = 25
 _FINALISTS = 100
 _HANDS_AT_A_TIME = 100_000
+_STOCK_HANDS = 4_000_000
 
 
 class Blackjack(Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,7 +54,7 @@ class Blackjack(Struct, frozen=True, forbid_unknown_fields=True):
             add_link=0.3,
             add_node=0.05,
             recurrent=0.0,
-            node_limit=8,
+            node_limit=16,  # the machine's own nodes count
             link_limit=80,
         ),
     )
@@ -76,13 +77,19 @@ def _fresh_hands(hands: int, rng: np.random.Generator) -> Iterator[Deals]:
         yield deal(min(hands - dealt, _HANDS_AT_A_TIME), draw_seed(rng))
 
 
-def _fitness(policies: Sequence[Bools], settings: Blackjack, rng: np.random.Generator) -> Floats:
+def _examiner(settings: Blackjack, rng: np.random.Generator) -> Callable[[list[Bools]], Floats]:
+    """Return what counts the wins of a generation's policies."""
     hands = settings.fitness_hands
     if settings.same_cards:
-        wins = _wins(policies, deal(hands, draw_seed(rng)))
-    else:
-        wins = np.array([play(policy, deal(hands, draw_seed(rng)))[0] for policy in policies])
-    return (wins / hands) ** 2
+        return lambda policies: _wins(policies, deal(hands, draw_seed(rng)))
+    # Dealing afresh for every network would take ten times as long as all the rest.
+    stock = deal(_STOCK_HANDS + hands, draw_seed(rng))
+
+    def own_cards(policy: Bools) -> int:
+        first = rng.integers(_STOCK_HANDS)
+        return play(policy, Deals(*(column[first : first + hands] for column in stock)))[0]
+
+    return lambda policies: np.array([own_cards(policy) for policy in policies])
 
 
 def evolve(original: Genome, settings: Blackjack, rng: np.random.Generator) -> Iterator[Genome]:
@@ -90,8 +97,10 @@ def evolve(original: Genome, settings: Blackjack, rng: np.random.Generator) -> I
     size = settings.breeding.size
     copies = (perturbed(original, settings.perturbation, rng) for _ in range(size - 1))
     population = Population([original, *copies], settings.breeding)
+    examine = _examiner(settings, rng)
     for _ in range(settings.generations):
-        fitness = _fitness([network_policy(each) for each in population.genomes], settings, rng)
+        wins = examine([network_policy(genome) for genome in population.genomes])
+        fitness = (wins / settings.fitness_hands) ** 2
         fittest = int(fitness.argmax())
         yield population.genomes[fittest]
         slots = [slot for slot in range(size) if slot != fittest]

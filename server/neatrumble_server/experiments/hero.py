@@ -1,11 +1,10 @@
 """The study that Cornelius planned: a hero and a swarm, both from machines, co-evolving."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.from_machine import machine_bot, machine_brain
@@ -18,13 +17,14 @@ from neatrumble_server.experiments.study import Curves, Result, Results, Study
 from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_server.neat.crossover import cross
 from neatrumble_server.neat.genome import Genome
-from neatrumble_server.neat.settings import Breeding
+from neatrumble_server.neat.settings import Breeding, Mutation
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 
 _CURVE_POINTS = 6
 _CURVE_SHARE = 4  # points on the way get this much fewer rounds than the final test
 
-Rounds = Annotated[int, Meta(ge=1, le=100_000)]
+# Among the other side's champions: the reigning one, any at random, or the starting machine.
+Rival = Literal["newest", "any", "first"]
 
 
 class Hero(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,10 +32,36 @@ class Hero(Struct, frozen=True, forbid_unknown_fields=True):
     swarm_machine: str
     generations: Annotated[int, Meta(ge=0, le=100_000)] = 30
     test_rounds: Annotated[int, Meta(ge=2, le=100_000)] = 400
-    rounds: Rounds = 3  # for each member in each generation
-    title_rounds: Rounds = 12  # for each contender
+    # Each member fights one round against each. Without "first", the sides chase each other and
+    # forget how to beat what they began against.
+    rivals: Annotated[tuple[Rival, ...], Meta(min_length=1, max_length=100)] = (
+        *("newest", "any", "first"),
+    )
+    title_laps: Annotated[int, Meta(ge=1, le=1000)] = 6  # of those rounds, for each contender
     mode: HeroMode = HeroMode()
-    breeding: Breeding = replace(Recipe().breeding, size=40)
+    breeding: Breeding = Breeding(
+        size=40,
+        species=2,
+        disjoint_cost=0.02,
+        weight_cost=20.0,
+        pressure=4.0,
+        parents=0.3,
+        crossover=0.95,
+        averaging=0.9,
+        mates=3,
+        mutation=Mutation(
+            weights=1.0,
+            weight_share=0.5,
+            redraw=0.0,
+            least_nudge=0.03,
+            most_nudge=0.12,
+            new_weight=0.2,
+            add_link=0.2,
+            node_limit=12,
+            link_limit=260,
+            hidden="tanh",
+        ),
+    )
 
     def __post_init__(self) -> None:
         for text in (self.hero_machine, self.swarm_machine):
@@ -59,23 +85,23 @@ class _Side:
     def evolve(self, rivals: Sequence[Brain]) -> None:
         """One generation, against the other side's champions."""
         population = self._population
-        fitness = np.array(self._merits(population.genomes, rivals, self._settings.rounds))
+        fitness = np.array(self._merits(population.genomes, rivals, laps=1))
         ranking = np.argsort(-fitness, kind="stable")[: max(len(fitness) // 4, 2)]
         fittest, *others = (population.genomes[slot] for slot in ranking.tolist())
         contenders = [*self.champions[-1].genomes, fittest, cross(fittest, others, True, 0)]
-        merits = self._merits(contenders, rivals, self._settings.title_rounds)
+        merits = self._merits(contenders, rivals, self._settings.title_laps)
         champion = contenders[int(np.argmax(merits))]
         self.champions.append(Brain(self._layout, (champion,)))
         children = [population.breed(fitness, self._rng) for _ in range(len(population) - 1)]
         for slot, genome in enumerate([champion, *children]):
             population.replace(slot, genome)
 
-    def _merits(self, genomes: list[Genome], rivals: Sequence[Brain], rounds: int) -> list[float]:
-        """All meet the same rivals in the same arenas: the newest champion in every third round,
-        and earlier ones in the others, so that nothing once beaten is forgotten."""
-        chosen = self._rng.integers(len(rivals), size=rounds)
-        chosen[::3] = -1
-        fixtures = [(rivals[rival], draw_seed(self._rng)) for rival in chosen.tolist()]
+    def _merits(self, genomes: list[Genome], rivals: Sequence[Brain], laps: int) -> list[float]:
+        """All meet the same rivals in the same arenas."""
+        fixtures = []
+        for rival in self._settings.rivals * laps:
+            place = {"newest": -1, "any": int(self._rng.integers(len(rivals))), "first": 0}[rival]
+            fixtures.append((rivals[place], draw_seed(self._rng)))
         brains = (Brain(self._layout, (genome,)) for genome in genomes)
         return [
             sum(self.meet(brain, *fixture).merit(self.team) for fixture in fixtures)

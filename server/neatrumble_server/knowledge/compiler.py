@@ -16,8 +16,9 @@ import numpy as np
 
 from neatrumble_server.compiled import Floats
 from neatrumble_server.knowledge.machine import Comparison, Machine, Rule
-from neatrumble_server.neat.genes import SIGMOID, STEP
+from neatrumble_server.neat.genes import MAX_LINKS, SIGMOID, STEP
 from neatrumble_server.neat.genome import BIAS, Genome, NodeSpec, build_genome
+from neatrumble_shared.errors import UserError
 
 STATE_THRESHOLD = 0.6
 
@@ -83,6 +84,11 @@ def compile_machine(
     outputs = [NodeSpec(f"next.{name}", SIGMOID, 1.0, plasticity.logic) for name in machine.names]
     links += [(BIAS, output.name, -_LOGIC / 2) for output in outputs]
     links += [(source, action.name, 0.0) for source in (BIAS, *inputs) for action in actions]
+    if len(links) > MAX_LINKS:
+        raise UserError(
+            f"this machine needs {len(links):,} links, and a network has at most {MAX_LINKS:,}; "
+            "use fewer transitions, or give them fewer source states"
+        )
     return build_genome(inputs, [*outputs, *actions], links, hidden)
 
 

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import textwrap
 from collections import defaultdict
 from pathlib import Path
 
@@ -22,7 +23,7 @@ _BEND = 0.13
 def draw(machine: Machine, path: Path) -> None:
     """The suffix of the path chooses the format."""
     lines = [_rule_text(machine, number, rule) for number, rule in enumerate(machine.rules, 1)]
-    listing = _ROW_INCHES * (len(lines) + 1)
+    listing = _ROW_INCHES * (1 + sum(len(line.splitlines()) for line in lines))
     tallest = max(len(machine.variables) + len(machine.states), len(thresholds(machine)))
     diagram = _DIAGRAM_INCHES * max(len(machine.states) / 10, 1)
     height = max(diagram + listing, 1.4 * _ROW_INCHES * tallest)
@@ -48,7 +49,7 @@ def _rule_text(machine: Machine, number: int, rule: Rule) -> str:
     sources = "any" if _from_any(machine, rule) else ", ".join(rule.sources)
     condition = " and ".join(map(str, rule.comparisons)) or "always"
     text = f"{number}.  {sources} → {rule.target}:  {condition}"
-    return text if len(text) <= _LONGEST_LINE else text[: _LONGEST_LINE - 1] + "…"
+    return textwrap.fill(text, _LONGEST_LINE, subsequent_indent=" " * 8)
 
 
 def _sticks_text(state: State) -> str:
@@ -61,7 +62,7 @@ def _draw_states(axes: Axes, machine: Machine) -> None:
     """States stand in a ring. A rule from every state is an arrow from outside it."""
     count = len(machine.states)
     spots = {name: -cmath.rect(1, -math.tau * k / count) for k, name in enumerate(machine.names)}
-    radius = min(0.25, 2.4 / count)
+    radius = min(0.23, 2.4 / count)
     discs = {}
     for state in machine.states:
         x, y = spots[state.name].real, spots[state.name].imag
@@ -91,7 +92,8 @@ def _draw_states(axes: Axes, machine: Machine) -> None:
             _arrow(axes, start, end, _BEND, patchA=discs[source], patchB=discs[target])
             # Off the middle, where arrows across the ring would all meet.
             _tag(axes, start + (end - start) * (0.44 - 2 * 0.44 * 0.56 * _BEND * 1j), label)
-    axes.set(xlim=(-1.75, 1.75), ylim=(-1.65, 1.65), aspect="equal")
+    reach = 1.7 if any(source in ("*", target) for source, target in arrows) else 1.3
+    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     axes.set_title(f"The machine, starting in {machine.start}")
 
 

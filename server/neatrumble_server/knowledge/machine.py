@@ -8,8 +8,8 @@ from typing import NamedTuple
 from neatrumble_shared.layouts import Frame, State
 from neatrumble_shared.rules import SIGHT
 
-# Together these keep every compiled machine inside a genome's limits, with room to grow.
-MAX_RULES = 64
+# Together these keep every compiled machine inside a genome's limit of nodes.
+MAX_RULES = 128
 MAX_COMPARISONS = 200
 MAX_VARIABLES = 64
 MAX_MAGNITUDE = 100_000
