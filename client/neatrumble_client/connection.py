@@ -34,7 +34,7 @@ from neatrumble_shared.wire.codec import Malformed, decode_server, encode
 from neatrumble_shared.wire.messages import Goodbye, ServerMessage, Welcome
 from neatrumble_shared.wire.requests import Answer, Request
 from neatrumble_shared.wire.snapshot import Snapshot
-from neatrumble_shared.wire.text import clean_name
+from neatrumble_shared.wire.text import clean_name, plain_line
 
 State = Literal["connecting", "connected", "reconnecting", "closed"]
 
@@ -55,7 +55,7 @@ class Connection:
         address: str,
         *,
         code: str,
-        name: str,
+        name: str | None = None,
         role: messages.Role = "player",
         colour: int | None = None,
         token: str | None = None,
@@ -73,8 +73,9 @@ class Connection:
         if len(code.strip()) > limits.MAX_CODE:
             raise UserError(f"a code has at most {limits.MAX_CODE} characters")
         token, visit = token or token_for(self.url), secrets.token_hex(16)
+        name = "" if name is None else clean_name(name)
         self._hello = messages.Hello(
-            limits.PROTOCOL_VERSION, code.strip(), token, visit, clean_name(name), role, colour
+            limits.PROTOCOL_VERSION, code.strip(), token, visit, name, role, colour
         )
         self._reconnect = reconnect
         self._inbox: deque[ServerMessage] = deque(maxlen=_KEPT_MESSAGES)
@@ -163,7 +164,8 @@ class Connection:
     async def _keep_connected(self) -> None:
         give_up = 0.0
         while True:
-            self.goodbye = await self._visit()
+            goodbye = await self._visit()
+            self.goodbye = Goodbye(goodbye.cause, plain_line(goodbye.reason))
             if self.state == "connected":
                 give_up = time.monotonic() + limits.SEAT_HELD_SECONDS
             hopeful = self.goodbye.cause in _PASSING and time.monotonic() < give_up
@@ -266,7 +268,7 @@ class Connection:
         if isinstance(answer, messages.Reply):
             future.set_result(answer.result)
         else:
-            future.set_exception(UserError(answer.reason))
+            future.set_exception(UserError(plain_line(answer.reason)))
 
 
 def _stick(x: float, y: float) -> tuple[float, float]:

@@ -23,7 +23,7 @@ MAX_CHAT = 300
 MAX_NOTE = 1000
 MAX_CODE = 64
 MAX_SPEED = 16
-COLOURS = 12
+COLOURS = 8
 
 Axis = Annotated[float, Meta(ge=-2, le=2)]
 Serial = Annotated[int, Meta(ge=0, le=2**53)]

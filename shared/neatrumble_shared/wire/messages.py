@@ -31,7 +31,7 @@ class Hello(Message, frozen=True):
     code: Code
     token: Secret  # who this is: names, authorship and bans follow it
     visit: Secret  # the same through one program's reconnections
-    name: Label
+    name: Label  # empty for the one that this token last played as
     role: Role = "player"
     colour: Colour | None = None
 

@@ -102,6 +102,7 @@ class SaveInfo(Result, frozen=True):
     bots: list[SavedBot]
     builtin: bool = False
     autosave: bool = False
+    deleted: bool = False  # only a lineage shows these
     rating: float | None = None
     uncertainty: float | None = None  # one standard deviation
 

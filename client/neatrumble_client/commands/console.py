@@ -1,0 +1,63 @@
+"""What the terminal commands share: their options, one request, and printing."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated
+
+import msgspec
+import typer
+
+from neatrumble_client.connection import Connection
+from neatrumble_shared.wire.requests import Answer, Request
+from neatrumble_shared.wire.results import Done
+from neatrumble_shared.wire.text import plain_line
+
+Address = Annotated[str, typer.Argument(help="host, host:port, or a ws:// or wss:// URL.")]
+Code = Annotated[str, typer.Option(envvar="NEATRUMBLE_CODE", help="The join or admin code.")]
+Name = Annotated[
+    str | None, typer.Option("--name", help="Yours, for the log. Default: the one you last played as.")
+]
+Bot = Annotated[str | None, typer.Option(help="Only this bot.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+
+
+@contextmanager
+def console(address: str, code: str, name: str | None) -> Iterator[Connection]:
+    with Connection(address, code=code, name=name, role="console", reconnect=False) as link:
+        link.wait_ready()
+        yield link
+
+
+def ask(address: str, code: str, name: str | None, request: Request[Answer]) -> Answer:
+    with console(address, code, name) as link:
+        return link.request(request).result()
+
+
+def order(address: str, code: str, name: str | None, request: Request[Done], as_json: bool) -> None:
+    done = ask(address, code, name, request)
+    show(done, [plain_line(done.text) or "nothing changed"], as_json)
+
+
+def show(result: object, lines: Iterable[str], as_json: bool) -> None:
+    print(json.dumps(_untagged(msgspec.to_builtins(result))) if as_json else "\n".join(lines))
+
+
+def _untagged(value: object) -> object:
+    if isinstance(value, list):
+        return [_untagged(item) for item in value]
+    if isinstance(value, dict):
+        return {key: item for key, item in value.items() if key != "type"}
+    return value
+
+
+def table(rows: Iterable[Sequence[object]]) -> list[str]:
+    """Whatever a server sent, nothing in these lines can command the terminal."""
+    cells = [["-" if cell is None else plain_line(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds))

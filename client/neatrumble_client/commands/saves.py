@@ -1,0 +1,93 @@
+"""A server's library, from a terminal."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from neatrumble_client import transfers
+from neatrumble_client.commands.console import (
+    Address,
+    Bot,
+    Code,
+    Json,
+    Name,
+    ask,
+    console,
+    moment,
+    order,
+    show,
+    table,
+)
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.results import SaveInfo
+from neatrumble_shared.wire.text import plain_line
+
+Save = Annotated[str, typer.Argument(help="NAME for its newest version, or NAME@3.")]
+
+
+def _confirm(verb: str, info: SaveInfo, as_json: bool) -> None:
+    show(info, [plain_line(f"{verb} {info.ref} (digest {info.digest[:12]})")], as_json)
+
+
+def save(
+    address: Address,
+    save_name: Annotated[str, typer.Argument(metavar="NAME", help="Gets a new version.")],
+    note: Annotated[str, typer.Option(help="A line to remember it by.")] = "",
+    bot: Bot = None,
+    code: Code = "",
+    name: Name = None,
+    as_json: Json = False,
+) -> None:
+    """Save the live bots. Returns once the save is committed."""
+    _confirm("saved", ask(address, code, name, requests.Save(save_name, note, bot)), as_json)
+
+
+def load(
+    address: Address,
+    save: Save,
+    bot: Bot = None,
+    code: Code = "",
+    name: Name = None,
+    as_json: Json = False,
+) -> None:
+    """Load a save into the live game. What it replaces is saved first."""
+    order(address, code, name, requests.Load(save, bot), as_json)
+
+
+def saves(
+    address: Address,
+    autosaves: Annotated[bool, typer.Option("--autosaves", help="List these instead.")] = False,
+    code: Code = "",
+    as_json: Json = False,
+) -> None:
+    """List a server's saves."""
+    found = ask(address, code, None, requests.Browse(autosaves)).saves
+    rows = [(s.ref, moment(s.time), s.author, len(s.bots), _rating(s), s.note) for s in found]
+    show(found, table([("Save", "Time", "Author", "Bots", "Rating", "Note"), *rows]), as_json)
+
+
+def _rating(info: SaveInfo) -> str | None:
+    return None if info.rating is None else f"{info.rating:.0f} ± {2 * (info.uncertainty or 0):.0f}"
+
+
+def pull(address: Address, save: Save, file: Path, code: Code = "", as_json: Json = False) -> None:
+    """Take a save home, as a file."""
+    with console(address, code, None) as link:
+        _confirm("pulled", transfers.pull(link, save, file), as_json)
+
+
+def push(
+    address: Address,
+    file: Path,
+    rename: Annotated[str | None, typer.Option("--as", help="A new name for the save.")] = None,
+    code: Code = "",
+    name: Name = None,
+    as_json: Json = False,
+) -> None:
+    """Add a save file to a server's library."""
+    with console(address, code, name) as link:
+        _confirm("pushed", transfers.push(link, file, rename), as_json)
+
+
+COMMANDS = (save, load, saves, pull, push)

@@ -1,0 +1,90 @@
+"""Watching and steering the bots from a terminal."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from neatrumble_client.commands.console import (
+    Address,
+    Bot,
+    Code,
+    Json,
+    Name,
+    ask,
+    moment,
+    order,
+    show,
+    table,
+)
+from neatrumble_shared.rewards import TEMPERAMENTS, parse_rewards
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.results import Status
+from neatrumble_shared.wire.text import plain_line
+
+
+def status(address: Address, code: Code = "", as_json: Json = False) -> None:
+    """Show what a server is doing."""
+    found = ask(address, code, None, requests.GetStatus())
+    show(found, _describe(found), as_json)
+
+
+def _describe(found: Status) -> Iterator[str]:
+    states = {
+        "hero mode": found.mode == "hero",
+        "paused": found.speed == 0,
+        f"{found.speed} times real time": found.speed > 1,
+        "locked": found.locked,
+        f"practice {found.practice:.0%} of the time": found.practice < 1,
+        f"NOT SAVING: {found.trouble}": found.trouble,
+    }
+    facts = [f"tick {found.tick}", f"{found.practised:,.0f} arena-hours of practice"]
+    yield plain_line(f"{found.server}: {', '.join(facts + [s for s in states if states[s]])}")
+    players = [f"{p.name} ({p.score}{'' if p.connected else ', away'})" for p in found.players]
+    watching = [person.name for person in found.spectators]
+    for title, names in (("Flying", players), ("Watching", watching), ("Partners", found.partners)):
+        if names:
+            yield plain_line(f"{title}: {', '.join(names)}")
+    yield ""
+    terms = [(t, f"{v:+.2f}", f"{found.behaviour[t]:.3f}") for t, v in found.rewards.items()]
+    yield from table([("Term", "Slider", "Behaviour"), *terms])
+    yield ""
+    bots = [
+        (b.name, b.score, b.births, f"{b.practised:.1f}", b.strength and f"{b.strength:.2f}", b.owner)
+        for b in found.bots
+    ]
+    yield from table([("Bot", "Score", "Births", "Arena-hours", "Against ace", "Owner"), *bots])
+
+
+def steer(
+    address: Address,
+    changes: Annotated[
+        list[str] | None, typer.Argument(metavar="TERM=VALUE...", help="Each from -1 to 1.")
+    ] = None,
+    preset: Annotated[str | None, typer.Option(help=f"{', '.join(TEMPERAMENTS)}.")] = None,
+    bot: Bot = None,
+    code: Code = "",
+    name: Name = None,
+    as_json: Json = False,
+) -> None:
+    """Move sliders, such as speed=-0.5."""
+    order(address, code, name, requests.Steer(parse_rewards(changes or []), bot, preset), as_json)
+
+
+def undo(address: Address, code: Code = "", name: Name = None, as_json: Json = False) -> None:
+    """Take back the last move of the sliders."""
+    order(address, code, name, requests.Undo(), as_json)
+
+
+def log(
+    address: Address,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many of the last lines.")] = 50,
+    code: Code = "",
+    as_json: Json = False,
+) -> None:
+    """Show who steered, saved, loaded or kicked."""
+    entries = ask(address, code, None, requests.ReadLog(limit)).entries
+    show(entries, table((moment(e.time), e.who or "The server", e.text) for e in entries), as_json)
+
+
+COMMANDS = (status, steer, undo, log)

@@ -1,0 +1,123 @@
+"""`neatrumble-server run`: host a game without a window."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from neatrumble_server.cli.options import Database, Json, report
+from neatrumble_shared.wire.limits import DEFAULT_PORT
+
+if TYPE_CHECKING:
+    from neatrumble_server.host.server import Listening
+    from neatrumble_server.host.settings import Settings
+
+_FROM_HELP = (
+    "Start a new game from a save, a level (starter-easy, starter-medium, starter), "
+    "a state machine's .toml file, or `blank`."
+)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)
+
+
+def run(
+    host: Annotated[
+        str | None, Option(help="Address to listen on. Default: all; 127.0.0.1 keeps others out.")
+    ] = None,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help=f"Default: {DEFAULT_PORT}; 0 takes a free one.")
+    ] = None,
+    db: Database = None,
+    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
+    name: Annotated[
+        str | None, Option(help="Each name has its own bots, codes and log. Default: main.")
+    ] = None,
+    preset: Annotated[str | None, Option(help="`default` or `paper`.")] = None,
+    bots: Annotated[int | None, Option(min=0, max=64, help="How many. Default: 10.")] = None,
+    seats: Annotated[
+        int | None, Option(min=1, max=64, help="Ships in all; the world grows with it.")
+    ] = None,
+    seed: Annotated[int | None, Option(min=0, help="For the asteroids and new bots.")] = None,
+    code: Annotated[
+        str | None, Option(envvar="NEATRUMBLE_CODE", help="Join code. Default: the last, or random.")
+    ] = None,
+    admin_code: Annotated[
+        str | None, Option(envvar="NEATRUMBLE_ADMIN_CODE", help="Default: the last, or random.")
+    ] = None,
+    source: Annotated[str | None, Option("--from", metavar="SAVE", help=_FROM_HELP)] = None,
+    mode: Annotated[str | None, Option(help="`free` (for all) or `hero` (and swarm).")] = None,
+    certificate: Annotated[str | None, Option(metavar="FILE", help="PEM file, for TLS.")] = None,
+    key: Annotated[str | None, Option(metavar="FILE", help="Its private key, if apart.")] = None,
+    no_discovery: Annotated[
+        bool, Option("--no-discovery", help="Do not announce the server on the LAN.")
+    ] = False,
+    attached: Annotated[
+        bool,
+        Option("--attached", help="Stop when standard input closes, and take any port if need be."),
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Host an arena. Stopping saves the bots, and starting again resumes them."""
+    from neatrumble_server.host.settings import load_settings
+
+    given = {
+        **{"host": host, "port": port, "db": db, "name": name, "preset": preset, "bots": bots},
+        **{"seats": seats, "seed": seed, "code": code, "admin_code": admin_code, "from": source},
+        **{"mode": mode, "certificate": certificate, "key": key},
+        "discovery": False if no_discovery else None,
+    }
+    settings = load_settings(config, given)
+    stamp = "" if attached else "%(asctime)s %(levelname)s "
+    logging.basicConfig(format=f"{stamp}%(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("neatrumble_server").setLevel(logging.INFO)
+    # Each port scan and half-open connection would otherwise leave a traceback.
+    logging.getLogger("websockets").setLevel(logging.CRITICAL)
+    asyncio.run(_host(settings, source is not None, attached, as_json))
+
+
+async def _host(settings: "Settings", afresh: bool, attached: bool, as_json: bool) -> None:
+    from neatrumble_server.host.server import run_server
+
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def ask_to_stop(*_: object) -> None:
+        with suppress(RuntimeError):  # it has stopped already
+            loop.call_soon_threadsafe(stop.set)
+
+    def follow_parent() -> None:
+        while os.read(sys.stdin.fileno(), 4096):
+            pass
+        ask_to_stop()
+
+    def ready(listening: "Listening") -> None:
+        """Until now a signal ended the program at once: there was nothing to save."""
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)
+            if number and not (name == "SIGHUP" and signal.getsignal(number) is signal.SIG_IGN):
+                signal.signal(number, ask_to_stop)
+        report(listening._asdict(), _invitation(listening), as_json)
+        sys.stdout.flush()
+
+    if attached:
+        threading.Thread(target=follow_parent, daemon=True).start()
+    await run_server(settings, stop, ready, afresh=afresh, or_any_port=attached)
+
+
+def _invitation(listening: "Listening") -> str:
+    places = ", ".join(listening.addresses) or f"{listening.address} (this computer only)"
+    return (
+        f"The server {listening.name} is running. Ctrl-C saves and stops it.\n"
+        f"  Address:     {places}\n"
+        f"  Join code:   {listening.code}\n"
+        f"  Admin code:  {listening.admin_code}"
+    )

@@ -1,0 +1,131 @@
+"""Which desk takes each request, and who may make it."""
+
+import asyncio
+import inspect
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from neatrumble_server.host.desks import admin, presence, saves, training
+from neatrumble_server.host.desks.call import Call
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests as asked
+from neatrumble_shared.wire.messages import Ask, Refusal, Reply
+from neatrumble_shared.wire.results import AnyResult
+from neatrumble_shared.wire.text import plain_line
+
+_log = logging.getLogger(__name__)
+Desk = Callable[[Call, Any], AnyResult | Awaitable[AnyResult]]
+
+FOR_ANYONE: dict[type, Desk] = {
+    asked.GetStatus: presence.status,
+    asked.Say: presence.say,
+    asked.Look: presence.look,
+    asked.Inspect: presence.inspect,
+    asked.Play: presence.play,
+    asked.SetColour: presence.set_colour,
+    asked.BeHero: presence.be_hero,
+    asked.Elevate: presence.elevate,
+    asked.ReadLog: presence.read_log,
+    asked.ListExamples: training.list_examples,
+    asked.Save: saves.save,
+    asked.Browse: saves.browse,
+    asked.Lineage: saves.lineage,
+    asked.ListMembers: saves.list_members,
+    asked.Branch: saves.branch,
+    asked.Mix: saves.mix,
+    asked.Pull: saves.pull,
+    asked.Fetch: saves.fetch,
+    asked.Upload: saves.upload,
+    asked.Push: saves.push,
+}
+UNLESS_LOCKED: dict[type, Desk] = {
+    asked.Steer: training.steer,
+    asked.Undo: training.undo,
+    asked.Praise: training.praise,
+    asked.Adopt: training.adopt,
+    asked.PlaceBeacon: training.place_beacon,
+    asked.AddBot: training.add_bot,
+    asked.AddPartner: training.add_partner,
+    asked.Remove: training.remove,
+    asked.Load: saves.load,
+}
+FOR_ADMINS: dict[type, Desk] = {
+    asked.Kick: admin.kick,
+    asked.Unban: admin.unban,
+    asked.ListBans: admin.list_bans,
+    asked.Lock: admin.lock,
+    asked.SetPace: admin.set_pace,
+    asked.SetPractice: admin.set_practice,
+    asked.SetMode: admin.set_mode,
+    asked.SetCodes: admin.set_codes,
+    asked.RollBack: admin.roll_back,
+    asked.Delete: admin.delete,
+}
+_DESKS = FOR_ANYONE | UNLESS_LOCKED | FOR_ADMINS
+# Each of these sends something to everybody, so they share a lower rate.
+_LOUD = (
+    *(asked.Say, asked.Play, asked.SetColour, asked.BeHero, asked.Undo, asked.Praise),
+    *(asked.Adopt, asked.PlaceBeacon, asked.AddPartner, asked.Remove),
+)
+_CHUNKS = (asked.Fetch, asked.Upload)
+_MOST_UNANSWERED = 32
+
+
+class Dispatcher:
+    """Quick requests are answered at once. Slow ones are finished even if the asker leaves."""
+
+    def __init__(self) -> None:
+        self.pending: set[asyncio.Task[None]] = set()
+
+    def take(self, call: Call, ask: Ask) -> None:
+        try:
+            _check_rights(call, ask.request)
+            outcome = _DESKS[type(ask.request)](call, ask.request)
+        except Exception as failure:
+            _refuse(call, ask, failure)
+            return
+        if inspect.isawaitable(outcome):
+            call.unanswered += 1
+            task = asyncio.create_task(_finish(call, ask, outcome))
+            self.pending.add(task)
+            task.add_done_callback(self.pending.discard)
+        else:
+            call.link.send(Reply(ask.id, outcome))
+
+
+def _check_rights(call: Call, request: object) -> None:
+    if call.hall.stopping:
+        raise UserError("the server is stopping")
+    if (
+        call.unanswered >= _MOST_UNANSWERED
+        or not call.requests.take()
+        or (isinstance(request, _LOUD) and not call.announcements.take())
+    ):
+        raise UserError("too many requests at once; slow down")
+    if call.visitor.admin:
+        return
+    if type(request) in FOR_ADMINS:
+        raise UserError("only an admin can do that; it needs the admin code")
+    if type(request) in UNLESS_LOCKED and call.hall.register.house.locked:
+        raise UserError("an admin has locked the bots")
+
+
+async def _finish(call: Call, ask: Ask, outcome: Awaitable[AnyResult]) -> None:
+    try:
+        call.link.send(Reply(ask.id, await outcome))
+        if isinstance(ask.request, _CHUNKS):  # a file goes as fast as the network lets it
+            call.messages.give_back()
+            call.requests.give_back()
+    except Exception as failure:
+        _refuse(call, ask, failure)
+    finally:
+        call.unanswered -= 1
+
+
+def _refuse(call: Call, ask: Ask, failure: Exception) -> None:
+    if isinstance(failure, UserError):
+        call.link.send(Refusal(ask.id, plain_line(str(failure))))
+    else:
+        _log.error("A %s request failed", type(ask.request).__name__, exc_info=failure)
+        call.link.send(Refusal(ask.id, "the server ran into an error, which its log describes"))

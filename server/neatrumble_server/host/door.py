@@ -1,0 +1,204 @@
+"""A connection from its first byte to its last: who is let in, and why somebody is dropped."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from http import HTTPStatus
+from typing import NoReturn
+
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+from websockets.http11 import Request, Response
+
+from neatrumble_server.host import reports
+from neatrumble_server.host.allowance import Allowances
+from neatrumble_server.host.desks.call import Call, Limits
+from neatrumble_server.host.desks.dispatch import Dispatcher
+from neatrumble_server.host.hall import Hall
+from neatrumble_server.host.link import Link
+from neatrumble_server.host.lobby import Full
+from neatrumble_server.host.register import person_id
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import codec
+from neatrumble_shared.wire.limits import SILENT_SECONDS
+from neatrumble_shared.wire.messages import Ask, Cause, Hello, Input, Leave, Ping, Refusal
+
+_log = logging.getLogger(__name__)
+
+_MOST_VISITORS = 200
+_MOST_STRANGERS = 100  # connections from one address that have not been let in
+_JOINS = (20, 1000)  # from one address: a second, and at a burst
+
+
+class _Dropped(Exception):
+    pass
+
+
+def _drop(link: Link, cause: Cause, reason: str) -> NoReturn:
+    link.drop(cause, reason)
+    raise _Dropped
+
+
+class Door:
+    def __init__(self, hall: Hall) -> None:
+        self._hall, self._limits = hall, Limits(hall.settings.quotas)
+        self.dispatcher = Dispatcher()
+        self.links: set[Link] = set()
+        self._strangers: Counter[str] = Counter()
+        self._joins = Allowances(*_JOINS)
+
+    def answer_http(self, connection: ServerConnection, request: Request) -> Response | None:
+        """Answer all but the websocket handshakes of programs. Browsers send an Origin."""
+        if "Origin" in request.headers:
+            return connection.respond(HTTPStatus.FORBIDDEN, "Web pages cannot use this server.\n")
+        path, hall = request.path.partition("?")[0], self._hall
+        if path == "/healthz":
+            return connection.respond(HTTPStatus.OK, "ok, but not saving\n" if hall.trouble else "ok\n")
+        if path == "/metrics":
+            reports.measure(hall)
+            return connection.respond(HTTPStatus.OK, hall.metrics.text())
+        if "Upgrade" not in request.headers:
+            text = "This is a neatrumble server. Join it with: neatrumble join ADDRESS\n"
+            return connection.respond(HTTPStatus.NOT_FOUND, text)
+        return None
+
+    async def serve(self, connection: ServerConnection) -> None:
+        link = Link(connection, self._hall.metrics)
+        self.links.add(link)
+        jobs = [asyncio.create_task(job) for job in (self._listen(link), link.write())]
+        try:
+            await asyncio.wait([*jobs, link.dropped], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for job in jobs:
+                job.cancel()
+            for failure in await asyncio.gather(*jobs, return_exceptions=True):
+                if isinstance(failure, Exception):
+                    _log.error("The connection from %s failed", link.address, exc_info=failure)
+            if link.dropped.done() and (goodbye := link.dropped.result()).cause != "stopping":
+                _log.info("Dropped %s: %s", link.address, goodbye.reason)
+            await link.hang_up()
+            self.links.discard(link)
+
+    async def _listen(self, link: Link) -> None:
+        call = None
+        try:
+            call = await self._greet(link)
+            while self._hear(call, await _receive(link)):
+                await asyncio.sleep(0)  # a burst of messages must let the tick in
+        except codec.WrongVersion as mismatch:
+            link.drop("version", str(mismatch))
+        except codec.Malformed as fault:
+            link.drop("malformed", f"your program sent a message that is not valid: {fault}")
+        except (_Dropped, ConnectionClosed):
+            pass
+        finally:
+            if call:
+                self._part(call)
+
+    async def _greet(self, link: Link) -> Call:
+        address = link.address
+        self._strangers[address] += 1
+        try:
+            if self._strangers[address] > _MOST_STRANGERS or not self._joins.take(address):
+                _drop(link, "busy", "too many connections from your address; wait a little")
+            hello = codec.decode_hello(await _receive(link))
+            admin = await self._judge(link, hello)
+            await self._hall.slack.turn()
+            return self._admit(link, hello, admin)
+        finally:
+            self._strangers -= Counter([address])
+
+    async def _judge(self, link: Link, hello: Hello) -> bool:
+        """Return whether this is an admin. A dropped player needs no code that has since changed."""
+        register, guesses = self._hall.register, self._limits.guesses
+        if returning := self._hall.lobby.same_visit(hello):
+            return returning.admin
+        if not await guesses.wait_turn(link.address):
+            _drop(link, "busy", "too many wrong codes from your address; wait a few seconds")
+        rights = register.rights(hello.code)
+        if rights is None:
+            if not hello.code.strip():
+                _drop(link, "code", "this server needs its join code: ask the host for it")
+            guesses.wrong(link.address)
+            _drop(link, "code", "that code is wrong: ask the host for the join code")
+        if rights != "admin" and person_id(hello.token) in register.bans:
+            _drop(link, "banned", "you are banned from this server; an admin can lift that")
+        return rights == "admin"
+
+    def _admit(self, link: Link, hello: Hello, admin: bool) -> Call:
+        hall = self._hall
+        if hall.stopping:
+            _drop(link, "stopping", "the server is stopping")
+        crowded = len(hall.lobby.visitors) >= _MOST_VISITORS
+        if crowded and not (admin or hall.lobby.same_visit(hello)):
+            _drop(link, "full", f"the server has its limit of {_MOST_VISITORS} visitors; try later")
+        try:
+            visitor, new = hall.lobby.admit(hello, link, admin=admin)
+        except UserError as refusal:
+            _drop(link, "full" if isinstance(refusal, Full) else "name", str(refusal))
+        hall.metrics.joins.inc()
+        link.send(reports.welcome(hall, visitor))
+        if not visitor.console:
+            link.send(reports.roster(hall))
+            link.send(reports.sliders(hall))
+            hall.roster_changed = True
+            if new:
+                hall.announce(visitor.name, "join", "is watching" if visitor.seat is None else "joined")
+            hall.register.see(visitor.id, visitor.name)
+        return Call(hall, self._limits, visitor, link)
+
+    def _hear(self, call: Call, data: bytes | str) -> bool:
+        """Act on one message. False means that it was the last."""
+        visitor, link = call.visitor, call.link
+        if link.dropped.done():
+            return False
+        visitor.heard = time.monotonic()
+        if not call.messages.take():
+            _drop(link, "flood", "your program sent more than 300 messages a second")
+        try:
+            message = codec.decode_client(data)
+        except codec.Malformed as fault:
+            try:
+                link.send(Refusal(codec.asked_id(data), f"that request is not valid: {fault}"))
+            except codec.Malformed:
+                raise fault from None
+            return True
+        match message:
+            case Input():
+                visitor.inputs.add(message)
+            case Ask():
+                self.dispatcher.take(call, message)
+            case Ping():
+                link.send(message)
+            case Leave():
+                self._hall.see_off(visitor)
+                return False
+            case Hello():
+                raise codec.Malformed("a second Hello")
+        return True
+
+    def _part(self, call: Call) -> None:
+        hall, visitor, link = self._hall, call.visitor, call.link
+        self._limits.transfers.discard(link)
+        if not visitor.console:
+            hall.register.see(visitor.id, visitor.name)
+        if visitor.link is not link:
+            return
+        visitor.link = None
+        cause = link.dropped.result().cause if link.dropped.done() else None
+        if visitor.console or cause == "stopping":
+            hall.see_off(visitor, None)
+        elif cause in ("malformed", "flood"):
+            hall.see_off(visitor, f"was dropped ({cause})")
+        else:
+            hall.roster_changed = True
+            hall.announce(visitor.name, "join", "lost the connection", logged=False)
+
+
+async def _receive(link: Link) -> bytes | str:
+    try:
+        async with asyncio.timeout(SILENT_SECONDS):
+            return await link.connection.recv()
+    except TimeoutError:
+        _drop(link, "silent", f"nothing came from you for {SILENT_SECONDS:.0f} s; join again")

@@ -1,0 +1,165 @@
+"""What people ask of the library, done in the office and answered in the protocol's terms."""
+
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.from_machine import arena_examples
+from neatrumble_server.host.office import Office
+from neatrumble_server.library import mixing
+from neatrumble_server.library.database import Unavailable
+from neatrumble_server.library.names import AUTO, BUILT_IN, key_of
+from neatrumble_server.library.records import Save, SaveInfo
+from neatrumble_server.training import ladder
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests, results
+from neatrumble_shared.wire.results import Mode
+from neatrumble_shared.wire.text import plain_line
+
+_LISTED = 500
+
+
+class Author(NamedTuple):
+    name: str
+    id: str
+    quota: int | None  # of saves; None for an admin
+
+
+def _told(info: SaveInfo) -> results.SaveInfo:
+    return results.SaveInfo(
+        ref=info.ref,
+        name=info.name,
+        version=info.version,
+        digest=info.digest,
+        author=plain_line(info.author),
+        time=info.created,
+        note=plain_line(info.note),
+        parents=info.parents,
+        rewards=info.rewards,
+        rules_version=info.rules_version,
+        bots=[results.SavedBot(plain_line(b.name), b.modules, b.births) for b in info.bots],
+        builtin=info.builtin,
+        autosave=info.name.startswith(AUTO),
+        deleted=info.deleted,
+        rating=info.rating.mu if info.rating else None,
+        uncertainty=info.rating.sigma if info.rating else None,
+    )
+
+
+def _check_quota(office: Office, author: Author) -> None:
+    if author.quota is not None and office.library.count_owned(author.id) >= author.quota:
+        raise UserError(f"you have reached your {author.quota} saves; ask an admin to delete some")
+
+
+def _shared(office: Office, ref: str) -> str:
+    """Named saves are everybody's, but a server's autosaves are for its own players."""
+    series = key_of(ref.partition("@")[0].partition("/")[0])
+    own = [key_of(AUTO + autosaves.server) for autosaves in office.autosaves.values()]
+    if AUTO in key_of(ref) and series not in own:
+        raise UserError("that is not one of this server's autosaves")
+    return ref
+
+
+def save(
+    office: Office,
+    author: Author,
+    order: requests.Save,
+    bots: list[Bot],
+    rewards: dict[str, float],
+    parents: list[str],
+) -> results.SaveInfo:
+    _check_quota(office, author)
+    info = office.library.save(
+        order.name,
+        bots,
+        author=author.name,
+        owner=author.id,
+        note=order.note,
+        parents=parents,
+        rewards=rewards,
+    )
+    return _told(info)
+
+
+def load(office: Office, ref: str) -> Save:
+    return office.library.load(_shared(office, ref))
+
+
+def load_older(office: Office, mode: Mode, seconds: float) -> Save:
+    history, now = office.autosaves[mode].history(), time.time()
+    for info in history:
+        if now - info.created >= seconds:
+            return office.library.load(info.ref)
+    oldest = f"; the oldest is {(now - history[-1].created) / 60:.0f} minutes old" if history else ""
+    raise UserError(f"no autosave is that old{oldest}")
+
+
+def browse(office: Office, mode: Mode, autosaves: bool) -> results.Saves:
+    library = office.library
+    if autosaves:
+        return results.Saves([_told(info) for info in office.autosaves[mode].history()])
+    infos = {info.ref: info for info in library.saves(limit=_LISTED)}
+    infos |= {info.ref: info for info in map(library.info, filter(library.has, BUILT_IN))}
+    anchors = [results.Anchor(name, *points) for name, points in ladder.ANCHORS.items()]
+    return results.Saves([_told(info) for info in infos.values()], anchors)
+
+
+def lineage(office: Office, ref: str) -> results.Saves:
+    family = office.library.lineage(_shared(office, ref))
+    return results.Saves([_told(info) for info in reversed(family)])
+
+
+def members(office: Office, order: requests.ListMembers) -> results.Members:
+    bot = load(office, f"{order.save}/{order.bot}" if order.bot else order.save).bots[0]
+    found = msgspec.convert(mixing.members(bot), list[results.Member], from_attributes=True)
+    return results.Members(found)
+
+
+def branch(office: Office, author: Author, order: requests.Branch) -> results.SaveInfo:
+    _check_quota(office, author)
+    ref = _shared(office, order.save)
+    return _told(
+        office.library.branch(ref, order.name, author=author.name, owner=author.id, note=order.note)
+    )
+
+
+def mix(office: Office, author: Author, order: requests.Mix) -> results.SaveInfo:
+    _check_quota(office, author)
+    parts = [mixing.Part(_shared(office, p.save), p.module, p.bot, p.ranks) for p in order.parts]
+    info = mixing.mix(
+        office.library, order.name, parts, author=author.name, owner=author.id, note=order.note
+    )
+    return _told(info)
+
+
+def export(office: Office, ref: str, path: Path) -> results.Parcel:
+    info, data = office.library.export(_shared(office, ref))
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise Unavailable(f"the server cannot prepare the file: {error.strerror}") from None
+    return results.Parcel(_told(info), len(data))
+
+
+def import_(office: Office, author: Author, name: str | None, path: Path) -> results.SaveInfo:
+    """A file could claim any author, so here its author is whoever brought it."""
+    _check_quota(office, author)
+    data = path.read_bytes()
+    return _told(office.library.import_(data, name=name, author=author.name, owner=author.id))
+
+
+def delete(office: Office, ref: str) -> str:
+    return office.library.delete(_shared(office, ref)).ref
+
+
+def examples(_: Office) -> results.Names:
+    return results.Names(list(arena_examples()))
+
+
+def climb(url: str | None) -> float | None:
+    """In a practice worker: one step of the ladder. Return its seconds, or None if it is done."""
+    began = time.monotonic()
+    return time.monotonic() - began if ladder.climb_at(url) else None

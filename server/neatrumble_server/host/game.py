@@ -1,0 +1,172 @@
+"""The match, with a name on every ship that is not a person's."""
+
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+
+from neatrumble_server.arena.seating import place_beacon
+from neatrumble_server.arena.spawning import furnish
+from neatrumble_server.arena.state import EMPTY, Asteroid
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.factory import unused_name
+from neatrumble_server.bots.hero import HeroMode
+from neatrumble_server.bots.match import Match, Outfit
+from neatrumble_server.compiled import table
+from neatrumble_server.dice import draw_seed
+from neatrumble_server.host.history import History
+from neatrumble_server.host.records import BotNotes, Setup
+from neatrumble_server.host.settings import Settings
+from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.rewards import DEFAULT_REWARDS
+from neatrumble_shared.rules import LASER, SHIELD, asteroid_count, world_size
+from neatrumble_shared.wire.results import Mode
+from neatrumble_shared.wire.limits import MAX_NAME
+from neatrumble_shared.wire.text import name_key, plain_line
+
+_NEVER = 2**40
+
+
+@dataclass(eq=False)
+class Resident:
+    """A bot in the game. Loading a save into it makes a new resident."""
+
+    bot: Bot
+    notes: BotNotes
+    seat: int
+    history: History = field(default_factory=History)
+    steered: bool = False  # since its last lesson began
+
+    @property
+    def name(self) -> str:
+        return self.bot.name
+
+
+def _new_match(settings: Settings, room: int, seed: int) -> Match:
+    """The world is sized for the ships that are expected, but a latecomer still gets a seat."""
+    match = Match(settings.capacity, seed, settings.winning_score)
+    match.arena = match.arena._replace(asteroids=table(Asteroid, asteroid_count(room)))
+    match.arena.worlds[0].size = world_size(room)
+    furnish(match.arena)
+    return match
+
+
+class Game:
+    def __init__(self, settings: Settings, room: int, seed: int) -> None:
+        self.match = _new_match(settings, room, seed)
+        self.mode: Mode = "free"
+        self.speed = 1
+        self.setup = Setup()
+        self.rewards = dict(DEFAULT_REWARDS)  # the shared sliders
+        self.residents: list[Resident] = []  # in hero mode, the hero first
+        self.partners: dict[str, tuple[int, str]] = {}  # name to seat and pilot
+        self.hero_rules: HeroMode = settings.hero
+        self._rng = np.random.default_rng(seed)
+
+    def seed(self) -> int:
+        return draw_seed(self._rng) >> 8
+
+    @property
+    def free_seats(self) -> int:
+        return int((self.match.arena.ships["pilot"] == EMPTY).sum())
+
+    @property
+    def hero(self) -> Resident | None:
+        return self.residents[0] if self.mode == "hero" and self.residents else None
+
+    def names(self) -> list[str]:
+        return [*(resident.name for resident in self.residents), *self.partners]
+
+    def find(self, name: str) -> Resident:
+        key = name_key(name)
+        for resident in self.residents:
+            if name_key(resident.name) == key:
+                return resident
+        raise unknown("bot", name, [resident.name for resident in self.residents])
+
+    def outfit(self, *, hero: bool = False) -> Outfit:
+        if self.mode == "free":
+            return Outfit()
+        return self.hero_rules.hero if hero else self.hero_rules.swarmer
+
+    def set_mode(self, mode: Mode) -> None:
+        """Change the rules of an arena that has no bots in it."""
+        self.mode = mode
+        self.match.arena.worlds[0].elimination_ticks = 0
+        if mode == "hero":
+            self.hero_rules.begin(self.match)
+
+    def refit(self, seat: int, outfit: Outfit) -> None:
+        """A ship changes sides when it next spawns, so it leaves the fight now."""
+        ship = self.match.arena.ships[seat]
+        ship.team, ship.first_weapon = outfit.get("team", 0), outfit.get("weapon", LASER)
+        ship.full_shield, ship.alive = outfit.get("shield", SHIELD), False
+
+    def park(self, seat: int) -> None:
+        """Keep a ship out of the arena, with its seat and score."""
+        ship = self.match.arena.ships[seat]
+        ship.alive, ship.respawn_wait = False, _NEVER
+
+    def unpark(self, seat: int) -> None:
+        ship = self.match.arena.ships[seat]
+        if ship.respawn_wait > _NEVER // 2:
+            ship.respawn_wait = 0
+
+    def restart_round(self) -> None:
+        """Everybody who is not parked spawns afresh."""
+        world, ships = self.match.arena.worlds[0], self.match.arena.ships
+        world.round_ticks = world.shots = 0
+        ships["alive"][:] = ships["score"][:] = 0
+        ships["respawn_wait"][ships["respawn_wait"] < _NEVER // 2] = 0
+
+    def add_bot(self, bot: Bot, notes: BotNotes, people: list[str]) -> Resident:
+        """Seat a bot, under another name if its own is taken."""
+        bot.name = self._free_name(bot.name, [*self.names(), *people])
+        seat = self.match.add_bot(bot, **self.outfit(hero=not self.residents))
+        self.residents.append(Resident(bot, notes, seat))
+        return self.residents[-1]
+
+    def replace_bot(self, old: Resident, bot: Bot, notes: BotNotes) -> None:
+        """The ship keeps its name, its score and its owner."""
+        bot.name, notes.owner = old.name, old.notes.owner
+        self.match.replace_bot(old.seat, bot)
+        self.residents[self.residents.index(old)] = Resident(bot, notes, old.seat, old.history)
+
+    def remove_bot(self, resident: Resident) -> None:
+        self.residents.remove(resident)
+        self.match.remove(resident.seat)
+
+    def add_partner(self, pilot: str, people: list[str]) -> str:
+        seat = self.match.add_pilot(pilot, **self.outfit())
+        taken = {name_key(name) for name in (*self.names(), *people)}
+        names = (pilot if number == 1 else f"{pilot}-{number}" for number in count(1))
+        name = next(name for name in names if name not in taken)
+        self.partners[name] = (seat, pilot)
+        return name
+
+    def remove_partner(self, name: str) -> None:
+        self.match.remove(self.partners.pop(name)[0])
+
+    def place_beacon(self, spot: tuple[float, float] | None) -> None:
+        place_beacon(self.match.arena, spot)
+        self.setup.beacon = spot
+
+    def require_seats(self, needed: int) -> None:
+        if needed > self.free_seats:
+            seats = len(self.match.arena.ships)
+            raise UserError(
+                f"that needs {needed} more of the arena's {seats} seats, and {self.free_seats} are free"
+            )
+
+    def written_setup(self) -> Setup:
+        self.setup.bots = {resident.name: resident.notes for resident in self.residents}
+        self.setup.partners = [pilot for _, pilot in self.partners.values()]
+        self.setup.empty = not self.residents
+        return self.setup
+
+    @staticmethod
+    def _free_name(wanted: str, taken: list[str]) -> str:
+        name = plain_line(wanted)[:MAX_NAME].strip()
+        if name and name_key(name) not in map(name_key, taken):
+            return name
+        return unused_name(taken)

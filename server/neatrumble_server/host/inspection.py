@@ -1,0 +1,87 @@
+"""What is going on inside one bot, for whoever is looking."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from neatrumble_server.arena.senses import focus, new_eyes, read_sensors
+from neatrumble_server.bots.match import Match
+from neatrumble_server.bots.minds import last_thought
+from neatrumble_server.host.game import Resident
+from neatrumble_shared.layouts import Module
+from neatrumble_shared.wire.messages import (
+    Anatomy,
+    Curves,
+    Network,
+    ServerMessage,
+    Sighting,
+    Thought,
+    Thoughts,
+)
+
+_EYES = new_eyes(1)
+_FAR_SIGHTED = ("beacon", "centre")  # sensed across one and a half worlds
+
+
+def updates(match: Match, resident: Resident, shown: dict[str, object]) -> Iterator[ServerMessage]:
+    """The messages that bring an inspector up to date. `shown` remembers what it has."""
+    history = resident.history
+    flying = (id(resident), *match.flyers[resident.seat].members)
+    if shown.get("anatomy") != flying:
+        shown["anatomy"] = flying
+        yield _anatomy(match, resident)
+    if shown.get("curves") != (id(history), history.version):
+        shown["curves"] = (id(history), history.version)
+        yield Curves(resident.name, history.points, list(history.marks))
+    yield _thoughts(match, resident)
+
+
+def _anatomy(match: Match, resident: Resident) -> Anatomy:
+    bot, flyer = resident.bot, match.flyers[resident.seat]
+    networks = []
+    for index, module in enumerate(bot.recipe.layout.modules):
+        stable, member, genome = bot.stables[index], flyer.members[index], flyer.brain.genomes[index]
+        slot, species = stable.slot_of(member), stable.population.species.tolist()
+        fitness = math.nan if slot is None else float(stable.fitness(bot.points[index])[slot])
+        links = np.asarray(genome.links)[genome.links["enabled"]]
+        networks.append(
+            Network(
+                module,
+                member,
+                None if math.isnan(fitness) else fitness,
+                -1 if slot is None else species[slot],
+                dict(Counter(species)),
+                genome.nodes["depth"].tolist(),
+                links[["source", "target", "weight"]].tolist(),
+            )
+        )
+    return Anatomy(resident.name, resident.seat, bot.recipe.selection, networks)
+
+
+def _thoughts(match: Match, resident: Resident) -> Thoughts:
+    thoughts, sightings = [], {}
+    for index, module in enumerate(resident.bot.recipe.layout.modules):
+        thought = last_thought(match.minds, resident.seat, index)
+        state = module.states[thought.state].name if module.states else None
+        thoughts.append(Thought(thought.values.tolist(), thought.ahead, state))
+        sightings |= {seen.slot: seen for seen in _sightings(match, resident.seat, module)}
+    behaviour = match.behaviour([resident.seat])
+    return Thoughts(resident.name, thoughts, list(sightings.values()), behaviour)
+
+
+def _sightings(match: Match, seat: int, module: Module) -> Iterator[Sighting]:
+    """Look again through the module's own sensors, but in the world's frame."""
+    ship = match.arena.ships[seat]
+    slots = sorted({sensor.partition(".")[0] for sensor in module.sensors} - {"self"})
+    if not (ship.alive and slots):
+        return
+    sensors = [f"{slot}.{feature}" for slot in slots for feature in ("seen", "x", "y")]
+    values = np.zeros(len(sensors))
+    focus(_EYES, 0, sensors, "world", module.radius)
+    read_sensors(match.arena, seat, _EYES, 0, values)
+    for slot, (seen, x, y) in zip(slots, values.reshape(-1, 3).tolist(), strict=True):
+        if seen:
+            reach = match.arena.worlds[0].size * 1.5 if slot in _FAR_SIGHTED else module.radius
+            yield Sighting(slot, float(ship.x + x * reach), float(ship.y + y * reach))

@@ -1,0 +1,131 @@
+"""Codes, bans, names and the log: held in memory, and written to the library soon after."""
+
+import asyncio
+import hashlib
+import hmac
+import logging
+import secrets
+import time
+from collections import deque
+from typing import Literal
+
+from neatrumble_server.host.clerk import Clerk
+from neatrumble_server.host.office import LOG_KEPT, Office
+from neatrumble_server.host.records import Known, Memory
+from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.wire.results import Entry
+from neatrumble_shared.wire.text import name_key
+
+_log = logging.getLogger("neatrumble_server.host")
+
+# Nothing that is easily misread or misheard: no 0, o, 1, i or l.
+_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
+_KNOWN_PEOPLE = 2000
+_NAME_KEPT_SECONDS = 30 * 86400
+_MISSED = 30
+_UNWRITTEN_LOG = 10_000
+
+
+def person_id(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()[:32]
+
+
+def _new_code(length: int) -> str:
+    return "".join(secrets.choice(_ALPHABET) for _ in range(length))
+
+
+def _same(typed: str, code: str) -> bool:
+    return hmac.compare_digest(typed.strip().casefold().encode(), code.casefold().encode())
+
+
+class Register:
+    def __init__(self, memory: Memory, clerk: Clerk) -> None:
+        self.house, self.bans = memory.house, memory.bans
+        self.log = deque(memory.log, LOG_KEPT)
+        self._people = dict(list(memory.people.items())[-_KNOWN_PEOPLE:])
+        self._holders = {name_key(known.name): person for person, known in self._people.items()}
+        self._clerk, self._writing = clerk, asyncio.Lock()
+        self._unwritten: dict[str, dict[str, object]] = {}
+        self._unwritten_log: deque[Entry] = deque(maxlen=_UNWRITTEN_LOG)
+
+    def set_codes(self, code: str | None, admin_code: str | None) -> None:
+        """None keeps a code, and an empty one is replaced by a random one."""
+        house = self.house
+        code = (house.code if code is None else code).strip() or _new_code(6)
+        admin = (house.admin_code if admin_code is None else admin_code).strip() or _new_code(12)
+        if not (code + admin).isprintable():
+            raise UserError("a code can hold only printable characters")
+        if _same(code, admin):
+            raise UserError("the join code and the admin code must differ")
+        house.code, house.admin_code = code, admin
+        self.house_changed()
+
+    def rights(self, code: str) -> Literal["admin", "player"] | None:
+        if _same(code, self.house.admin_code):
+            return "admin"
+        return "player" if _same(code, self.house.code) else None
+
+    def house_changed(self) -> None:
+        self.keep("house", "house", self.house)
+
+    def known(self, person: str) -> Known | None:
+        return self._people.get(person)
+
+    def holder(self, name: str) -> str | None:
+        """The id of whoever has lately gone by a name."""
+        person = self._holders.get(name_key(name))
+        recent = person and time.time() - self._people[person].seen < _NAME_KEPT_SECONDS
+        return person if recent else None
+
+    def see(self, person: str, name: str) -> None:
+        self._forget(person)
+        self._people[person] = Known(name, time.time())
+        self._holders[name_key(name)] = person
+        self.keep("person", person, self._people[person])
+        if len(self._people) > _KNOWN_PEOPLE:
+            self._forget(next(iter(self._people)))
+
+    def _forget(self, person: str) -> None:
+        known = self._people.pop(person, None)
+        if known and self._holders.get(name_key(known.name)) == person:
+            del self._holders[name_key(known.name)]
+
+    def missed(self, person: str) -> list[Entry]:
+        if (known := self._people.get(person)) is None:
+            return []
+        return [e for e in self.log if e.time > known.seen and e.action != "join"][-_MISSED:]
+
+    def ban(self, person: str, name: str) -> None:
+        self.bans[person] = name
+        self.keep("ban", person, name)
+
+    def unban(self, name: str) -> None:
+        people = [person for person, was in self.bans.items() if name_key(was) == name_key(name)]
+        if not people:
+            raise unknown("ban", name, self.bans.values()) if self.bans else UserError("nobody is banned")
+        for person in people:
+            del self.bans[person]
+            self.keep("ban", person, None)
+
+    def record(self, entry: Entry) -> None:
+        _log.info("%s %s", entry.who or "The server", entry.text)
+        self.log.append(entry)
+        self._unwritten_log.append(entry)
+
+    def keep(self, kind: str, key: str, value: object) -> None:
+        self._unwritten.setdefault(kind, {})[key] = value
+
+    async def write(self) -> None:
+        """Store what has changed. If that fails it stays to be stored next time."""
+        async with self._writing:
+            records, self._unwritten = self._unwritten, {}
+            entries = [self._unwritten_log.popleft() for _ in range(len(self._unwritten_log))]
+            if not (records or entries):
+                return
+            try:
+                await self._clerk.do(Office.write, records, entries)
+            except BaseException:
+                for kind, values in records.items():
+                    self._unwritten[kind] = values | self._unwritten.get(kind, {})
+                self._unwritten_log.extendleft(reversed(entries))
+                raise

@@ -1,0 +1,141 @@
+"""The state of the game, as the messages that tell it."""
+
+import asyncio
+import math
+from statistics import fmean
+
+from neatrumble_server.host.game import Resident
+from neatrumble_server.host.hall import Hall
+from neatrumble_server.host.lobby import Visitor
+from neatrumble_shared.rules import RULES_VERSION, SHIP_SECONDS_PER_ARENA_HOUR
+from neatrumble_shared.wire.limits import COLOURS
+from neatrumble_shared.wire.messages import Pulse, Roster, Setting, Ship, Sliders, Standing, Welcome
+from neatrumble_shared.wire.results import BotStatus, Person, Status
+
+
+def _hours(resident: Resident) -> float:
+    return float(resident.bot.practised) / SHIP_SECONDS_PER_ARENA_HOUR
+
+
+def practised(hall: Hall) -> float:
+    return sum(map(_hours, hall.game.residents), 0.0)
+
+
+def _owner(resident: Resident) -> str | None:
+    return resident.notes.owner.name if resident.notes.owner else None
+
+
+def _person(hall: Hall, visitor: Visitor) -> Person:
+    seat = visitor.seat
+    score = 0 if seat is None else int(hall.game.match.arena.ships["score"][seat])
+    return Person(visitor.name, seat, visitor.colour, visitor.admin, bool(visitor.link), score)
+
+
+def welcome(hall: Hall, visitor: Visitor) -> Welcome:
+    arena = hall.game.match.arena
+    missed = [] if visitor.console else hall.register.missed(visitor.id)
+    size, seats = float(arena.worlds[0].size), len(arena.ships)
+    return Welcome(hall.clerk.name, visitor.name, visitor.admin, size, seats, RULES_VERSION, missed)
+
+
+def roster(hall: Hall) -> Roster:
+    game, lobby, house = hall.game, hall.lobby, hall.register.house
+    teams = game.match.arena.ships["team"].tolist()
+    hero = lobby.hero or game.hero
+    ships = [
+        Ship(r.seat, r.name, "bot", r.seat % COLOURS, teams[r.seat], r is hero, _owner(r))
+        for r in game.residents
+    ]
+    ships += [
+        Ship(seat, name, "script", seat % COLOURS, teams[seat])
+        for name, (seat, _) in game.partners.items()
+    ]
+    ships += [
+        Ship(v.seat, v.name, "person", v.colour, teams[v.seat], v is hero)
+        for v in lobby.people
+        if v.seat is not None
+    ]
+    people = [_person(hall, visitor) for visitor in lobby.people]
+    goal = hall.settings.winning_score if game.mode == "free" else 0
+    return Roster(ships, people, game.mode, goal, house.locked, house.practice, hall.trouble)
+
+
+def sliders(hall: Hall) -> Sliders:
+    shared, movers = hall.game.rewards, hall.game.setup.movers
+    own = {
+        resident.name: {
+            term: Setting(value, resident.notes.movers.get(term))
+            for term, value in resident.bot.rewards.items()
+            if value != shared[term]
+        }
+        for resident in hall.game.residents
+    }
+    return Sliders(
+        {term: Setting(value, movers.get(term)) for term, value in shared.items()},
+        {name: terms for name, terms in own.items() if terms},
+        bool(hall.steering.moves),
+    )
+
+
+def pulse(hall: Hall) -> Pulse:
+    game = hall.game
+    kills, deaths = (game.match.arena.ships[name].tolist() for name in ("kills", "deaths"))
+    standings = [
+        Standing(r.seat, kills[r.seat], deaths[r.seat], r.bot.births, _hours(r), r.bot.strength)
+        for r in game.residents
+    ]
+    others = [*game.match.recordings, *(seat for seat, _ in game.partners.values())]
+    standings += [Standing(seat, kills[seat], deaths[seat]) for seat in others]
+    busy = [resident.name for resident in hall.practising]
+    return Pulse(game.match.behaviour(), standings, practised(hall), busy)
+
+
+def _bot_status(hall: Hall, resident: Resident) -> BotStatus:
+    match, bot, seat = hall.game.match, resident.bot, resident.seat
+    return BotStatus(
+        name=resident.name,
+        seat=seat,
+        births=bot.births,
+        lessons=bot.lessons,
+        practised=_hours(resident),
+        strength=bot.strength,
+        score=int(match.arena.ships["score"][seat]),
+        owner=_owner(resident),
+        rewards=dict(bot.rewards),
+        behaviour=match.behaviour([seat]),
+        flying=[genome.digest for genome in match.flyers[seat].brain.genomes],
+    )
+
+
+def status(hall: Hall) -> Status:
+    game, house = hall.game, hall.register.house
+    people = [_person(hall, visitor) for visitor in hall.lobby.people]
+    return Status(
+        server=hall.clerk.name,
+        tick=game.match.tick,
+        players=[person for person in people if person.seat is not None],
+        spectators=[person for person in people if person.seat is None],
+        rewards=dict(game.rewards),
+        behaviour=game.match.behaviour(),
+        bots=[_bot_status(hall, resident) for resident in game.residents],
+        partners=list(game.partners),
+        mode=game.mode,
+        speed=game.speed,
+        locked=house.locked,
+        practice=house.practice,
+        practised=practised(hall),
+        trouble=hall.trouble,
+    )
+
+
+def measure(hall: Hall) -> None:
+    """Bring the gauges up to date."""
+    metrics, bots = hall.metrics, [resident.bot for resident in hall.game.residents]
+    strengths = [bot.strength for bot in bots if bot.strength is not None]
+    metrics.people.set(sum(visitor.link is not None for visitor in hall.lobby.people))
+    metrics.bots.set(len(bots))
+    metrics.births.set(sum(bot.births for bot in bots))
+    metrics.practised.set(practised(hall))
+    metrics.strength.set(fmean(strengths) if strengths else math.nan)
+    metrics.saving_works.set(hall.trouble is None)
+    metrics.tasks.set(len(asyncio.all_tasks()))

@@ -1,0 +1,19 @@
+"""The last resort of a server that must stop while its library cannot be written."""
+
+from collections.abc import Mapping, Sequence
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.library.database import default_path, sqlite_url
+from neatrumble_server.library.library import Library
+from neatrumble_shared.errors import UserError
+
+
+def rescue(bots: Sequence[Bot], rewards: Mapping[str, float], server: str) -> str:
+    """Save the bots in a library of their own in the data folder. Return how to get them back."""
+    url = sqlite_url(default_path().with_name("rescue.sqlite"))
+    try:
+        with Library(url) as library:
+            ref = library.save("rescued", bots, rewards=rewards, note=f"from {server}").ref
+    except UserError as failure:
+        return f"what the bots learned since the last autosave is lost, as {failure}"
+    return f'get the bots with: neatrumble-server library export {ref} FILE --db "{url}"'

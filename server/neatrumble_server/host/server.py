@@ -1,0 +1,181 @@
+"""A server's life: start or resume, run, then refuse work, save and stop.
+
+One thread runs the event loop, and on it the ticks, the connections and all changes to the game.
+The library, practice and the ladder are in other processes.
+"""
+
+import asyncio
+import gc
+import logging
+import secrets
+import socket
+import ssl
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from websockets.asyncio.server import serve
+
+from neatrumble_server.host import founding, keeping, network
+from neatrumble_server.host.clerk import Clerk
+from neatrumble_server.host.coach import Coach
+from neatrumble_server.host.door import Door
+from neatrumble_server.host.game import Game
+from neatrumble_server.host.hall import Hall
+from neatrumble_server.host.link import Socket
+from neatrumble_server.host.lobby import Lobby
+from neatrumble_server.host.metrics import Metrics
+from neatrumble_server.host.register import Register
+from neatrumble_server.host.rescue import rescue
+from neatrumble_server.host.settings import Settings
+from neatrumble_server.host.slack import Slack
+from neatrumble_server.host.steering import Steering
+from neatrumble_server.host.ticker import Ticker
+from neatrumble_server.host.warmup import warm_up
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.limits import MAX_CLIENT_MESSAGE, SILENT_SECONDS
+
+_log = logging.getLogger(__name__)
+
+_FINISHING_SECONDS = 10.0
+_LAST_SAVE_SECONDS = 30.0
+_GOODBYE_SECONDS = 1.0
+
+
+class Listening(NamedTuple):
+    name: str
+    address: str  # for this computer
+    addresses: list[str]  # for the others
+    port: int
+    code: str
+    admin_code: str
+
+
+async def run_server(
+    settings: Settings,
+    stop: asyncio.Event,
+    ready: Callable[[Listening], None],
+    *,
+    afresh: bool = False,
+    or_any_port: bool = False,
+) -> None:
+    """Serve until `stop` is set. `afresh` starts from `settings.source` in place of resuming."""
+    tls, slack = network.tls_context(settings), Slack()
+    clerk = Clerk(settings, slack)
+    with network.bind(settings.host, settings.port, or_any_port=or_any_port) as listener:
+        try:
+            hall = await open_hall(settings, clerk, slack, afresh=afresh)
+            await _serve(hall, listener, tls, stop, ready)
+        finally:
+            await clerk.close()
+
+
+async def open_hall(settings: Settings, clerk: Clerk, slack: Slack, *, afresh: bool) -> Hall:
+    register = Register(await clerk.open(), clerk)
+    register.set_codes(settings.code, settings.admin_code)
+    house = register.house
+    # The same command again after a crash is a supervisor's restart, and must lose nothing.
+    afresh &= not (house.running and house.asked_source == settings.source)
+    recount = settings.bots != house.asked_bots
+    mode = settings.mode or ("free" if afresh else house.mode)
+    seed = secrets.randbits(48) if settings.seed is None else settings.seed
+    _log.info("Getting the arena ready; the first time, compiling it takes up to a minute")
+    lineup, _ = await asyncio.gather(
+        clerk.do(founding.begin, mode, afresh, recount, seed), asyncio.to_thread(warm_up)
+    )
+    game = Game(settings, settings.room(len(lineup.bots) + len(lineup.setup.partners)), seed)
+    hall = Hall(settings, game, Lobby(game, register), Steering(game), register, clerk, slack, Metrics())
+    await keeping.install(hall, mode, lineup)
+    await keeping.autosave(hall)
+    house.running, house.asked_bots = True, settings.bots
+    house.asked_source = settings.source
+    if settings.practice.share is not None:
+        house.practice = settings.practice.share
+    hall.announce("", "start", lineup.story)
+    await register.write()
+    return hall
+
+
+async def _serve(
+    hall: Hall,
+    listener: socket.socket,
+    tls: ssl.SSLContext | None,
+    stop: asyncio.Event,
+    ready: Callable[[Listening], None],
+) -> None:
+    door, (bound, port) = Door(hall), listener.getsockname()[:2]
+    try:
+        server = await serve(
+            door.serve,
+            sock=listener,
+            ssl=tls,
+            create_connection=Socket,
+            process_request=door.answer_http,
+            origins=[None],
+            compression=None,
+            ping_interval=None,
+            open_timeout=SILENT_SECONDS,
+            close_timeout=SILENT_SECONDS,
+            max_size=MAX_CLIENT_MESSAGE,
+            server_header=None,
+        )
+    except OSError as error:
+        raise network.cannot_listen(bound, port, error) from None
+    hosts, house = network.lan_hosts(bound), hall.register.house
+    own = network.address_of(network.own_host(bound), port, tls=bool(tls))
+    hall.addresses = [network.address_of(host, port, tls=bool(tls)) for host in hosts]
+    # A full collection would otherwise walk all of numba's objects, for longer than a tick.
+    gc.collect()
+    gc.freeze()
+    work = (Ticker(hall).run(), keeping.keep_saving(hall), Coach(hall).run(), stop.wait())
+    vital = [asyncio.create_task(job) for job in work]
+    tasks = vital.copy()
+    if hall.settings.discovery and hosts:
+        people = hall.lobby.names
+        job = network.announce(hall.clerk.name, hosts, port, bool(tls), lambda: len(people()))
+        tasks.append(asyncio.create_task(job))
+    try:
+        ready(Listening(hall.clerk.name, own, hall.addresses, port, house.code, house.admin_code))
+        ended, _ = await asyncio.wait(vital, return_when=asyncio.FIRST_COMPLETED)
+        ended.pop().result()
+    finally:
+        hall.stopping = True
+        server.close(close_connections=False)
+        await _wind_down(hall, door, tasks)
+        await _save_last(hall, clean=stop.is_set())
+
+
+async def _wind_down(hall: Hall, door: Door, tasks: list[asyncio.Task[object]]) -> None:
+    """Let saves and loads that are under way finish, then say goodbye."""
+    hall.slack.open_up()
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_FINISHING_SECONDS):
+            if door.dispatcher.pending:
+                await asyncio.wait(door.dispatcher.pending)
+            await hall.lineup_lock.acquire()
+    tasks = [*tasks, *door.dispatcher.pending]
+    for task in tasks:
+        task.cancel()
+    for link in door.links:
+        link.drop("stopping", "the server has stopped")
+    await asyncio.gather(*tasks, return_exceptions=True)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_GOODBYE_SECONDS):
+            await asyncio.gather(*(link.connection.wait_closed() for link in door.links))
+    for link in door.links:
+        link.connection.transport.abort()
+
+
+async def _save_last(hall: Hall, *, clean: bool) -> None:
+    game = hall.game
+    try:
+        async with asyncio.timeout(_LAST_SAVE_SECONDS):
+            saved = await keeping.autosave(hall, "when the server stopped")
+    except (UserError, TimeoutError) as failure:
+        advice = rescue([resident.bot for resident in game.residents], game.rewards, hall.clerk.name)
+        raise UserError(f"could not save ({failure or 'no answer'}); {advice}") from None
+    hall.announce("", "stop", f"stopped, with the bots in {saved.ref}" if saved else "stopped")
+    hall.register.house.running = not clean
+    hall.register.house_changed()
+    hall.keep_setup()
+    await hall.register.write()

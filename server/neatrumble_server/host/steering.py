@@ -1,0 +1,137 @@
+"""Moving sliders, remembering who did, and taking it back."""
+
+import time
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from neatrumble_server.host.game import Game, Resident
+from neatrumble_shared.errors import UserError
+
+# A drag arrives as many small moves. Those that follow each other this closely count as one.
+_DRAG_SECONDS = 0.5
+_UNDOABLE = 100
+
+Before = dict[str, tuple[float, str | None]]  # by term: the value and who had set it
+
+
+@dataclass(eq=False)
+class Move:
+    person: str  # an id
+    name: str
+    target: Resident | None  # None for the shared sliders
+    changes: dict[str, float]
+    label: str | None  # a preset's name
+    shared: Before
+    bots: dict[Resident, Before]
+    time: float
+
+    @property
+    def what(self) -> str:
+        moved = ", ".join(f"{term} to {value:+.2f}" for term, value in self.changes.items())
+        return f"the sliders to {self.label}" if self.label else moved
+
+    @property
+    def text(self) -> str:
+        return f"{self.what} for {self.target.name}" if self.target else self.what
+
+
+def require_say(resident: Resident, person: str) -> None:
+    owner = resident.notes.owner
+    if owner and owner.id != person:
+        raise UserError(f"{owner.name} has adopted {resident.name}, so only they can do that")
+
+
+def _before(values: Mapping[str, float], movers: Mapping[str, str], terms: Mapping[str, float]) -> Before:
+    return {term: (values[term], movers.get(term)) for term in terms}
+
+
+def _restore_movers(movers: dict[str, str], before: Before) -> dict[str, float]:
+    for term, (_, mover) in before.items():
+        movers.pop(term, None)
+        if mover is not None:
+            movers[term] = mover
+    return {term: value for term, (value, _) in before.items()}
+
+
+class Steering:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self.moves: deque[Move] = deque(maxlen=_UNDOABLE)
+        self._unlogged: list[Move] = []
+
+    def steer(
+        self,
+        person: str,
+        name: str,
+        changes: dict[str, float],
+        target: Resident | None,
+        label: str | None = None,
+    ) -> Move:
+        game = self._game
+        if target:
+            require_say(target, person)
+        bots = [target] if target else [r for r in game.residents if not r.notes.owner]
+        move = self._drag(person, changes, target, label)
+        if move is None:
+            shared = {} if target else _before(game.rewards, game.setup.movers, changes)
+            before = {r: _before(r.bot.rewards, r.notes.movers, changes) for r in bots}
+            move = Move(person, name, target, changes, label, shared, before, 0.0)
+            self.moves.append(move)
+            self._unlogged.append(move)
+        move.changes, move.time = changes, time.monotonic()
+        if not target:
+            game.rewards |= changes
+            game.setup.movers |= dict.fromkeys(changes, name)
+        for resident in bots:
+            movers = {term: (0.0, name if target else None) for term in changes}
+            _restore_movers(resident.notes.movers, movers)
+            self.apply(resident, changes)
+        return move
+
+    def undo(self, person: str) -> Move:
+        game = self._game
+        move = next((m for m in reversed(self.moves) if self._may_undo(m, person)), None)
+        if move is None:
+            raise UserError("there is no move of the sliders to undo")
+        self.moves.remove(move)
+        game.rewards |= _restore_movers(game.setup.movers, move.shared)
+        for resident in [move.target] if move.target else game.residents:
+            if move.target or not resident.notes.owner:
+                joined_since: Before = {term: (game.rewards[term], None) for term in move.changes}
+                before = move.bots.get(resident, joined_since)
+                self.apply(resident, _restore_movers(resident.notes.movers, before))
+        return move
+
+    def apply(self, resident: Resident, changes: Mapping[str, float]) -> None:
+        if any(resident.bot.rewards[term] != value for term, value in changes.items()):
+            self._game.match.steer(changes, [resident.seat])
+            resident.steered = True
+
+    def finished(self, *, everything: bool = False) -> list[Move]:
+        """The moves that are ready for the log. Each is returned once."""
+        limit = time.monotonic() - _DRAG_SECONDS
+        ready = [move for move in self._unlogged if everything or move.time < limit]
+        self._unlogged = [move for move in self._unlogged if move not in ready]
+        return ready
+
+    def forget(self, resident: Resident) -> None:
+        """A bot has left the game, and the moves must not keep it in memory."""
+        self.moves = deque((m for m in self.moves if m.target is not resident), _UNDOABLE)
+        for move in self.moves:
+            move.bots.pop(resident, None)
+
+    def _drag(
+        self, person: str, changes: dict[str, float], target: Resident | None, label: str | None
+    ) -> Move | None:
+        """The move that this one carries on, unless another has touched its sliders since."""
+        for move in reversed(self._unlogged):
+            if move.changes.keys() & changes.keys():
+                same = (move.person, move.target, move.label) == (person, target, label)
+                return move if same and move.changes.keys() == changes.keys() else None
+        return None
+
+    @staticmethod
+    def _may_undo(move: Move, person: str) -> bool:
+        owner = move.target and move.target.notes.owner
+        return not owner or owner.id == person

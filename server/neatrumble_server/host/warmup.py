@@ -1,0 +1,25 @@
+"""Compile every kernel that a live game calls, before anybody is kept waiting by one."""
+
+from neatrumble_server.arena.spawning import furnish
+from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.bots.factory import blank_bot
+from neatrumble_server.bots.match import Match
+from neatrumble_server.bots.recipes import PRESETS
+from neatrumble_shared.rules import TICK_RATE
+
+
+def warm_up() -> None:
+    match = Match(4, seed=0)
+    furnish(match.arena)
+    match.add_person()
+    match.step(8)
+    match.remove(0)
+    seats = [match.add_bot(blank_bot(name, *preset, seed=0)) for name, preset in PRESETS.items()]
+    match.step(60 * TICK_RATE)
+    for seat in seats:
+        bot = match.bots[seat]
+        for _ in range(8):
+            bot.give_birth()
+        bot.archive = (Specimen(bot.champion.genomes, match.flyers[seat].total(), bot.rewards),)
+    match.steer({"speed": 1.0})
+    match.step(8)
