@@ -17,7 +17,8 @@ from neatrumble_shared.wire.text import plain_line
 Address = Annotated[str, typer.Argument(help="host, host:port, or a ws:// or wss:// URL.")]
 Code = Annotated[str, typer.Option(envvar="NEATRUMBLE_CODE", help="The join or admin code.")]
 Name = Annotated[
-    str | None, typer.Option("--name", help="Yours, for the log. Default: the one you last played as.")
+    str | None,
+    typer.Option("--name", help="Yours, for the log. Default: the one you last played as."),
 ]
 Bot = Annotated[str | None, typer.Option(help="Only this bot.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]

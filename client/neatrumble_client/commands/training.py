@@ -50,7 +50,14 @@ def _describe(found: Status) -> Iterator[str]:
     yield from table([("Term", "Slider", "Behaviour"), *terms])
     yield ""
     bots = [
-        (b.name, b.score, b.births, f"{b.practised:.1f}", b.strength and f"{b.strength:.2f}", b.owner)
+        (
+            b.name,
+            b.score,
+            b.births,
+            f"{b.practised:.1f}",
+            b.strength and f"{b.strength:.2f}",
+            b.owner,
+        )
         for b in found.bots
     ]
     yield from table([("Bot", "Score", "Births", "Arena-hours", "Against ace", "Owner"), *bots])

@@ -49,7 +49,8 @@ def run(
     ] = None,
     seed: Annotated[int | None, Option(min=0, help="For the asteroids and new bots.")] = None,
     code: Annotated[
-        str | None, Option(envvar="NEATRUMBLE_CODE", help="Join code. Default: the last, or random.")
+        str | None,
+        Option(envvar="NEATRUMBLE_CODE", help="Join code. Default: the last, or random."),
     ] = None,
     admin_code: Annotated[
         str | None, Option(envvar="NEATRUMBLE_ADMIN_CODE", help="Default: the last, or random.")
@@ -71,9 +72,20 @@ def run(
     from neatrumble_server.host.settings import load_settings
 
     given = {
-        **{"host": host, "port": port, "db": db, "name": name, "preset": preset, "bots": bots},
-        **{"seats": seats, "seed": seed, "code": code, "admin_code": admin_code, "from": source},
-        **{"mode": mode, "certificate": certificate, "key": key},
+        "host": host,
+        "port": port,
+        "db": db,
+        "name": name,
+        "preset": preset,
+        "bots": bots,
+        "seats": seats,
+        "seed": seed,
+        "code": code,
+        "admin_code": admin_code,
+        "from": source,
+        "mode": mode,
+        "certificate": certificate,
+        "key": key,
         "discovery": False if no_discovery else None,
     }
     settings = load_settings(config, given)

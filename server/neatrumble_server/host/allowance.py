@@ -35,7 +35,7 @@ class Allowances:
         self._by_key: dict[Hashable, Allowance] = {}
 
     def take(self, key: Hashable) -> bool:
-        allowance = self._by_key[key] = self._by_key.pop(key, None) or Allowance(*self._terms)
+        allowance = self._by_key[key] = self._by_key.pop(key, Allowance(*self._terms))
         if len(self._by_key) > _REMEMBERED:
             del self._by_key[next(iter(self._by_key))]
         return allowance.take()

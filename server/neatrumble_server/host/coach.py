@@ -117,5 +117,7 @@ class Coach:
             self._hall.metrics.lost_workers.inc()
             _log.warning("A practice worker is being replaced: %s", failure)
         else:
-            _log.warning("Background work failed: %s", failure, exc_info=not isinstance(failure, UserError))
+            _log.warning(
+                "Background work failed: %s", failure, exc_info=not isinstance(failure, UserError)
+            )
         await asyncio.sleep(_AFTER_FAILURE_SECONDS)

@@ -5,7 +5,7 @@ import logging
 import time
 from collections import Counter
 from http import HTTPStatus
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
@@ -54,7 +54,9 @@ class Door:
             return connection.respond(HTTPStatus.FORBIDDEN, "Web pages cannot use this server.\n")
         path, hall = request.path.partition("?")[0], self._hall
         if path == "/healthz":
-            return connection.respond(HTTPStatus.OK, "ok, but not saving\n" if hall.trouble else "ok\n")
+            return connection.respond(
+                HTTPStatus.OK, "ok, but not saving\n" if hall.trouble else "ok\n"
+            )
         if path == "/metrics":
             reports.measure(hall)
             return connection.respond(HTTPStatus.OK, hall.metrics.text())
@@ -68,7 +70,8 @@ class Door:
         self.links.add(link)
         jobs = [asyncio.create_task(job) for job in (self._listen(link), link.write())]
         try:
-            await asyncio.wait([*jobs, link.dropped], return_when=asyncio.FIRST_COMPLETED)
+            endings: list[asyncio.Future[Any]] = [*jobs, link.dropped]
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for job in jobs:
                 job.cancel()
@@ -110,7 +113,7 @@ class Door:
             self._strangers -= Counter([address])
 
     async def _judge(self, link: Link, hello: Hello) -> bool:
-        """Return whether this is an admin. A dropped player needs no code that has since changed."""
+        """Return whether this is an admin. A dropped player returns without a code."""
         register, guesses = self._hall.register, self._limits.guesses
         if returning := self._hall.lobby.same_visit(hello):
             return returning.admin
@@ -144,7 +147,9 @@ class Door:
             link.send(reports.sliders(hall))
             hall.roster_changed = True
             if new:
-                hall.announce(visitor.name, "join", "is watching" if visitor.seat is None else "joined")
+                hall.announce(
+                    visitor.name, "join", "is watching" if visitor.seat is None else "joined"
+                )
             hall.register.see(visitor.id, visitor.name)
         return Call(hall, self._limits, visitor, link)
 

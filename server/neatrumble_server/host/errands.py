@@ -93,7 +93,9 @@ def load_older(office: Office, mode: Mode, seconds: float) -> Save:
     for info in history:
         if now - info.created >= seconds:
             return office.library.load(info.ref)
-    oldest = f"; the oldest is {(now - history[-1].created) / 60:.0f} minutes old" if history else ""
+    oldest = (
+        f"; the oldest is {(now - history[-1].created) / 60:.0f} minutes old" if history else ""
+    )
     raise UserError(f"no autosave is that old{oldest}")
 
 

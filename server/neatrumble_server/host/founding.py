@@ -83,9 +83,7 @@ def new_game(office: Office, mode: Mode, seed: int) -> Lineup:
     return Lineup(bots, rewards | changes, setup, story)
 
 
-def _stock(
-    office: Office, setup: Setup, count: int | None, taken: list[str], seed: int
-) -> Lineup:
+def _stock(office: Office, setup: Setup, count: int | None, taken: list[str], seed: int) -> Lineup:
     """Bots from `setup.source`. Without a count, as many as a saved game had."""
     settings, source = office.settings, setup.source
     recipe, rewards = settings.bot_recipe(setup.preset), dict(preset(setup.preset).rewards)

@@ -20,8 +20,8 @@ from neatrumble_server.host.settings import Settings
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.rules import LASER, SHIELD, asteroid_count, world_size
-from neatrumble_shared.wire.results import Mode
 from neatrumble_shared.wire.limits import MAX_NAME
+from neatrumble_shared.wire.results import Mode
 from neatrumble_shared.wire.text import name_key, plain_line
 
 _NEVER = 2**40
@@ -46,7 +46,7 @@ def _new_match(settings: Settings, room: int, seed: int) -> Match:
     """The world is sized for the ships that are expected, but a latecomer still gets a seat."""
     match = Match(settings.capacity, seed, settings.winning_score)
     match.arena = match.arena._replace(asteroids=table(Asteroid, asteroid_count(room)))
-    match.arena.worlds[0].size = world_size(room)
+    match.arena.worlds["size"][0] = world_size(room)
     furnish(match.arena)
     return match
 
@@ -155,7 +155,7 @@ class Game:
         if needed > self.free_seats:
             seats = len(self.match.arena.ships)
             raise UserError(
-                f"that needs {needed} more of the arena's {seats} seats, and {self.free_seats} are free"
+                f"that needs {needed} more seats, and {self.free_seats} of the {seats} are free"
             )
 
     def written_setup(self) -> Setup:

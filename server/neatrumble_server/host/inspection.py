@@ -42,7 +42,11 @@ def _anatomy(match: Match, resident: Resident) -> Anatomy:
     bot, flyer = resident.bot, match.flyers[resident.seat]
     networks = []
     for index, module in enumerate(bot.recipe.layout.modules):
-        stable, member, genome = bot.stables[index], flyer.members[index], flyer.brain.genomes[index]
+        stable, member, genome = (
+            bot.stables[index],
+            flyer.members[index],
+            flyer.brain.genomes[index],
+        )
         slot, species = stable.slot_of(member), stable.population.species.tolist()
         fitness = math.nan if slot is None else float(stable.fitness(bot.points[index])[slot])
         links = np.asarray(genome.links)[genome.links["enabled"]]
@@ -61,7 +65,8 @@ def _anatomy(match: Match, resident: Resident) -> Anatomy:
 
 
 def _thoughts(match: Match, resident: Resident) -> Thoughts:
-    thoughts, sightings = [], {}
+    thoughts: list[Thought] = []
+    sightings: dict[str, Sighting] = {}
     for index, module in enumerate(resident.bot.recipe.layout.modules):
         thought = last_thought(match.minds, resident.seat, index)
         state = module.states[thought.state].name if module.states else None
@@ -83,5 +88,5 @@ def _sightings(match: Match, seat: int, module: Module) -> Iterator[Sighting]:
     read_sensors(match.arena, seat, _EYES, 0, values)
     for slot, (seen, x, y) in zip(slots, values.reshape(-1, 3).tolist(), strict=True):
         if seen:
-            reach = match.arena.worlds[0].size * 1.5 if slot in _FAR_SIGHTED else module.radius
+            reach = match.arena.worlds["size"][0] * 1.5 if slot in _FAR_SIGHTED else module.radius
             yield Sighting(slot, float(ship.x + x * reach), float(ship.y + y * reach))

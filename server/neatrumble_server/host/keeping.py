@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.library.names import AUTO
 from neatrumble_server.bots.factory import clone_bot
 from neatrumble_server.host import founding
 from neatrumble_server.host.game import Resident
 from neatrumble_server.host.hall import Hall
 from neatrumble_server.host.office import Autosaved, Office
 from neatrumble_server.host.records import BotNotes, Lineup
+from neatrumble_server.library.names import AUTO
 from neatrumble_server.library.records import Save
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.results import Mode
@@ -42,7 +42,7 @@ async def autosave(hall: Hall, note: str = "") -> Autosaved | None:
 
 
 async def keep_saving(hall: Hall) -> None:
-    """Autosave, and store the register, for as long as the server runs, whatever the library does."""
+    """Autosave and store the register, and keep trying whatever the library does."""
     due = time.monotonic()
     while True:
         try:

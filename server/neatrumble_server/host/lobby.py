@@ -159,7 +159,10 @@ class Lobby:
         """The seat of a program that crashed, and has been started again."""
         mine = [v for v in self.people if v.id == person and not v.lively]
         key = name_key(name)
-        return next((v for v in mine if key in (name_key(v.name), name_key(v.name).rpartition(" #")[0])), None)
+        return next(
+            (v for v in mine if key in (name_key(v.name), name_key(v.name).rpartition(" #")[0])),
+            None,
+        )
 
     def _unique(self, wanted: str, person: str, console: bool) -> str:
         others = [v.name for v in self.people if not (console and v.id == person)]

@@ -28,7 +28,7 @@ def cannot_listen(host: str, port: int, error: OSError) -> UserError:
 
 
 def bind(host: str, port: int, *, or_any_port: bool) -> socket.socket:
-    """Take the port now, so that a mistake shows at once. Listening comes when the game is ready."""
+    """Take the port now, so that a mistake shows at once. It listens once the game is ready."""
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     try:
         if os.name == "posix":
@@ -103,13 +103,17 @@ async def announce(
         try:
             async with AsyncZeroconf([host], ip_version=IPVersion.V4Only) as zeroconf:
                 told = players()
-                await zeroconf.async_register_service(service(host, told), cooperating_responders=True)
+                await zeroconf.async_register_service(
+                    service(host, told), cooperating_responders=True
+                )
                 while True:
                     await asyncio.sleep(_REFRESH_SECONDS)
                     if told != players():
                         told = players()
                         await zeroconf.async_update_service(service(host, told))
         except OSError as error:
-            _log.warning("Not announced on %s, where players must type the address: %s", host, error)
+            _log.warning(
+                "Not announced on %s, where players must type the address: %s", host, error
+            )
 
     await asyncio.gather(*(announce_on(host) for host in hosts if ":" not in host))

@@ -1,10 +1,10 @@
 """The clerk's office: a process that has the library open, and makes every call to it."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.host.claim import Claim, claim
 from neatrumble_server.host.records import House, Known, Memory, Setup
 from neatrumble_server.host.settings import DEFAULT_NAME, Settings
 from neatrumble_server.library.autosaves import Autosaves
@@ -16,6 +16,7 @@ from neatrumble_shared.wire.results import Entry, Mode
 
 _Result = TypeVar("_Result")
 LOG_KEPT = 1000
+_CLAIM_TRIES = 15  # a crashed server's processes may take a moment to go
 _SPARE_NAMES = [f"{DEFAULT_NAME}-{number}" for number in range(2, 10)]
 
 
@@ -28,18 +29,22 @@ class Office:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.library = Library(settings.db, patience=settings.database_patience)
-        self.name, self._claim = self._take_name()
+        series = self._claim_name()
+        self.name = series.server
         self.journal = Journal(self.library.database, self.name)
         self.autosaves: dict[Mode, Autosaves] = {
-            "free": Autosaves(self.library, self.name),
+            "free": series,
             "hero": Autosaves(self.library, f"{self.name} hero"),
         }
 
-    def _take_name(self) -> tuple[str, Claim]:
+    def _claim_name(self) -> Autosaves:
         wanted = self.settings.name
         for name in [wanted.strip()] if wanted else [DEFAULT_NAME, *_SPARE_NAMES]:
-            if held := claim(self.library.database, name):
-                return name, held
+            series = Autosaves(self.library, name)
+            for _ in range(_CLAIM_TRIES):
+                if series.claim():
+                    return series
+                time.sleep(0.1)
         raise UserError(
             f"a server named {wanted or DEFAULT_NAME} is already running on this library; "
             "stop it, or give this one another --name"

@@ -85,7 +85,9 @@ class _Scattered:
             away = np.linspace(1, 0.5, len(self._rows))
         else:
             across = np.abs(self._x - centre[0]) * (1 / (look.width / 2 + _MARGIN))
-            away = np.maximum(across, np.abs(self._y - centre[1]) * (1 / (look.height / 2 + _MARGIN)))
+            away = np.maximum(
+                across, np.abs(self._y - centre[1]) * (1 / (look.height / 2 + _MARGIN))
+            )
         if self._weight is not None:
             away *= self._weight
         chosen = np.flatnonzero(away <= 1)
@@ -104,7 +106,9 @@ class Frame:
         asteroids["radius"] = arena.asteroids["radius"]
         shots = _pack_shots(arena.shots[: world.shots])
         self._shots = _Scattered(shots)
-        self._events = _Scattered(events, (events["kind"] == KILLED) | (events["kind"] == ROUND_WON))
+        self._events = _Scattered(
+            events, (events["kind"] == KILLED) | (events["kind"] == ROUND_WON)
+        )
         timed = int(world.elimination_ticks)
         powerup = round(world.powerup_x), round(world.powerup_y), int(world.powerup_weapon)
         self._head = (

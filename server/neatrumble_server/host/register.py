@@ -102,7 +102,11 @@ class Register:
     def unban(self, name: str) -> None:
         people = [person for person, was in self.bans.items() if name_key(was) == name_key(name)]
         if not people:
-            raise unknown("ban", name, self.bans.values()) if self.bans else UserError("nobody is banned")
+            raise (
+                unknown("ban", name, self.bans.values())
+                if self.bans
+                else UserError("nobody is banned")
+            )
         for person in people:
             del self.bans[person]
             self.keep("ban", person, None)

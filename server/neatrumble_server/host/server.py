@@ -12,7 +12,7 @@ import socket
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from websockets.asyncio.server import serve
 
@@ -84,7 +84,9 @@ async def open_hall(settings: Settings, clerk: Clerk, slack: Slack, *, afresh: b
         clerk.do(founding.begin, mode, afresh, recount, seed), asyncio.to_thread(warm_up)
     )
     game = Game(settings, settings.room(len(lineup.bots) + len(lineup.setup.partners)), seed)
-    hall = Hall(settings, game, Lobby(game, register), Steering(game), register, clerk, slack, Metrics())
+    hall = Hall(
+        settings, game, Lobby(game, register), Steering(game), register, clerk, slack, Metrics()
+    )
     await keeping.install(hall, mode, lineup)
     await keeping.autosave(hall)
     house.running, house.asked_bots = True, settings.bots
@@ -145,7 +147,7 @@ async def _serve(
         await _save_last(hall, clean=stop.is_set())
 
 
-async def _wind_down(hall: Hall, door: Door, tasks: list[asyncio.Task[object]]) -> None:
+async def _wind_down(hall: Hall, door: Door, tasks: list[asyncio.Task[Any]]) -> None:
     """Let saves and loads that are under way finish, then say goodbye."""
     hall.slack.open_up()
     with suppress(TimeoutError):
@@ -172,8 +174,10 @@ async def _save_last(hall: Hall, *, clean: bool) -> None:
         async with asyncio.timeout(_LAST_SAVE_SECONDS):
             saved = await keeping.autosave(hall, "when the server stopped")
     except (UserError, TimeoutError) as failure:
-        advice = rescue([resident.bot for resident in game.residents], game.rewards, hall.clerk.name)
-        raise UserError(f"could not save ({failure or 'no answer'}); {advice}") from None
+        advice = rescue(
+            [resident.bot for resident in game.residents], game.rewards, hall.clerk.name
+        )
+        raise UserError(f"could not save ({str(failure) or 'no answer'}); {advice}") from None
     hall.announce("", "stop", f"stopped, with the bots in {saved.ref}" if saved else "stopped")
     hall.register.house.running = not clean
     hall.register.house_changed()

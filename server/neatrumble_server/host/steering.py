@@ -42,7 +42,9 @@ def require_say(resident: Resident, person: str) -> None:
         raise UserError(f"{owner.name} has adopted {resident.name}, so only they can do that")
 
 
-def _before(values: Mapping[str, float], movers: Mapping[str, str], terms: Mapping[str, float]) -> Before:
+def _before(
+    values: Mapping[str, float], movers: Mapping[str, str], terms: Mapping[str, float]
+) -> Before:
     return {term: (values[term], movers.get(term)) for term in terms}
 
 
@@ -84,7 +86,7 @@ class Steering:
             game.rewards |= changes
             game.setup.movers |= dict.fromkeys(changes, name)
         for resident in bots:
-            movers = {term: (0.0, name if target else None) for term in changes}
+            movers = dict.fromkeys(changes, (0.0, name if target else None))
             _restore_movers(resident.notes.movers, movers)
             self.apply(resident, changes)
         return move

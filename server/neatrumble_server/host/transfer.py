@@ -55,7 +55,9 @@ class Transfers:
         return data
 
     async def write(self, link: Link, offset: int, data: bytes) -> None:
-        file = self._next(link, offset, incoming=True) if offset else self._begin(link, incoming=True)
+        file = (
+            self._next(link, offset, incoming=True) if offset else self._begin(link, incoming=True)
+        )
         with self._using(link, file):
             if offset and not data:
                 raise UserError("a chunk cannot be empty")

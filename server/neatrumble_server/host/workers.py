@@ -85,7 +85,9 @@ class Worker:
             except BaseException as error:
                 await self.stop()
                 if isinstance(error, OSError | EOFError):
-                    raise WorkerLost("no answer in time" if isinstance(error, TimeoutError) else "it died") from error
+                    raise WorkerLost(
+                        "no answer in time" if isinstance(error, TimeoutError) else "it died"
+                    ) from error
                 raise
         if not succeeded:
             raise outcome

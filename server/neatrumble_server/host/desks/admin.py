@@ -42,7 +42,9 @@ async def kick(call: Call, request: requests.Kick) -> Done:
     why = f": {reason}" if (reason := plain_line(request.reason)) else ""
     for visitor in named:
         if visitor.link:
-            visitor.link.drop("banned" if request.ban else "kicked", f"{call.visitor.name} {verb} you{why}")
+            visitor.link.drop(
+                "banned" if request.ban else "kicked", f"{call.visitor.name} {verb} you{why}"
+            )
         hall.see_off(visitor, None)
     done = call.announce("ban" if request.ban else "kick", f"{verb} {name}{why}")
     await _store(call)

@@ -43,7 +43,9 @@ async def _save_once(call: Call, request: requests.Save) -> SaveInfo:
         for resident in chosen:
             resident.notes.origin = info.ref
         hall.keep_setup()
-    call.announce("save", f"saved {'the bots' if request.bot is None else chosen[0].name} as {info.ref}")
+    call.announce(
+        "save", f"saved {'the bots' if request.bot is None else chosen[0].name} as {info.ref}"
+    )
     return info
 
 

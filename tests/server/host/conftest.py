@@ -1,0 +1,35 @@
+import pytest
+
+from neatrumble_shared.wire import requests
+from tests.support.servers import Server, ask
+
+
+@pytest.fixture(scope="session")
+def _running(tmp_path_factory):
+    options = ("--bots", "3", "--seats", "8", "--from", "blank", "--seed", "1")
+    with Server(tmp_path_factory.mktemp("server"), *options) as server:
+        ask(server.admin(), requests.Save("beginning"))
+        yield server
+
+
+@pytest.fixture
+def server(_running):
+    """One server for many tests, put back as it began after each."""
+    yield _running
+    _running.dismiss()
+    admin = _running.admin()
+    status = ask(admin, requests.GetStatus())
+    tidying = [
+        requests.SetMode("free"),
+        requests.SetPace(1),
+        *[requests.Lock(False)] * status.locked,
+        *(requests.Kick(person.name) for person in (*status.players, *status.spectators)),
+        *(requests.Remove(name) for name in status.partners),
+        *(requests.Adopt(bot.name, keep=False) for bot in status.bots if bot.owner),
+    ]
+    for request in tidying:
+        ask(admin, request)
+    if len(status.bots) != 3 or any(bot.rewards != status.rewards for bot in status.bots):
+        ask(admin, requests.Load("beginning"))
+    ask(admin, requests.Steer(preset="default"))
+    assert "Traceback" not in _running.log

@@ -1,0 +1,145 @@
+"""Starting, stopping, crashing and resuming."""
+
+import subprocess
+
+import psutil
+import pytest
+
+from neatrumble_server.bots.stored import digest_of
+from neatrumble_server.library.library import Library
+from neatrumble_shared.controls import Controls
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.messages import Sliders
+from tests.support.servers import PRACTISING, QUIET, SERVER, Server, ask, heard, until
+
+
+def births(server):
+    return [bot.births for bot in server.status().bots]
+
+
+def flies(link, direction):
+    link.send_controls(Controls(move_x=direction))
+    own = link.snapshot and link.snapshot.own
+    return own and own.ack and own.motion[2] * direction > 50
+
+
+def test_two_people_fly_steer_and_save_and_the_same_genomes_go_on_after_a_restart(tmp_path):
+    with Server(tmp_path, "--bots", "2", codes=False) as server:
+        ann, bob = server.join("Ann", admin=True), server.join("Bob", token="b" * 16)
+        until(lambda: flies(ann, 1))
+        until(lambda: flies(bob, -1))
+        ask(ann, requests.Steer({"speed": -0.5}))
+        seen = heard(bob, Sliders, lambda sliders: sliders.shared["speed"].value == -0.5)
+        assert seen.shared["speed"].mover == "Ann"
+
+        before = births(server)
+        ask(ann, requests.SetPace(16))
+        until(lambda: all(now > was for now, was in zip(births(server), before, strict=True)))
+        ask(ann, requests.SetPace(0))
+        ask(ann, requests.Adopt("Vega"))
+        ask(ann, requests.AddPartner("turret"))
+        ask(ann, requests.Lock())
+        server.join("Eve", token="e" * 16)
+        ask(ann, requests.Kick("Eve", ban=True))
+        saved, bred, told = ask(bob, requests.Save("evening")), births(server), server.told
+        workers = server.process.children()
+
+        assert server.stop() == 0
+        until(lambda: bob.state == "reconnecting")
+        assert not any(worker.is_running() for worker in workers)
+        server.start()
+        with Library(server.db) as library:
+            assert digest_of(library.load("evening").bots) == saved.digest
+            assert library.saves("auto:main")[0].digest == saved.digest
+
+        assert server.told == told
+        until(lambda: ann.state == bob.state == "connected")
+        status = server.status()
+        assert (status.rewards["speed"], status.locked, status.partners) == (-0.5, True, ["turret"])
+        assert status.bots[0].owner == "Ann"
+        assert until(lambda: bob.sliders).shared["speed"].mover == "Ann"
+        assert "saved the bots as evening@1" in [e.text for e in ask(bob, requests.ReadLog()).entries]
+        with pytest.raises(UserError, match="banned"):
+            server.join("Eve again", token="e" * 16)
+        ask(ann, requests.SetPace(16))
+        until(lambda: all(now > was for now, was in zip(births(server), bred, strict=True)))
+        later = ask(bob, requests.Save("evening"))
+        assert (later.version, later.parents) == (2, [saved.ref])
+        assert later.digest != saved.digest
+
+
+def test_an_empty_server_practises_steered_bots_first_and_replaces_dead_workers(tmp_path):
+    with Server(tmp_path, "--bots", "4", "--from", "blank", settings=PRACTISING) as server:
+        admin = server.admin()
+        ask(admin, requests.SetPractice(0))
+        paper = ask(admin, requests.AddBot(preset="paper")).text
+        ask(admin, requests.Steer({"fire": 1.0}, bot="Sirius"))
+
+        def lessons():
+            return {bot.name: bot.lessons for bot in ask(admin, requests.GetStatus()).bots}
+
+        # So small a share leaves a long rest after one lesson.
+        ask(admin, requests.SetPractice(1e-6))
+        until(lambda: any(lessons().values()))
+        ask(admin, requests.SetPractice(1))
+        until(lambda: lessons()["Sirius"])
+        assert lessons()["Altair"] <= lessons()["Sirius"]
+
+        for worker in server.process.children():
+            worker.kill()
+        until(lambda: sum(count > 0 for count in lessons().values()) == 4)
+        saved = ask(admin, requests.Save("rated"))
+        assert server.metrics()["lost_workers_total"] <= 2
+        assert lessons()[paper] == 0
+        assert server.status().practised > 0.5
+
+        ask(admin, requests.SetPractice(0))
+        stopped = lessons()
+        rated = until(lambda: ask(admin, requests.Lineage(saved.ref)).saves[0].rating)
+        assert rated < 1000  # far below ace
+        assert lessons() == stopped
+
+        workers = server.process.children()
+        server.process.kill()
+        assert not psutil.wait_procs(workers, timeout=60)[1] or all(
+            worker.status() == psutil.STATUS_ZOMBIE for worker in workers
+        )
+
+
+def test_from_starts_a_new_game_except_after_a_crash(tmp_path):
+    with Server(tmp_path, "--bots", "1", "--from", "duellist.toml") as server:
+        link = server.join("Ann")
+        ask(link, requests.Steer({"mine": 0.7}))
+        ask(link, requests.AddBot(name="Extra"))
+        ask(link, requests.Remove("Extra"))  # which autosaves
+        server.kill()
+        assert server.start().status().rewards["mine"] == 0.7
+
+        server.process.stdin.close()
+        assert server.process.wait(120) == 0
+        status = server.start("--from", "blank", "--preset", "paper").status()
+        assert (status.rewards["mine"], len(status.bots)) == (0, 1)
+        admin = server.admin()
+        assert ask(admin, requests.Save("p")).bots[0].modules == ["move", "shoot"]
+        kept = ask(admin, requests.Browse(autosaves=True)).saves
+        assert any(save.rewards["mine"] == 0.7 for save in kept)
+
+
+def test_servers_that_share_a_library_see_its_saves_and_keep_their_own_autosaves(server, tmp_path):
+    with Server(tmp_path, "--bots", "1", "--from", "beginning", db=server.db) as second:
+        assert second.told["name"] == "main-2"
+        link = second.join("Ann")
+        ask(link, requests.Save("from next door"))
+        assert ask(server.admin(), requests.Browse()).saves[0].name == "from next door"
+        with pytest.raises(UserError, match="not one of this server's autosaves"):
+            ask(link, requests.Load("auto:main"))
+
+
+def test_a_port_in_use_is_refused_in_one_line(server, tmp_path):
+    (tmp_path / "quiet.toml").write_text(QUIET)
+    place = ["--host", "127.0.0.1", "--port", str(server.port), "--config", tmp_path / "quiet.toml"]
+    ran = subprocess.run([*SERVER, "run", *place], capture_output=True, text=True)
+    assert ran.returncode == 1
+    [line] = ran.stderr.splitlines()
+    assert line.endswith("choose another --port")

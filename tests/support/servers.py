@@ -1,0 +1,157 @@
+"""Real servers on loopback, and clients for them."""
+
+import json
+import secrets
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+
+import psutil
+from prometheus_client.parser import text_string_to_metric_families
+from websockets.sync.client import connect
+
+from neatrumble_client.connection import Connection
+from neatrumble_shared.wire.codec import decode_server, encode
+from neatrumble_shared.wire.limits import PROTOCOL_VERSION
+from neatrumble_shared.wire.messages import Goodbye, Hello
+from neatrumble_shared.wire.requests import GetStatus
+
+CODE, ADMIN_CODE = "join-us", "boss-only"
+SERVER = [sys.executable, "-c", "from neatrumble_server.cli.main import main; main()"]
+PATIENCE = 120
+# Practice would keep a core busy, and at its usual priority starve on a loaded machine.
+QUIET = "[practice]\nshare = 0\nladder = false\nniceness = 0\n"
+PRACTISING = "[practice]\nworkers = 1\nniceness = 0\nlesson_arena_hours = 0.25\n"
+
+
+def until(condition, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.03)
+    return outcome
+
+
+def ask(link, request):
+    return link.request(request).result(PATIENCE)
+
+
+def heard(link, kind, test=lambda _: True):
+    """Wait for a message, and discard all else that has arrived."""
+    return until(lambda: [m for m in link.poll() if isinstance(m, kind) and test(m)])[0]
+
+
+def hello(name="Raw", **changes):
+    fields = {"protocol": PROTOCOL_VERSION, "code": CODE, "name": name}
+    secrets_ = {"token": secrets.token_hex(16), "visit": secrets.token_hex(16)}
+    return Hello(**fields | secrets_ | changes)
+
+
+def receive(socket, kind):
+    while not isinstance(message := decode_server(socket.recv(PATIENCE)), kind):
+        assert not isinstance(message, Goodbye), message
+    return message
+
+
+class Server:
+    """`neatrumble-server run` as a process. `start` may be called again after it has ended."""
+
+    def __init__(self, folder, *options, db=None, settings=QUIET, codes=True):
+        self.db = db or f"sqlite:///{folder / 'library.sqlite'}"
+        self._log, config = folder / f"{secrets.token_hex(4)}.log", folder / "settings.toml"
+        config.write_text(settings)
+        self.options = ["--db", self.db, "--config", str(config), *options]
+        self.options += ["--code", CODE, "--admin-code", ADMIN_CODE] * codes
+        self.port, self.process, self._links = 0, None, []
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        for link in self._links:
+            link.close()
+        self.kill()
+
+    def start(self, *options):
+        place = ["--host", "127.0.0.1", "--port", str(self.port), "--no-discovery"]
+        with self._log.open("a") as log:
+            self.process = psutil.Popen(
+                [*SERVER, "run", "--json", "--attached", *place, *self.options, *options],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+            )
+        with self.process.stdout as output:
+            line = output.readline()
+        assert line, self.log
+        self.told = json.loads(line)
+        self.address, self.port = self.told["address"], self.told["port"]
+        return self
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def stop(self):
+        self.process.terminate()
+        with self.process.stdin:
+            return self.process.wait(PATIENCE)
+
+    def kill(self):
+        """Like a power cut: the workers get no chance to finish either."""
+        with suppress(psutil.NoSuchProcess):
+            for process in (*self.process.children(), self.process):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        with self.process.stdin:
+            self.process.wait(PATIENCE)
+
+    def worker(self, module):
+        children = self.process.children()
+        return next((child for child in children if module in " ".join(child.cmdline())), None)
+
+    def link(self, name, *, admin=False, address=None, **options):
+        """A connection that may yet be refused. Each is another person, unless given a token."""
+        code = self.told["admin_code" if admin else "code"]
+        options = {"code": code, "token": secrets.token_hex(16)} | options
+        self._links.append(Connection(address or self.address, name=name, **options))
+        return self._links[-1]
+
+    def join(self, name, **options):
+        link = self.link(name, **options)
+        link.wait_ready()
+        return link
+
+    def admin(self):
+        return self.join("Boss", admin=True, role="console", token="the-admin's-token")
+
+    def dismiss(self):
+        while self._links:
+            self._links.pop().close()
+
+    def status(self):
+        with self.join("Clerk", role="console") as link:
+            return ask(link, GetStatus())
+
+    def raw(self, greeting=None, **options):
+        socket = connect(f"ws://{self.address}", proxy=None, close_timeout=0.2, **options)
+        if greeting:
+            socket.send(encode(greeting))
+        return socket
+
+    def get(self, path, **headers):
+        request = urllib.request.Request(f"http://{self.address}{path}", headers=headers)
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(request, timeout=PATIENCE) as response:
+            return response.read().decode()
+
+    def metrics(self):
+        """By name, with any label's value after a colon."""
+        families = text_string_to_metric_families(self.get("/metrics"))
+        return {
+            ":".join([sample.name.removeprefix("neatrumble_"), *sample.labels.values()]): sample.value
+            for family in families
+            for sample in family.samples
+        }
