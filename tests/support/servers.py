@@ -151,7 +151,9 @@ class Server:
         """By name, with any label's value after a colon."""
         families = text_string_to_metric_families(self.get("/metrics"))
         return {
-            ":".join([sample.name.removeprefix("neatrumble_"), *sample.labels.values()]): sample.value
+            ":".join(
+                [sample.name.removeprefix("neatrumble_"), *sample.labels.values()]
+            ): sample.value
             for family in families
             for sample in family.samples
         }

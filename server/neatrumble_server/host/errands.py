@@ -11,13 +11,13 @@ from neatrumble_server.bots.from_machine import arena_examples
 from neatrumble_server.host.office import Office
 from neatrumble_server.library import mixing
 from neatrumble_server.library.database import Unavailable
-from neatrumble_server.library.names import AUTO, BUILT_IN, key_of
+from neatrumble_server.library.names import AUTO, BUILT_IN
 from neatrumble_server.library.records import Save, SaveInfo
 from neatrumble_server.training import ladder
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests, results
 from neatrumble_shared.wire.results import Mode
-from neatrumble_shared.wire.text import plain_line
+from neatrumble_shared.wire.text import name_key, plain_line
 
 _LISTED = 500
 
@@ -56,9 +56,9 @@ def _check_quota(office: Office, author: Author) -> None:
 
 def _shared(office: Office, ref: str) -> str:
     """Named saves are everybody's, but a server's autosaves are for its own players."""
-    series = key_of(ref.partition("@")[0].partition("/")[0])
-    own = [key_of(AUTO + autosaves.server) for autosaves in office.autosaves.values()]
-    if AUTO in key_of(ref) and series not in own:
+    series = name_key(ref.partition("@")[0].partition("/")[0])
+    own = [name_key(AUTO + autosaves.server) for autosaves in office.autosaves.values()]
+    if AUTO in name_key(ref) and series not in own:
         raise UserError("that is not one of this server's autosaves")
     return ref
 

@@ -14,12 +14,13 @@ from neatrumble_server.host.office import Office
 from neatrumble_server.host.records import BotNotes, Lineup, Setup
 from neatrumble_server.host.settings import DEFAULT_BOTS
 from neatrumble_server.knowledge.files import examples, load_machine
-from neatrumble_server.library.names import AUTO, key_of
+from neatrumble_server.library.names import AUTO
 from neatrumble_server.library.records import Save, SaveInfo
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.wire.requests import AddBot
 from neatrumble_shared.wire.results import Mode
+from neatrumble_shared.wire.text import name_key
 
 BLANK = "blank"
 STARTER = "starter"
@@ -28,7 +29,7 @@ _REST_SECONDS = {"starter-easy": 1800.0, "starter-medium": 600.0}
 
 
 def notes_for(info: SaveInfo) -> BotNotes:
-    return BotNotes(origin=info.ref, rest=_REST_SECONDS.get(key_of(info.name), 0.0))
+    return BotNotes(origin=info.ref, rest=_REST_SECONDS.get(name_key(info.name), 0.0))
 
 
 def is_lineup(save: Save) -> bool:

@@ -61,7 +61,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     partners: tuple[str, ...] = ()
     seats: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] | None = None
     winning_score: Annotated[int, Meta(ge=0, le=10_000)] = WINNING_SCORE
-    seed: Annotated[int, Meta(ge=0, lt=2**63)] | None = None
+    seed: Annotated[int, Meta(ge=0, le=2**62)] | None = None
     autosave_seconds: Annotated[float, Meta(ge=0.2, le=3600)] = 30.0
     database_patience: Annotated[float, Meta(ge=0.1, le=30)] = 5.0
     rewards: dict[str, float] = {}

@@ -59,7 +59,9 @@ def test_two_people_fly_steer_and_save_and_the_same_genomes_go_on_after_a_restar
         assert (status.rewards["speed"], status.locked, status.partners) == (-0.5, True, ["turret"])
         assert status.bots[0].owner == "Ann"
         assert until(lambda: bob.sliders).shared["speed"].mover == "Ann"
-        assert "saved the bots as evening@1" in [e.text for e in ask(bob, requests.ReadLog()).entries]
+        assert "saved the bots as evening@1" in [
+            e.text for e in ask(bob, requests.ReadLog()).entries
+        ]
         with pytest.raises(UserError, match="banned"):
             server.join("Eve again", token="e" * 16)
         ask(ann, requests.SetPace(16))
