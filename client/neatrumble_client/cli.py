@@ -1,0 +1,105 @@
+"""`neatrumble`: the window, and the commands that talk to a server from a terminal."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from neatrumble_client import commands
+from neatrumble_shared.errors import UserError
+
+# Left alone, pygame prints a greeting, SDL ignores the click that focuses a window, and Windows
+# blurs the picture on a dense screen.
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
+os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+Name = Annotated[str | None, typer.Option(help="Your name. Default: the one that you used last.")]
+QuitAfter = Annotated[
+    float | None, typer.Option(min=0, metavar="SECONDS", help="Quit after this long in the game.")
+]
+Screenshot = Annotated[
+    Path | None, typer.Option(dir_okay=False, help="Save the last frame as this PNG file.")
+]
+Database = Annotated[
+    str | None,
+    typer.Option(
+        "--db", envvar="NEATRUMBLE_DB", help="SQLAlchemy URL. Default: SQLite in your data folder."
+    ),
+]
+NoDiscovery = Annotated[
+    bool, typer.Option("--no-discovery", help="Neither look for games on the LAN nor announce one.")
+]
+
+
+@app.callback(invoke_without_command=True)
+def menu(context: typer.Context, db: Database = None, no_discovery: NoDiscovery = False) -> None:
+    """Fight among evolving bots, and train them. With no command, open the menu."""
+    if context.invoked_subcommand is None:
+        from neatrumble_client.launch import Launch
+
+        Launch(db=db, discovery=not no_discovery).menu()
+
+
+@app.command()
+def solo(
+    context: typer.Context,
+    name: Name = None,
+    db: Database = None,
+    origin: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            help="starter-easy, starter-medium, starter, blank, a save or a machine's FILE.toml. "
+            "Default: carry on with your last bots.",
+        ),
+    ] = None,
+    bots: Annotated[int | None, typer.Option(min=0, help="How many bots.")] = None,
+    hero: Annotated[bool, typer.Option("--hero", help="Fly the hero against a swarm.")] = False,
+    quit_after: QuitAfter = None,
+    screenshot: Screenshot = None,
+    no_discovery: NoDiscovery = False,
+) -> None:
+    """Play on a server of your own that nobody else can reach."""
+    from neatrumble_client.launch import Launch
+
+    outer = context.find_root().params
+    given = {"--from": origin, "--bots": bots, "--mode": "hero" if hero else None}
+    options = [f"{option}={value}" for option, value in given.items() if value is not None]
+    discovery = not (no_discovery or outer["no_discovery"])
+    Launch(name, db or outer["db"], discovery, quit_after, screenshot).solo(options)
+
+
+@app.command()
+def join(
+    context: typer.Context,
+    address: Annotated[str, typer.Argument(help="host, host:port, or a ws:// or wss:// URL.")],
+    code: Annotated[
+        str | None, typer.Option(envvar="NEATRUMBLE_CODE", help="The join or admin code.")
+    ] = None,
+    name: Name = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Come as a spectator.")] = False,
+    quit_after: QuitAfter = None,
+    screenshot: Screenshot = None,
+    no_discovery: NoDiscovery = False,
+) -> None:
+    """Play on somebody's server."""
+    from neatrumble_client.launch import Launch
+
+    outer = context.find_root().params
+    discovery = not (no_discovery or outer["no_discovery"])
+    Launch(name, outer["db"], discovery, quit_after, screenshot).join(address, code, watch)
+
+
+commands.register(app)
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as refusal:
+        sys.exit(f"error: {refusal}")

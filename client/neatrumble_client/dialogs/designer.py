@@ -1,0 +1,136 @@
+"""The screen for making a bot: which modules, which sensors, which selection."""
+
+from collections.abc import Callable
+
+from pygame import FRect
+
+from neatrumble_client.dialogs.blueprint import CONTROLS, Blueprint, Draft
+from neatrumble_client.dialogs.prompts import RequestDialog
+from neatrumble_client.panels.markers import sense_colour
+from neatrumble_client.panels.network import sensor_meaning
+from neatrumble_client.play.errands import Errands
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column, split
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.layouts import LAYOUTS, MAX_INPUTS, Decoder, Frame, Selection
+from neatrumble_shared.sensors import FEATURES, KINDS, OWN_FEATURES, Encoding, slot_name
+from neatrumble_shared.wire.limits import MAX_NAME
+from neatrumble_shared.wire.requests import AddBot
+from neatrumble_shared.wire.results import Done
+
+_NETWORKS: dict[int | None, str] = {0: "A", 1: "B", 2: "C", None: "Never"}
+_SELECTIONS: dict[Selection, str] = {"greedy": "Mostly the best", "iterative": "Each in turn"}
+_DECODERS: dict[Decoder, str] = {"stick": "Analogue stick", "directions": "Nine directions"}
+_FRAMES: dict[Frame, str] = {"target": "Nearest enemy", "ship": "Own nose", "world": "East"}
+_ENCODINGS: dict[Encoding, str] = {"rich": "Rich", "polar": "Polar", "cartesian": "Cartesian"}
+_KIND_LABELS = {"ship": "enemies", "ally": "team-mates", "powerup": "power-up"}
+_CELL = 21
+
+
+class Designer(RequestDialog):
+    title = "Design a bot"
+    size = (1180, 660)
+
+    def __init__(self, errands: Errands, name: str, then: Callable[[Done], None]) -> None:
+        super().__init__(errands, then)
+        self._name = name
+        self._blueprint = Blueprint(LAYOUTS["modular"])
+        self._selection: Selection = "greedy"
+        self._shown = 0
+
+    def draw(self, ui: Ui, body: FRect) -> None:
+        left, right = split(FRect(body.topleft, (body.w, body.h - 46)), 1, 2.9, gap=24)
+        self._whole_bot(ui, Column(left, 6))
+        jobs = self._blueprint.jobs()
+        if jobs:
+            rows = Column(right)
+            tabs = {i: f"Network {_NETWORKS[i]}: {' + '.join(job)}" for i, job in jobs.items()}
+            shown = self._shown if self._shown in tabs else next(iter(tabs))
+            self._shown = ui.choice("Network", rows.take(32), tabs, shown)
+            ui.box(page := rows.rest(), theme.ROW, radius=8)
+            settings, senses = split(page.inflate(-28, -20), 1, 2, gap=24)
+            _settings(ui, Column(settings, 6), self._blueprint.drafts[self._shown])
+            _sensor_grid(ui, Column(senses, 4), self._blueprint.drafts[self._shown])
+        if self.confirmed(ui, body, "Add to arena"):
+            self._add()
+
+    def _add(self) -> None:
+        try:
+            layout = self._blueprint.layout()
+        except UserError as refusal:
+            self.refuse(str(refusal))
+        else:
+            self.submit(
+                AddBot(self._name.strip() or None, layout=layout, selection=self._selection)
+            )
+
+    def _whole_bot(self, ui: Ui, rows: Column) -> None:
+        self._name = ui.field("Bot name", rows.take(34), self._name, "Name (optional)", MAX_NAME)
+        ui.heading("Start from", rows.take(26, 2))
+        cells = [cell for _ in range(0, len(LAYOUTS), 2) for cell in split(rows.take(28), 1, 1)]
+        for (name, layout), cell in zip(LAYOUTS.items(), cells, strict=False):
+            if ui.button(name.replace("-", " ").capitalize(), cell, name=f"layout:{name}"):
+                self._blueprint = Blueprint(layout)
+        ui.heading("Which network does each job", rows.take(26, 2))
+        duties = self._blueprint.duties
+        for control in CONTROLS:
+            label, row = split(rows.take(28), 1, 3.6)
+            ui.text(control.title(), label.midleft)
+            duties[control] = ui.choice(control, row, _NETWORKS, duties[control])
+        ui.heading("Which genome flies next", rows.take(26, 2))
+        tips: dict[Selection, str] = {"greedy": "ε-greedy", "iterative": "Iterative"}
+        self._selection = ui.choice("Selection", rows.take(28), _SELECTIONS, self._selection, tips)
+        note = (
+            "Each network evolves in a population of its own, from random genomes. "
+            "Fewer sensors learn sooner; more can learn further."
+        )
+        ui.paragraph(note, (rows.area.x, rows.y + 14), rows.area.w, 12, theme.MUTED)
+
+
+def _settings(ui: Ui, rows: Column, draft: Draft) -> None:
+    ui.heading("It steers with", rows.take(18, 2))
+    draft.decoder = ui.choice("Decoder", rows.take(26), _DECODERS, draft.decoder)
+    ui.heading("“Ahead” is toward", rows.take(18, 2))
+    draft.frame = ui.choice("Frame", rows.take(26), _FRAMES, draft.frame)
+    ui.heading("How many of the nearest it senses", rows.take(18, 2))
+    for kind, most in KINDS.items():
+        label, stepper = split(rows.take(23, 3), 1.3, 1)
+        name = _KIND_LABELS.get(kind, kind + "s" * (most > 1))
+        ui.text(name.capitalize(), label.midleft, 13, sense_colour(kind))
+        count = draft.count(kind)
+        if (wanted := ui.stepper(kind, stepper, count, 0, most)) != count:
+            draft.set_count(kind, wanted)
+    label, stepper = split(rows.take(23), 1.3, 1)
+    ui.text("Within a radius of", label.midleft, 13)
+    draft.radius = ui.stepper("radius", stepper, round(draft.radius), 50, 1000, 50)
+    ui.heading("Described as", rows.take(18, 2))
+    if (
+        encoding := ui.choice("Encoding", rows.take(26), _ENCODINGS, draft.encoding)
+    ) != draft.encoding:
+        draft.encode(encoding)
+
+
+def _sensor_grid(ui: Ui, rows: Column, draft: Draft) -> None:
+    title = f"{len(draft.sensors)} of at most {MAX_INPUTS} sensors. Click one to switch it"
+    ui.heading(title, rows.take(18))
+    slots = [slot_name(kind, rank) for kind in KINDS for rank in range(draft.count(kind))]
+    with ui.scrolling("sensors", rows.rest(), (len(slots) + 3.6) * (_CELL + 3)) as grid:
+        _sensor_rows(ui, grid, draft, slots, list(FEATURES))
+        grid.take(12)
+        _sensor_rows(ui, grid, draft, ["self"], list(OWN_FEATURES))
+
+
+def _sensor_rows(ui: Ui, grid: Column, draft: Draft, slots: list[str], features: list[str]) -> None:
+    shares = (1.5, *(1 + 0.12 * max(len(feature) - 5, 0) for feature in features))
+    for feature, cell in zip(features, split(grid.take(_CELL), *shares, gap=3)[1:], strict=True):
+        ui.text(feature, cell.center, 10, theme.MUTED, anchor="center")
+    for slot in slots:
+        label, *cells = split(grid.take(_CELL, 3), *shares, gap=3)
+        ui.text(slot, label.midleft, 11, sense_colour(slot))
+        for feature, cell in zip(features, cells, strict=True):
+            sensor = f"{slot}.{feature}"
+            idle = theme.HOVER if ui.hovering(cell) else theme.WELL
+            ui.box(cell, sense_colour(slot) if sensor in draft.sensors else idle, radius=4)
+            if ui.clicked(sensor, cell, f"{sensor}: {sensor_meaning(sensor)}"):
+                draft.sensors ^= {sensor}

@@ -1,0 +1,58 @@
+"""The menu behind Escape. The game goes on behind it."""
+
+from collections.abc import Callable
+
+from pygame import FRect
+
+from neatrumble_client.app import App
+from neatrumble_client.art.palette import PLAYER_COLOURS
+from neatrumble_client.art.sprites import craft
+from neatrumble_client.dialogs.prompts import Naming
+from neatrumble_client.dialogs.settings import SettingsDialog
+from neatrumble_client.play.session import Session
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column, split
+from neatrumble_client.ui.dialog import Dialog
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.wire.requests import Play, Save, SetColour
+
+
+def choose_colour(ui: Ui, row: FRect, chosen: int) -> int:
+    cells = split(row, *[1] * len(PLAYER_COLOURS), gap=4)
+    picked = chosen
+    for index, (name, colour) in enumerate(PLAYER_COLOURS.items()):
+        if ui.row(f"colour:{name}", cells[index], index == chosen, name.title()):
+            picked = index
+        ui.picture(craft("person", colour, ui.pixels(13)), cells[index].center)
+    return picked
+
+
+class GameMenu(Dialog):
+    title = "Menu"
+    size = (380, 390)
+
+    def __init__(self, app: App, session: Session, leave: Callable[[], None]) -> None:
+        super().__init__()
+        self._app, self._session, self._leave = app, session, leave
+
+    def draw(self, ui: Ui, body: FRect) -> None:
+        app, errands, rows = self._app, self._session.errands, Column(body)
+        if ui.button("Back to the game", rows.take(38), primary=True, size=14):
+            self.close()
+        watching = self._session.own is None
+        if ui.button("Take a ship" if watching else "Just watch", rows.take(36), size=14):
+            errands.ask(Play(flying=watching))
+            self.close()
+        if ui.button("Save the bots…", rows.take(36), size=14):
+            self.child = Naming(errands, "Save the live bots", Save, lambda _: self.close())
+        if ui.button("Settings…", rows.take(36), size=14):
+            self.child = SettingsDialog(app)
+        colour = choose_colour(ui, rows.take(38), app.preferences.colour)
+        if colour != app.preferences.colour:
+            app.preferences.colour = colour
+            errands.ask(SetColour(colour))
+        if ui.button("End the game" if app.server else "Leave", rows.take(36), size=14):
+            self._leave()
+        if app.server:
+            note = "The bots are saved, and carry on next time. Anyone who joined you is sent home."
+            ui.paragraph(note, (body.x, rows.y), body.w, 12, theme.MUTED)

@@ -1,0 +1,169 @@
+"""The library browser: save, load, branch, mix, download and upload."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from pygame import FRect
+
+from neatrumble_client import transfers
+from neatrumble_client.dialogs.lineage import draw_lineage
+from neatrumble_client.dialogs.mixer import Mixer
+from neatrumble_client.dialogs.prompts import Confirmation, Naming
+from neatrumble_client.dialogs.shelf import byline, draw_shelf
+from neatrumble_client.play.session import Session
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column, split
+from neatrumble_client.ui.dialog import Dialog
+from neatrumble_client.ui.files import FileDialog
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.rewards import TERMS
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.results import Done, SaveInfo, Saves
+
+SUFFIX = ".rumble"
+_ORDERS = {name: name for name in ("Newest", "Best", "Autosaves")}
+_REFRESH_SECONDS = 10.0
+_TRANSFERS = ThreadPoolExecutor(1, "transfer")
+
+
+class LibraryDialog(Dialog):
+    title = "Library"
+    size = (1180, 660)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._errands = session, session.errands
+        self._listing = Saves([])
+        self._family: list[SaveInfo] = []
+        self._chosen: SaveInfo | None = None
+        self._bot: str | None = None  # the live bot to save or load into; None for all
+        self._order, self._search = "Newest", ""
+        self._age = _REFRESH_SECONDS
+
+    def draw(self, ui: Ui, body: FRect) -> None:
+        left, right = (Column(half) for half in split(body, 1, 1.12, gap=24))
+        search, order_cell = split(left.take(30), 1, 1.15)
+        self._search = ui.field("Search", search, self._search, "Search names, people, notes")
+        order = ui.choice("Order", order_cell, _ORDERS, self._order)
+        self._age += ui.seconds
+        if order != self._order or self._age >= _REFRESH_SECONDS:
+            self._order = order
+            self._refresh()
+        chosen = self._chosen.ref if self._chosen else None
+        picked = draw_shelf(ui, left.rest(spare=42), self._listed(), self._listing.anchors, chosen)
+        self._live_bots(ui, left.take(34))
+        if self._chosen:
+            self._details(ui, right, self._chosen)
+            picked = (
+                draw_lineage(ui, right.rest(spare=80), self._family, self._chosen.ref) or picked
+            )
+            self._actions(ui, right, self._chosen)
+        ui.text(self.trouble, (body.x + 110, body.y - 26), 13, theme.BAD, room=body.w - 160)
+        if picked:
+            self._choose(picked)
+
+    def _refresh(self) -> None:
+        def take(listing: Saves) -> None:
+            self._listing, self.trouble = listing, ""
+            if self._chosen is None and listing.saves:
+                self._choose(listing.saves[0])
+
+        self._age = 0.0
+        self._errands.ask(requests.Browse(self._order == "Autosaves"), take, self.refuse)
+
+    def _choose(self, save: SaveInfo) -> None:
+        def take(family: Saves) -> None:
+            self._family = family.saves
+
+        self._chosen = save
+        self._errands.ask(requests.Lineage(save.ref), take, self.refuse)
+
+    def _made(self, save: SaveInfo) -> None:
+        self._order, self._search = "Newest", ""
+        self._choose(save)
+        self._refresh()
+
+    def _listed(self) -> list[SaveInfo]:
+        wanted = self._search.strip().casefold()
+        saves = [
+            save
+            for save in self._listing.saves
+            if wanted in f"{save.ref} {save.author} {save.note}".casefold()
+        ]
+        if self._order == "Best":
+            saves.sort(key=lambda save: (save.rating is None, -(save.rating or 0)))
+        return saves
+
+    def _live_bots(self, ui: Ui, row: FRect) -> None:
+        options: dict[str | None, str] = {None: "All live bots"}
+        options |= {name: name for name in self._session.cast.bots}
+        scope, save, upload = split(row, 2, 1.6, 1.2)
+        self._bot = ui.cycler("Live", scope, options, self._bot if self._bot in options else None)
+        subject = self._bot or "the live bots"
+        if ui.button(f"Save {subject}…", save, name="Save…", primary=True):
+            request = partial(requests.Save, bot=self._bot)
+            self.child = Naming(self._errands, f"Save {subject}", request, self._made)
+        if ui.button("Upload…", upload, tip="Bring a save from a file on this computer"):
+            self.child = FileDialog("Upload a save", SUFFIX, self._upload)
+
+    def _details(self, ui: Ui, rows: Column, save: SaveInfo) -> None:
+        width = rows.area.w
+        ui.text(save.ref, rows.take(30, 0).midleft, 22, bold=True, room=width)
+        modules = " + ".join(dict.fromkeys(name for bot in save.bots for name in bot.modules))
+        births = sum(bot.births for bot in save.bots)
+        bots = f"{len(save.bots)} bot{'s' * (len(save.bots) != 1)} ({modules})"
+        facts = f"{byline(save)} · {bots} · {births:,} births"
+        ui.text(facts, rows.take(20).midleft, 12, theme.MUTED, room=width)
+        lines = ui.wrap(save.note, 13, width - 12)
+        with ui.scrolling(f"note of {save.ref}", rows.take(56), len(lines) * 18.2) as note:
+            ui.paragraph(save.note, note.area.topleft, width - 12, 13)
+        ui.heading("Its rewards", rows.take(16, 4))
+        paid = [(term, save.rewards[term.name]) for term in TERMS if save.rewards.get(term.name)]
+        cells = [cell for _ in range(4) for cell in split(rows.take(18, 0), 1, 1, 1, 1, gap=14)]
+        for (term, value), cell in zip(paid, cells, strict=False):
+            ui.text(term.label, cell.midleft, 12, theme.MUTED)
+            colour = theme.GOOD if value > 0 else theme.BAD
+            ui.text(f"{value:+.2f}", cell.midright, 12, colour, bold=True, anchor="midright")
+        ui.heading("Lineage: from parents to children", rows.take(24, 4))
+
+    def _actions(self, ui: Ui, rows: Column, save: SaveInfo) -> None:
+        errands, enabled = self._errands, self._session.may_change_bots
+        branch, mix, download, delete = split(rows.take(30), 1, 1, 1, 1)
+        if ui.button("Branch…", branch, tip="Copy it under a new name, to take another way"):
+            request = partial(requests.Branch, save.ref)
+            self.child = Naming(errands, f"Branch {save.ref}", request, self._made)
+        if ui.button("Mix…", mix, tip="Make a bot from parts of this and other saves"):
+            self.child = Mixer(errands, self._listing.saves, save, self._made)
+        if ui.button("Download…", download, tip="Take it home as a file"):
+            name, chosen = f"{save.name}-{save.version}{SUFFIX}", partial(self._download, save)
+            self.child = FileDialog(f"Download {save.ref}", SUFFIX, chosen, name)
+        deletable = self._session.admin and not (save.builtin or save.autosave)
+        if ui.button("Delete…", delete, enabled=deletable):
+            question = f"{save.ref} will be gone from the library for good."
+            self.child = Confirmation(
+                errands, "Delete", question, requests.Delete(save.ref), self._deleted
+            )
+        load, add = split(rows.take(34), 1, 1)
+        label, tip = f"Load into {self._bot or 'all live bots'}", "What it replaces is saved first"
+        if ui.button(label, load, name="Load", primary=True, enabled=enabled, tip=tip):
+            errands.ask(requests.Load(save.ref, self._bot), self._loaded)
+        if ui.button("Add as one more bot", add, enabled=enabled):
+            errands.ask(requests.AddBot(save=save.ref), lambda _: self.close())
+
+    def _loaded(self, done: Done) -> None:
+        self._errands.toasts.tell(done.text)
+        self.close()
+
+    def _deleted(self, _done: Done) -> None:
+        self._chosen = None
+        self._refresh()
+
+    def _download(self, save: SaveInfo, path: Path) -> None:
+        job = _TRANSFERS.submit(transfers.pull, self._session.link, save.ref, path)
+        self._errands.follow(job, lambda _: self._errands.toasts.tell(f"Written to {path}"))
+
+    def _upload(self, path: Path) -> None:
+        self._errands.follow(
+            _TRANSFERS.submit(transfers.push, self._session.link, path), self._made
+        )

@@ -1,0 +1,105 @@
+"""Dialogs that send one request, and stay open if it is refused."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pygame import FRect
+
+from neatrumble_client.play.errands import Errands
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column
+from neatrumble_client.ui.dialog import Dialog
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.wire.limits import MAX_CODE, MAX_NOTE
+from neatrumble_shared.wire.requests import Answer, Request
+from neatrumble_shared.wire.results import Done, SaveInfo
+
+
+class RequestDialog(Dialog):
+    def __init__(self, errands: Errands, then: Callable[[Any], None] | None = None) -> None:
+        super().__init__()
+        self.errands, self._then = errands, then
+
+    def submit(self, request: Request[Answer]) -> None:
+        self.waiting, self.trouble = True, ""
+        self.errands.ask(request, self._granted, self.refuse)
+
+    def refuse(self, reason: str) -> None:
+        super().refuse(reason)
+        if not self.open:  # closed while waiting: a failure must still be seen
+            self.errands.toasts.warn(reason)
+
+    def _granted(self, answer: object) -> None:
+        self.close()
+        if isinstance(answer, SaveInfo):
+            self.errands.toasts.tell(f"Saved as {answer.ref}")
+        elif isinstance(answer, Done):
+            self.errands.toasts.tell(answer.text)
+        if self._then:
+            self._then(answer)
+
+
+class Confirmation(RequestDialog):
+    size = (460, 200)
+
+    def __init__(
+        self,
+        errands: Errands,
+        verb: str,
+        question: str,
+        request: Request[Done],
+        then: Callable[[Done], None] | None = None,
+    ) -> None:
+        super().__init__(errands, then)
+        self.title, self._verb, self._question, self._request = f"{verb}?", verb, question, request
+
+    def draw(self, ui: Ui, body: FRect) -> None:
+        ui.paragraph(self._question, body.topleft, body.w, 14, theme.MUTED)
+        if self.confirmed(ui, body, self._verb):
+            self.submit(self._request)
+
+
+class Prompt(RequestDialog):
+    size = (460, 180)
+
+    def __init__(
+        self, errands: Errands, title: str, hint: str, request: Callable[[str], Request[Done]]
+    ) -> None:
+        super().__init__(errands)
+        self.title, self.first_field, self._request = title, hint, request
+        self._text = ""
+
+    def draw(self, ui: Ui, body: FRect) -> None:
+        name = self.first_field
+        self._text = ui.field(name, Column(body).take(36), self._text, name, MAX_CODE)
+        if self.confirmed(ui, body, "OK", bool(self._text.strip())):
+            self.submit(self._request(self._text.strip()))
+
+
+class Naming(RequestDialog):
+    """Asks for the name and note of a new save."""
+
+    size = (520, 290)
+    first_field = "Save name"
+
+    def __init__(
+        self,
+        errands: Errands,
+        title: str,
+        request: Callable[[str, str], Request[SaveInfo]],
+        then: Callable[[SaveInfo], None] | None = None,
+    ) -> None:
+        super().__init__(errands, then)
+        self.title, self._request = title, request
+        self._name = self._note = ""
+
+    def draw(self, ui: Ui, body: FRect) -> None:
+        rows = Column(body)
+        self._name = ui.field(
+            "Save name", rows.take(36), self._name, "Name, such as friday-snipers"
+        )
+        self._note = ui.field("Note", rows.take(36), self._note, "Note (optional)", MAX_NOTE)
+        note = "A name that is taken gets a new version. Nothing is overwritten."
+        ui.text(note, rows.take(20).midleft, 12, theme.MUTED)
+        if self.confirmed(ui, body, "Save", bool(self._name.strip())):
+            self.submit(self._request(self._name.strip(), self._note))

@@ -1,0 +1,94 @@
+"""Opens the window on its first screen, and tidies up when it closes."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pygame
+
+from neatrumble_client.app import App, Screen, open_display
+from neatrumble_client.preferences import load_preferences, preferences_path, save_preferences
+from neatrumble_client.screens.game import GameScreen
+from neatrumble_client.screens.join import JoinScreen
+from neatrumble_client.screens.menu import MenuScreen
+from neatrumble_client.screens.waiting import Back, Joining, Starting
+from neatrumble_client.ui.dialog import Message
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.messages import Role
+from neatrumble_shared.wire.text import clean_name
+
+
+@dataclass
+class Launch:
+    name: str | None = None
+    db: str | None = None
+    discovery: bool = True
+    quit_after: float | None = None
+    screenshot: Path | None = None
+    _played: float | None = None  # seconds in the game; None until it is entered
+
+    def menu(self) -> None:
+        self._run(lambda _: self._home())
+
+    def solo(self, options: Sequence[str]) -> None:
+        options = [*self._server_options(), *options]
+        self._run(lambda app: Starting(app, False, options, self._way_back(app)))
+
+    def join(self, address: str, code: str | None, watch: bool) -> None:
+        def first(app: App) -> Screen:
+            if code is None and self.quit_after is None:
+                return JoinScreen(self.discovery, lambda: app.show(self._home()), address)
+            role: Role = "spectator" if watch else "player"
+            return Joining(app, address, code or "", role, self._way_back(app))
+
+        self._run(first)
+
+    def _server_options(self) -> list[str]:
+        return [f"--db={self.db}"] * bool(self.db) + ["--no-discovery"] * (not self.discovery)
+
+    def _home(self) -> Screen:
+        return MenuScreen(self._server_options(), self.discovery)
+
+    def _way_back(self, app: App) -> Back:
+        """A command that fails says so in the terminal. A game that ends later, in the window."""
+
+        def back(trouble: str) -> None:
+            if trouble and (self._played is None or self.quit_after is not None):
+                raise UserError(trouble)
+            app.show(self._home())
+            if trouble:
+                app.dialog = Message("The game has ended", trouble)
+
+        return back
+
+    def _run(self, first: Callable[[App], Screen]) -> None:
+        path = preferences_path()
+        preferences = load_preferences(path)
+        if self.name is not None:
+            preferences.name = clean_name(self.name)
+        open_display(driver_chosen=bool(os.environ.get("SDL_VIDEODRIVER")))
+        app = App(preferences)
+        try:
+            app.show(first(app))
+            for seconds in app.frames():
+                if isinstance(app.screen, GameScreen) and app.screen.moment:
+                    self._played = (self._played or 0.0) + seconds
+                    if self.quit_after is not None and self._played >= self.quit_after:
+                        break
+            if self.screenshot:
+                app.photograph(self.screenshot)
+        finally:
+            app.screen.close()
+            pygame.quit()
+            _remember(app, path)
+            if app.server:
+                app.server.stop()
+
+
+def _remember(app: App, path: Path) -> None:
+    try:
+        save_preferences(app.preferences, path)
+    except OSError as error:
+        print(f"cannot keep your settings in {path}: {error.strerror}", file=sys.stderr)

@@ -1,0 +1,11 @@
+"""The built-in saves, as levels of difficulty."""
+
+from neatrumble_shared.wire.results import SaveInfo
+
+LEVELS = {"starter-easy": "Easy", "starter-medium": "Medium", "starter": "Hard"}
+
+
+def levels_among(saves: list[SaveInfo]) -> list[SaveInfo]:
+    """The easiest first."""
+    built_in = {save.name: save for save in reversed(saves) if save.builtin}
+    return [built_in[name] for name in LEVELS if name in built_in]

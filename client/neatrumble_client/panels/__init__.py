@@ -1,0 +1,1 @@
+"""What lies over the arena: gauges, scores, chat and the side panels."""

@@ -1,0 +1,165 @@
+"""Who is in the arena, and how the game is run."""
+
+import time
+
+from pygame import FRect
+
+from neatrumble_client.app import App
+from neatrumble_client.art.palette import COLOURS
+from neatrumble_client.dialogs.add_bot import AddBotDialog
+from neatrumble_client.dialogs.prompts import Confirmation, Prompt
+from neatrumble_client.levels import LEVELS, levels_among
+from neatrumble_client.panels.hosting import HostControls
+from neatrumble_client.panels.scores import badge
+from neatrumble_client.panels.training import adoption_button
+from neatrumble_client.play.cast import Character
+from neatrumble_client.play.session import Session
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column, split
+from neatrumble_client.ui.charts import short_number
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.results import Entries, Entry, Names, Person, SaveInfo, Saves
+
+PARTNERS = {
+    "turret": "Stands still and shoots",
+    "hunter": "Chases and shoots straight",
+    "ace": "Circles and leads its shots",
+    "miner": "Backs away, laying mines",
+    "orbiter": "Circles at a distance, firing",
+}
+_TABS = {name: name for name in ("Bots", "People", "Game", "History")}
+_ROW = 38
+
+
+class ArenaPanel:
+    bot = None
+
+    def __init__(self, app: App, session: Session) -> None:
+        self._app, self._session = app, session
+        self._host = HostControls(session)
+        self._tab = "Bots"
+        self._levels: list[SaveInfo] = []
+        self._bans: list[str] = []
+        self._log: list[Entry] = []
+        self._asked_at = -1e9
+
+    def draw(self, ui: Ui, area: FRect) -> None:
+        rows = Column(area)
+        tab = ui.choice("Tab", rows.take(28), _TABS, self._tab)
+        if tab != self._tab or ui.now - self._asked_at > 5:
+            self._tab, self._asked_at = tab, ui.now
+            self._refresh()
+        pages = {"Bots": self._bots, "People": self._people, "Game": self._host.draw}
+        pages.get(tab, self._history)(ui, rows)
+
+    def _refresh(self) -> None:
+        def take(result: Saves | Names | Entries) -> None:
+            if isinstance(result, Saves):
+                self._levels = levels_among(result.saves)
+            elif isinstance(result, Names):
+                self._bans = result.names
+            else:
+                self._log = result.entries
+
+        def ignore(_reason: str) -> None:
+            """Nobody asked for this, and a banner already tells of a lost link or database."""
+
+        ask = self._session.errands.ask
+        if self._tab == "Bots" and not self._levels:
+            ask(requests.Browse(), take, ignore)
+        elif self._tab == "People" and self._session.admin:
+            ask(requests.ListBans(), take, ignore)
+        elif self._tab == "History":
+            ask(requests.ReadLog(100), take, ignore)
+
+    def _bots(self, ui: Ui, rows: Column) -> None:
+        session, enabled = self._session, self._session.may_change_bots
+        if self._levels:
+            ui.heading("Set the level of the bots", rows.take(16, 4))
+            cells = split(rows.take(26), *[1] * len(self._levels))
+            for level, cell in zip(self._levels, cells, strict=True):
+                tip = f"Load {level.name}. The present bots are saved first."
+                if ui.button(LEVELS[level.name], cell, enabled=enabled, tip=tip):
+                    session.errands.ask(requests.Load(level.ref))
+        ships = [*session.cast.bots.values(), *session.cast.partners]
+        ui.heading(f"{len(session.cast.bots)} bots", rows.take(18, 2))
+        with ui.scrolling("bots", rows.rest(spare=94), len(ships) * _ROW) as listed:
+            for ship in ships:
+                self._ship_row(ui, listed.take(_ROW), ship)
+        if ui.button("Add a bot…", rows.take(30), primary=True, enabled=enabled):
+            self._app.dialog = AddBotDialog(session, self._levels)
+        ui.heading("Add a scripted sparring partner", rows.take(18, 4))
+        cells = split(rows.take(26), *[1] * len(PARTNERS), gap=4)
+        for (pilot, habit), cell in zip(PARTNERS.items(), cells, strict=True):
+            if ui.button(pilot.title(), cell, enabled=enabled, tip=habit, size=12):
+                session.errands.ask(requests.AddPartner(pilot))
+
+    def _ship_row(self, ui: Ui, row: FRect, ship: Character) -> None:
+        session, standing = self._session, self._session.standings.get(ship.seat)
+        notes = [f"adopted by {ship.owner}"] if ship.owner else []
+        if ship.kind == "script":
+            notes.append("scripted: it never learns")
+        elif standing:
+            notes.append(f"{short_number(standing.practised)} h practised")
+            notes += [] if standing.strength is None else [f"strength {standing.strength:.2f}"]
+        adopt, remove = _person_row(ui, row, ship, " · ".join(notes))
+        if ship.kind == "bot":
+            adoption_button(ui, adopt, session, ship.name)
+        name, tip = f"Remove {ship.name}", "It is saved first" if ship.kind == "bot" else ""
+        if ui.button("Remove", remove, name=name, enabled=session.may_change_bots, tip=tip):
+            session.errands.ask(requests.Remove(ship.name))
+
+    def _people(self, ui: Ui, rows: Column) -> None:
+        session = self._session
+        people, bans = session.roster.people, self._bans if session.admin else []
+        height = (len(people) + len(bans)) * _ROW
+        with ui.scrolling("people", rows.rest(spare=38), height) as listed:
+            for person in people:
+                self._person(ui, listed.take(_ROW), person)
+            for name in bans:
+                who = Character(0, name, "person", theme.FAINT)
+                _, cell = _person_row(ui, listed.take(_ROW), who, "banned")
+                if ui.button("Unban", cell, name=f"Unban {name}"):
+                    session.errands.ask(requests.Unban(name), lambda _: self._refresh())
+        if not session.admin and ui.button("Enter the admin code…", rows.take(30)):
+            self._app.dialog = Prompt(
+                session.errands, "Become an admin", "Admin code", requests.Elevate
+            )
+
+    def _person(self, ui: Ui, row: FRect, person: Person) -> None:
+        session, myself = self._session, person.name == self._session.welcome.name
+        notes = ["watching" if person.seat is None else "flying"]
+        notes = notes if person.connected else ["away: the seat is held"]
+        notes += ["admin"] * person.admin + ["you"] * myself
+        who = Character(0, person.name, "person", COLOURS[person.colour % len(COLOURS)])
+        kick, ban = _person_row(ui, row, who, " · ".join(notes))
+        if not session.admin or myself:
+            return
+        if ui.button("Kick", kick, name=f"Kick {person.name}"):
+            session.errands.ask(requests.Kick(person.name))
+        if ui.button("Ban", ban, name=f"Ban {person.name}"):
+            question = f"{person.name} will be sent away, and cannot return until you unban them."
+            request = requests.Kick(person.name, ban=True)
+            self._app.dialog = Confirmation(session.errands, "Ban", question, request)
+
+    def _history(self, ui: Ui, rows: Column) -> None:
+        view = rows.rest()
+        room = view.w - 92
+        texts = [f"{entry.who} {entry.text}" for entry in reversed(self._log)]
+        heights = [len(ui.wrap(text, 12, room)) * 17 + 6 for text in texts]
+        with ui.scrolling("history", view, sum(heights)) as listed:
+            for entry, text, height in zip(reversed(self._log), texts, heights, strict=True):
+                if (row := listed.take(height)).colliderect(view):
+                    when = time.strftime("%d %b %H:%M", time.localtime(entry.time))
+                    ui.text(when, (row.x, row.y + 9), 11, theme.FAINT)
+                    ui.paragraph(text, (row.x + 80, row.y), room, 12)
+
+
+def _person_row(ui: Ui, row: FRect, who: Character, note: str) -> tuple[FRect, FRect]:
+    """Draw a name over a note, and return the places for two buttons."""
+    badge(ui, who, (row.x + 12, row.centery), 10)
+    ui.text(who.name, (row.x + 32, row.y + 11), 13, bold=True, room=row.w - 176)
+    ui.text(note, (row.x + 32, row.y + 27), 11, theme.MUTED, room=row.w - 176)
+    last = FRect(row.right - 68, row.y + 7, 68, 24)
+    return last.move(-72, 0), last

@@ -1,0 +1,75 @@
+"""Words over the arena: the state of the game, the respawn countdown and the first-run hint."""
+
+import math
+
+from pygame import FRect
+
+from neatrumble_client.play.bindings import Bindings
+from neatrumble_client.play.session import Session
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.rules import TICK_RATE
+from neatrumble_shared.wire.snapshot import Own
+
+
+def draw_notices(ui: Ui, view: FRect, session: Session, extra: list[str]) -> None:
+    notices = [(text, theme.TEXT) for text in extra]
+    speed = session.link.snapshot.speed if session.link.snapshot else 1
+    if speed != 1:
+        notices.append((f"Fast-forward ×{speed}" if speed else "Paused", theme.GOLD))
+    if session.roster.locked:
+        notices.append(("The host has locked the bots", theme.MUTED))
+    if session.roster.trouble:
+        notices.append((f"Saving fails: {session.roster.trouble}", theme.BAD))
+    if session.link.state == "reconnecting":
+        notices.append(("Connection lost. Returning to your seat…", theme.BAD))
+    for index, (text, colour) in enumerate(notices):
+        box = FRect(0, 0, min(ui.width_of(text, 13), 410) + 26, 28)
+        box.midtop = (view.centerx, 14 + 32 * index)
+        ui.box(box, theme.GLASS, theme.EDGE if colour == theme.TEXT else colour, 14)
+        ui.text(text, box.center, 13, colour, anchor="center", room=412)
+
+
+def draw_countdown(ui: Ui, view: FRect, own: Own, last_words: str) -> None:
+    seconds = math.ceil(own.respawn_ticks / TICK_RATE)
+    text = f"Back in {seconds}" if seconds else "You fly in the next round"
+    width = max(ui.width_of(text, 26, True), ui.width_of(last_words, 14)) + 56
+    box = FRect(0, 0, width, 80 if last_words else 56)
+    box.midtop = (view.centerx, view.centery + 70)
+    ui.box(box, theme.GLASS, theme.EDGE, 12)
+    ui.text(last_words, (box.centerx, box.y + 20), 14, theme.MUTED, anchor="center")
+    ui.text(text, (box.centerx, box.bottom - 29), 26, bold=True, anchor="center")
+
+
+def keycap(ui: Ui, label: str, x: float, y: float, size: float = 11) -> float:
+    """Draw a key from its left edge, and return its right edge."""
+    cap = FRect(
+        x, y - size * 0.85, max(ui.width_of(label, size, True) + 10, size * 1.7), size * 1.7
+    )
+    ui.box(cap, theme.WELL, theme.FAINT, 4)
+    ui.text(label, cap.center, size, bold=True, anchor="center")
+    return cap.right
+
+
+def draw_hint(ui: Ui, view: FRect, bindings: Bindings) -> bool:
+    """Return whether the player has dismissed it."""
+    key = bindings.label
+    lessons = (
+        ([key(way) for way in ("up", "left", "down", "right")], "Fly"),
+        (["Mouse"], f"Aim and click to fire. {key('mine')} lays a mine."),
+        ([key("train")], "Drag a slider: green rewards the bots, red punishes."),
+        ([key("praise"), key("scold")], "Praise or scold the bot nearest the pointer."),
+        ([key("arena")], "Too hard? Choose an easier level here."),
+    )
+    box = FRect(0, 0, 486, 180).move_to(midbottom=(view.centerx + 10, view.bottom - 74))
+    rows = Column(ui.panel(box), 0)
+    head = rows.take(28, 4)
+    ui.text("The violet ships are bots. You train them.", head.midleft, 15, bold=True)
+    for keys, text in lessons:
+        row = rows.take(24)
+        x = row.x
+        for label in keys:
+            x = keycap(ui, label, x, row.centery) + 3
+        ui.text(text, (max(x + 6, row.x + 100), row.centery), 13, theme.MUTED)
+    return ui.button("Got it", FRect(head.right - 76, head.y, 76, 26), primary=True)

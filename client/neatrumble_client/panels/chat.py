@@ -1,0 +1,59 @@
+"""Chat, mixed with notices of who steered, saved or loaded what."""
+
+import pygame
+from pygame import FRect
+
+from neatrumble_client.art.palette import COLOURS
+from neatrumble_client.panels.gauges import MAP_SIDE
+from neatrumble_client.play.session import Session
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.widgets import ENTER_KEYS, Ui
+from neatrumble_shared.wire.limits import MAX_CHAT
+from neatrumble_shared.wire.requests import Say
+
+FIELD = "Chat"
+_WIDTH = 330
+_LINE = 19
+_SHOWN_SECONDS = 12.0
+
+
+class ChatBox:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._draft = ""
+
+    def draw(self, ui: Ui) -> None:
+        typing = ui.focus == FIELD
+        bottom = ui.area.bottom - MAP_SIDE - 20
+        if typing:
+            self._compose(ui, FRect(12, bottom - 32, _WIDTH, 32))
+            bottom -= 38
+        colours = {
+            one.name: COLOURS[one.colour % len(COLOURS)] for one in self._session.roster.people
+        }
+        ceiling = 256 if typing else bottom - 7 * _LINE
+        for line in reversed(self._session.lines):
+            if not typing and ui.now - line.time > _SHOWN_SECONDS:
+                break
+            speaker = f"{line.who}:" if line.spoken else line.who
+            rows = ui.wrap(f"{speaker} {line.text}", 12, _WIDTH - 16)
+            if bottom - len(rows) * _LINE < ceiling and line is not self._session.lines[-1]:
+                break
+            for index, row in reversed(list(enumerate(rows))):
+                box = FRect(12, bottom - _LINE, ui.width_of(row, 12) + 16, _LINE)
+                ui.box(box, theme.GLASS, radius=4)
+                x = box.x + 8
+                if index == 0 and row.startswith(speaker):
+                    ink = colours.get(line.who, theme.MUTED)
+                    x = ui.text(speaker, (x, box.centery), 12, ink).right
+                    row = row.removeprefix(speaker)
+                ui.text(row, (x, box.centery), 12, theme.TEXT if line.spoken else theme.MUTED)
+                bottom -= _LINE
+
+    def _compose(self, ui: Ui, rect: FRect) -> None:
+        self._draft = ui.field(FIELD, rect, self._draft, "Say something, then Enter", MAX_CHAT)
+        if ui.key(*ENTER_KEYS) and self._draft.strip():
+            self._session.errands.ask(Say(self._draft))
+        if ui.key(*ENTER_KEYS, pygame.K_ESCAPE):
+            self._draft = ""
+            ui.set_focus(None)

@@ -1,0 +1,60 @@
+"""The followed ship's shield, hull and weapons, and the minimap."""
+
+from pygame import FRect
+
+from neatrumble_client.play.cast import Cast
+from neatrumble_client.play.timeline import Moment, ShipView
+from neatrumble_client.play.viewpoint import Viewpoint
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Point
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.rules import LASER, WEAPON_NAMES
+from neatrumble_shared.wire.snapshot import Own
+
+MAP_SIDE = 148
+
+
+def draw_gauges(ui: Ui, view: FRect, ship: ShipView, own: Own | None) -> None:
+    box = FRect(0, 0, 350, 52).move_to(midbottom=(view.centerx, view.bottom - 12))
+    ui.box(box, theme.GLASS, theme.EDGE, 10)
+    bars = (("SHIELD", ship.shield, theme.ACCENT), ("HULL", ship.hull, theme.BAD))
+    for index, (label, share, colour) in enumerate(bars):
+        y = box.y + 16 + 20 * index
+        ui.text(label, (box.x + 14, y), 10, theme.MUTED, bold=True)
+        bar = FRect(box.x + 62, y - 5, 180, 10)
+        ui.box(bar, theme.RAISED, radius=3)
+        with ui.clipped(FRect(bar.topleft, (bar.w * share * ship.alive, bar.h))):
+            ui.box(bar, colour, radius=3)
+    ink = theme.TEXT if ship.weapon == LASER else theme.GOLD
+    ui.text(WEAPON_NAMES[ship.weapon].upper(), (box.x + 258, box.y + 16), 12, ink, bold=True)
+    if own and own.seat == ship.seat:
+        ink = theme.FAINT if own.mine_reload_ticks else theme.GOOD
+        note = "mine loading" if own.mine_reload_ticks else "mine ready"
+        ui.text(note, (box.x + 258, box.y + 36), 11, ink)
+
+
+def draw_minimap(ui: Ui, moment: Moment, cast: Cast, viewpoint: Viewpoint, size: float) -> None:
+    box = FRect(12, ui.area.bottom - MAP_SIDE - 12, MAP_SIDE, MAP_SIDE)
+    ui.box(box, theme.GLASS, theme.EDGE, 6)
+    shrink = MAP_SIDE / size
+
+    def place(x: float, y: float) -> Point:
+        return box.x + x * shrink, box.y + y * shrink
+
+    with ui.clipped(box.inflate(-2, -2)):
+        left, top = place(*viewpoint.camera.to_world(0, 0))
+        right, bottom = place(*viewpoint.camera.to_world(*ui.surface.get_size()))
+        corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+        ui.lines(corners, theme.EDGE)
+        for x, y, radius in moment.asteroids.tolist():
+            ui.circle(place(x, y), radius * shrink, (70, 72, 88))
+        if powerup := moment.snapshot.powerup:
+            ui.circle(place(*powerup[:2]), 4, theme.GOLD, 1.5)
+        if beacon := moment.snapshot.beacon:
+            ui.circle(place(*beacon), 5, theme.GOOD, 1)
+        for ship in moment.ships.values():
+            who = cast[ship.seat]
+            if ship.alive:
+                ui.circle(place(ship.x, ship.y), 3 if who.kind == "person" else 2, who.colour)
+        if subject := viewpoint.subject(moment):
+            ui.circle(place(subject.x, subject.y), 6, theme.WHITE, 1)

@@ -1,0 +1,78 @@
+"""How the game is run: its mode, pace and practice, the lock and the codes."""
+
+from neatrumble_client.play.session import Session
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column, split
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.results import Codes, Mode
+
+MODES: dict[Mode, str] = {"free": "Free for all", "hero": "Hero and swarm"}
+_SPEEDS = {0: "Pause", 1: "Play", 2: "×2", 4: "×4", 8: "×8", 16: "×16"}
+_SHARES = {0.0: "Stop", 0.25: "25%", 0.5: "50%", 1.0: "Full"}
+
+
+class HostControls:
+    """Everyone sees these. The server refuses a player's change, and says what it takes."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._codes: Codes | None = None
+
+    def draw(self, ui: Ui, rows: Column) -> None:
+        session, ask = self._session, self._session.errands.ask
+        roster, snapshot = session.roster, session.link.snapshot
+        ui.heading("Mode", rows.take(18, 4))
+        if (mode := ui.choice("Mode", rows.take(28), MODES, roster.mode)) != roster.mode:
+            ask(requests.SetMode(mode))
+        if roster.mode == "hero":
+            hero = session.own is not None and session.cast[session.own.seat].hero
+            label = "Hand the hero back to its bot" if hero else "Fly the hero"
+            if ui.button(label, rows.take(30), primary=not hero):
+                ask(requests.BeHero(not hero))
+        ui.heading("Pace", rows.take(22, 4))
+        speed = snapshot.speed if snapshot else 1
+        if (chosen := ui.choice("Pace", rows.take(28), _SPEEDS, speed)) != speed:
+            ask(requests.SetPace(chosen))
+        ui.heading("Practice in the background", rows.take(22, 4))
+        if (
+            share := ui.choice("Practice", rows.take(28), _SHARES, roster.practice)
+        ) != roster.practice:
+            ask(requests.SetPractice(share))
+        label = "Lock: only admins can change the bots"
+        if ui.toggle(label, rows.take(40), roster.locked) != roster.locked:
+            ask(requests.Lock(not roster.locked))
+        if session.admin:
+            self._draw_codes(ui, rows)
+        else:
+            note = "These are for the host. With the admin code, see the People tab."
+            ui.paragraph(note, rows.take(40).topleft, rows.area.w, 12, theme.MUTED)
+        if delay := session.link.round_trip:
+            note = f"{session.welcome.server} · {delay * 1000:.0f} ms there and back"
+            ui.text(note, (rows.area.x, rows.area.bottom - 5), 11, theme.MUTED, room=rows.area.w)
+
+    def _draw_codes(self, ui: Ui, rows: Column) -> None:
+        ask = self._session.errands.ask
+        ui.heading("Letting others in", rows.take(18, 4))
+        show, renew = split(rows.take(28), 1, 1)
+        if ui.button("Hide the codes" if self._codes else "Show the codes", show):
+            if self._codes:
+                self._codes = None
+            else:
+                ask(requests.SetCodes(), self._take_codes)
+        if ui.button("New join code", renew, tip="Those who are here can stay"):
+            ask(requests.SetCodes(code=""), self._take_codes)
+        if self._codes is None:
+            return
+        lines = [("Address", address) for address in self._codes.addresses[:4]]
+        for label, value in (
+            *lines,
+            ("Join code", self._codes.code),
+            ("Admin code", self._codes.admin_code),
+        ):
+            row = rows.take(22, 0)
+            ui.text(label, row.midleft, 13, theme.MUTED)
+            ui.text(value, (row.x + 100, row.centery), 15, bold=True, room=row.w - 100)
+
+    def _take_codes(self, codes: Codes) -> None:
+        self._codes, self._session.join_code = codes, codes.code

@@ -1,0 +1,51 @@
+"""Marks inside the arena: the bot that praise would go to, and what an inspected bot senses."""
+
+import math
+
+from neatrumble_client.play.session import Insight
+from neatrumble_client.play.timeline import Moment, ShipView
+from neatrumble_client.play.viewpoint import Viewpoint
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.widgets import Ui
+
+SENSE_COLOURS = {
+    "ship": theme.BAD,
+    "ally": theme.GOOD,
+    "asteroid": (200, 180, 150),
+    "shot": (255, 130, 200),
+    "mine": (255, 130, 200),
+    "wall": (90, 150, 255),
+    "powerup": theme.GOLD,
+    "beacon": theme.GOOD,
+}
+
+
+def sense_colour(slot: str) -> theme.Colour:
+    return SENSE_COLOURS.get(slot.rstrip("1234"), theme.MUTED)
+
+
+def draw_brackets(ui: Ui, viewpoint: Viewpoint, ship: ShipView) -> None:
+    x, y = viewpoint.in_units(ship.x, ship.y)
+    reach = max(31 * viewpoint.camera.zoom / ui.scale, 12)
+    for right in (-1, 1):
+        for low in (-1, 1):
+            cx, cy = x + right * reach, y + low * reach
+            ui.lines([(cx - right * 6, cy), (cx, cy), (cx, cy - low * 6)], theme.MUTED)
+
+
+def draw_senses(ui: Ui, viewpoint: Viewpoint, moment: Moment, insight: Insight) -> None:
+    ship = moment.ships.get(insight.anatomy.seat) if insight.anatomy else None
+    if not (insight.anatomy and insight.thoughts and ship and ship.alive):
+        return
+    centre = viewpoint.in_units(ship.x, ship.y)
+    zoom = viewpoint.camera.zoom / ui.scale
+    for radius in {network.module.radius for network in insight.anatomy.networks}:
+        ui.circle(centre, radius * zoom, theme.blend(theme.SPACE, theme.ACCENT, 0.55), 1)
+    for sighting in insight.thoughts.sightings:
+        x, y = viewpoint.in_units(sighting.x, sighting.y)
+        colour = sense_colour(sighting.slot)
+        start = min(28 * zoom / max(math.dist(centre, (x, y)), 1), 1)
+        rim = (centre[0] + (x - centre[0]) * start, centre[1] + (y - centre[1]) * start)
+        ui.lines([rim, (x, y)], theme.blend(theme.SPACE, colour, 0.6))
+        ui.circle((x, y), 4, colour, 1.4)
+        ui.text(sighting.slot, ((rim[0] + x) / 2 + 5, (rim[1] + y) / 2 - 7), 10, colour)

@@ -1,0 +1,118 @@
+"""The scoreboard, the kill feed and the winner of a round."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from pygame import FRect
+
+from neatrumble_client.art.sprites import craft
+from neatrumble_client.play.cast import Cast, Character
+from neatrumble_client.play.session import Session
+from neatrumble_client.play.timeline import Happening, Moment
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column, Point
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.rules import MINE, ROCKET, TICK_RATE
+from neatrumble_shared.wire.snapshot import KILLED, ROUND_WON
+
+_LEADERS = 8
+_ROW = 21
+_KILL_SECONDS = 6.0
+_WINNER_SECONDS = 4.5
+_VERBS = {ROCKET: "rocketed", MINE: "mined"}
+_HERO_ENDINGS = {0: "Time ran out", 1: "The hero wins", 2: "The swarm wins"}
+
+
+def badge(ui: Ui, who: Character, at: Point, radius: float = 8) -> None:
+    ui.picture(craft(who.kind, who.colour, ui.pixels(radius)), at)
+
+
+def draw_scoreboard(ui: Ui, session: Session, moment: Moment) -> int | None:
+    """The leaders, and oneself. Return the seat whose row was clicked."""
+    cast, own = session.cast, session.own
+    ranked = sorted(moment.ships.values(), key=lambda ship: (-ship.score, ship.seat))
+    listed = [
+        (place, ship)
+        for place, ship in enumerate(ranked, start=1)
+        if place <= _LEADERS or (own and ship.seat == own.seat)
+    ]
+    box = FRect(12, 12, 196, 40 + _ROW * len(listed))
+    ui.box(box, theme.GLASS, theme.EDGE, 10)
+    rows = Column(box.inflate(-12, -12), 0)
+    ui.heading(_goal(session, moment), rows.take(26).inflate(-14, 0))
+    picked = None
+    for place, ship in listed:
+        row, who = rows.take(_ROW), cast[ship.seat]
+        standing = session.standings.get(ship.seat)
+        tip = f"{standing.kills} kills, {standing.deaths} deaths. " if standing else ""
+        tip += "Click to inspect." if who.kind == "bot" else "Click to follow."
+        if ui.row(f"score:{who.name}", row, own is not None and ship.seat == own.seat, tip):
+            picked = ship.seat
+        ink = theme.TEXT if ship.alive else theme.FAINT
+        ui.text(str(place), (row.x + 19, row.centery), 11, theme.FAINT, anchor="midright")
+        badge(ui, who, (row.x + 34, row.centery), 7)
+        ui.text(who.name, (row.x + 48, row.centery), 12, ink, bold=who.kind == "person", room=104)
+        ui.text(
+            str(ship.score), (row.right - 8, row.centery), 13, ink, bold=True, anchor="midright"
+        )
+    return picked
+
+
+def _goal(session: Session, moment: Moment) -> str:
+    label, left = f"Round {moment.snapshot.round + 1}", moment.snapshot.round_ticks_left
+    if left is not None:
+        return f"{label} · {math.ceil(left / TICK_RATE)} s left"
+    target = session.roster.winning_score
+    return f"{label} · first to {target}" if target else "Endless round"
+
+
+class _Kill(NamedTuple):
+    words: list[tuple[str, theme.Colour]]
+    concerns_me: bool
+    time: float
+
+
+class KillFeed:
+    def __init__(self) -> None:
+        self.last_words = ""  # how one's own ship last died
+        self._kills: deque[_Kill] = deque(maxlen=5)
+        self._winner = ("", theme.TEXT, -math.inf)
+
+    def note(self, event: Happening, cast: Cast, own_seat: int | None, now: float) -> None:
+        who, other = cast[event.seat], cast[event.other]
+        if event.kind == ROUND_WON and event.seat < 0:
+            self._winner = (_HERO_ENDINGS.get(event.other, "Round over"), theme.GOLD, now)
+        elif event.kind == ROUND_WON:
+            subject = "You win" if event.seat == own_seat else f"{who.name} wins"
+            self._winner = (f"{subject} the round", who.colour, now)
+        elif event.kind == KILLED:
+            victim = (who.name, who.colour)
+            if event.other in (event.seat, -1):
+                how = "hit an asteroid" if event.weapon < 0 else "blew up"
+                words, epitaph = [victim, (how, theme.MUTED)], f"You {how}"
+            else:
+                verb = _VERBS.get(event.weapon, "shot")
+                words = [(other.name, other.colour), (verb, theme.MUTED), victim]
+                epitaph = f"{other.name} {verb} you"
+            if event.seat == own_seat:
+                self.last_words = epitaph
+            self._kills.append(_Kill(words, own_seat in (event.seat, event.other), now))
+
+    def draw(self, ui: Ui, view: FRect) -> None:
+        top = 58.0
+        for kill in self._kills:
+            if ui.now - kill.time < _KILL_SECONDS:
+                width = sum(ui.width_of(word, 12) + 5 for word, _ in kill.words)
+                box = FRect(view.right - width - 27, top, width + 15, 22)
+                ui.box(box, theme.GLASS, theme.GOLD if kill.concerns_me else None)
+                x = box.x + 10
+                for word, colour in kill.words:
+                    x = ui.text(word, (x, box.centery), 12, colour).right + 5
+                top += 25
+        text, colour, since = self._winner
+        if ui.now - since < _WINNER_SECONDS:
+            box = FRect(0, 0, ui.width_of(text, 30, True) + 64, 62)
+            box.center = (view.centerx, view.h * 0.27)
+            ui.box(box, theme.PANEL, colour, 12)
+            ui.text(text, box.center, 30, colour, bold=True, anchor="center")

@@ -1,0 +1,61 @@
+"""The buttons along the top, and whichever side panel is open under them."""
+
+from pygame import FRect
+
+from neatrumble_client.app import App
+from neatrumble_client.panels.arena import ArenaPanel
+from neatrumble_client.panels.inspector import InspectorPanel
+from neatrumble_client.panels.training import TrainingPanel
+from neatrumble_client.play.session import Session
+from neatrumble_client.play.viewpoint import Viewpoint
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import split
+
+WIDTH = 420
+_MARGIN = 10
+_BUTTONS = {
+    "train": "Train",
+    "inspect": "Inspect",
+    "arena": "Arena",
+    "library": "Library",
+    "menu": "Menu",
+}
+
+
+class Sidebar:
+    def __init__(self, app: App, session: Session, viewpoint: Viewpoint) -> None:
+        self._app = app
+        self.inspector = InspectorPanel(session, viewpoint)
+        self.panels: dict[str, TrainingPanel | InspectorPanel | ArenaPanel] = {
+            "train": TrainingPanel(session),
+            "inspect": self.inspector,
+            "arena": ArenaPanel(app, session),
+        }
+        self.open: str | None = "train"
+
+    @property
+    def bot(self) -> str | None:
+        """The bot that the open panel is about."""
+        return self.panels[self.open].bot if self.open else None
+
+    def view(self) -> FRect:
+        """The part of the window that is left to the arena."""
+        area = self._app.ui.area
+        return FRect(0, 0, area.w - (WIDTH + _MARGIN if self.open else 0), area.h)
+
+    def draw(self) -> list[str]:
+        """Return the actions whose buttons were pressed."""
+        ui, pressed = self._app.ui, []
+        bar = FRect(ui.area.right - WIDTH - _MARGIN, _MARGIN, WIDTH, 38)
+        for (action, label), cell in zip(
+            _BUTTONS.items(), split(bar, *[1] * 5, gap=4), strict=True
+        ):
+            if ui.button("", cell, name=label, selected=action == self.open):
+                pressed.append(action)
+            key = "Esc" if action == "menu" else self._app.bindings.label(action)
+            ui.text(label, (cell.centerx, cell.y + 13), 13, bold=True, anchor="center")
+            ui.text(key, (cell.centerx, cell.y + 28), 10, theme.MUTED, anchor="center", room=70)
+        if self.open:
+            frame = FRect(bar.x, bar.bottom + 6, WIDTH, ui.area.h - bar.bottom - 6 - _MARGIN)
+            self.panels[self.open].draw(ui, ui.panel(frame))
+        return pressed

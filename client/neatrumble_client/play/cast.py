@@ -1,0 +1,41 @@
+"""Who sits where, and how each is drawn."""
+
+from typing import NamedTuple
+
+from neatrumble_client.art.palette import BOT_COLOURS, COLOURS, SCRIPT_COLOUR, TEAM_COLOURS
+from neatrumble_client.ui.theme import Colour
+from neatrumble_shared.wire.messages import Roster, Ship
+from neatrumble_shared.wire.results import Kind
+
+
+class Character(NamedTuple):
+    seat: int
+    name: str
+    kind: Kind
+    colour: Colour
+    hero: bool = False
+    owner: str | None = None
+
+
+class Cast:
+    def __init__(self, roster: Roster) -> None:
+        self._seats = {
+            ship.seat: Character(
+                ship.seat, ship.name, ship.kind, _colour(ship), ship.hero, ship.owner
+            )
+            for ship in roster.ships
+        }
+        self.bots = {ship.name: ship for ship in self._seats.values() if ship.kind == "bot"}
+        self.partners = [ship for ship in self._seats.values() if ship.kind == "script"]
+
+    def __getitem__(self, seat: int) -> Character:
+        """Snapshots are shown late, so one may hold a ship that has since left."""
+        return self._seats.get(seat) or Character(seat, "", "script", SCRIPT_COLOUR)
+
+
+def _colour(ship: Ship) -> Colour:
+    if ship.team:
+        return TEAM_COLOURS[(ship.team - 1) % len(TEAM_COLOURS)]
+    if ship.kind == "person":
+        return COLOURS[ship.colour % len(COLOURS)]
+    return BOT_COLOURS[ship.seat % len(BOT_COLOURS)] if ship.kind == "bot" else SCRIPT_COLOUR

@@ -1,0 +1,126 @@
+"""What events look and sound like."""
+
+import math
+from typing import NamedTuple
+
+import pygame
+from pygame import Surface
+
+from neatrumble_client.art.sounds import Effect, Speaker
+from neatrumble_client.play.camera import Camera
+from neatrumble_client.play.cast import Cast
+from neatrumble_client.play.particles import Particles
+from neatrumble_client.play.timeline import Happening, Moment, ShipView
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Point
+from neatrumble_shared.rules import DT, MINE, ROCKET, SHIELDED_RADIUS, WEAPONS
+from neatrumble_shared.wire import snapshot as wire
+
+FIRE = (255, 140, 50)
+_DUST = (170, 150, 130)
+_EARSHOT = 1100.0
+_FLASH_SECONDS = 0.3
+_RING_SECONDS = 0.5
+_MOST_RINGS = 40
+
+
+class _Ring(NamedTuple):
+    at: Point
+    start: float  # radius
+    end: float
+    colour: theme.Colour
+    born: float
+
+
+class Effects:
+    def __init__(self, camera: Camera, speaker: Speaker) -> None:
+        self.particles = Particles()
+        self._camera, self._speaker = camera, speaker
+        self._rings: list[_Ring] = []
+        self._hit_at: dict[int, float] = {}
+        self._now = self._trail_due = 0.0
+
+    def flash(self, seat: int) -> float:
+        """How brightly a ship's shield still shines from its last hit, from 0 to 1."""
+        return max(1 - (self._now - self._hit_at.get(seat, -1.0)) / _FLASH_SECONDS, 0.0)
+
+    def ring(self, at: Point, start: float, end: float, colour: theme.Colour) -> None:
+        self._rings.append(_Ring(at, start, end, colour, self._now))
+
+    def muzzle(self, ship: ShipView, toward: Point, colour: theme.Colour) -> None:
+        length = math.hypot(*toward) / SHIELDED_RADIUS
+        at = (ship.x + toward[0] / length, ship.y + toward[1] / length)
+        self.particles.add(at, (ship.vx, ship.vy), colour, 22, 0.08)
+        self._speaker.play("rocket" if ship.weapon == ROCKET else "laser")
+
+    def show(self, event: Happening, cast: Cast, own: ShipView | None) -> None:
+        mine = own is not None and event.seat == own.seat
+        at, colour = (event.x, event.y), cast[event.seat].colour
+        match event.kind:
+            case wire.FIRED if event.weapon == MINE:
+                self._sound("mine", at)
+            case wire.FIRED if not mine:
+                self._sound("rocket" if event.weapon == ROCKET else "laser", at, 0.6)
+            case wire.HIT:
+                self._hit_at[event.seat] = self._now
+                self.particles.burst(at, cast[event.other].colour, 5, 260, 8, 0.3)
+                self._sound("hit", at, 1.0 if mine else 0.5)
+            case wire.BUMPED:
+                self._hit_at[event.seat] = self._now
+                self.particles.burst(at, _DUST, 8, 140, 9, 0.5)
+                self._sound("bump", at)
+            case wire.BLAST:
+                self._explode(at, FIRE, WEAPONS[event.weapon].blast)
+                self._sound("blast", at)
+            case wire.KILLED:
+                self._explode(at, colour, 110)
+                self._sound("death", at)
+            case wire.PICKED_UP:
+                self.ring(at, 20, 80, theme.GOLD)
+                self.particles.burst(at, theme.GOLD, 16, 240, 9, 0.6)
+                self._sound("pickup", at)
+            case wire.SPAWNED:
+                self.ring(at, 110, SHIELDED_RADIUS, colour)
+                self._sound("spawn", at, 1.0 if mine else 0.3)
+            case wire.ROUND_WON:
+                self._speaker.play("win")
+
+    def advance(self, moment: Moment, cast: Cast, seconds: float) -> None:
+        self._now += seconds
+        self._rings = [r for r in self._rings[-_MOST_RINGS:] if self._now - r.born < _RING_SECONDS]
+        if self._now >= self._trail_due and moment.snapshot.speed:
+            self._trail_due = self._now + 0.9 * DT
+            self._leave_trails(moment, cast)
+        self.particles.advance(seconds)
+
+    def draw(self, surface: Surface) -> None:
+        camera = self._camera
+        self.particles.draw(surface, camera)
+        for ring in self._rings:
+            left = 1 - (self._now - ring.born) / _RING_SECONDS
+            radius = (ring.end + (ring.start - ring.end) * left**3) * camera.zoom
+            colour = theme.blend(theme.ROW, ring.colour, left)
+            width = max(round(4 * left * camera.zoom), 1)
+            pygame.draw.aacircle(surface, colour, camera.to_screen(*ring.at), radius, width)
+
+    def _leave_trails(self, moment: Moment, cast: Cast) -> None:
+        for ship in moment.ships.values():
+            if ship.alive and ship.thrusting:
+                hx, hy = math.cos(ship.heading), math.sin(ship.heading)
+                at, wake = (ship.x - 21 * hx, ship.y - 21 * hy), (-90 * hx, -90 * hy)
+                self.particles.add(
+                    at, wake, theme.blend(theme.SPACE, cast[ship.seat].colour, 0.55), 9, 0.42
+                )
+        for x, y in moment.shots[moment.shots["weapon"] == ROCKET][["x", "y"]].tolist():
+            self.particles.add((x, y), (0, 0), FIRE, 13, 0.35)
+
+    def _explode(self, at: Point, colour: theme.Colour, radius: float) -> None:
+        self.ring(at, 10, radius, colour)
+        self.particles.add(at, (0, 0), (255, 210, 150), radius, 0.3)
+        self.particles.burst(at, FIRE, 12, radius * 1.5, 32, 0.7)
+        self.particles.burst(at, colour, 30, radius * 4.5, 8, 1.0)
+
+    def _sound(self, effect: Effect, at: Point, loudness: float = 1.0) -> None:
+        dx, dy = at[0] - self._camera.x, at[1] - self._camera.y
+        nearness = max(1 - math.hypot(dx, dy) / _EARSHOT, 0.0)
+        self._speaker.play(effect, loudness * nearness**2, max(min(dx / 700, 0.8), -0.8))

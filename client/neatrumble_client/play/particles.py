@@ -1,0 +1,64 @@
+"""Sparks, trails and fireballs: lights that drift, slow down and fade."""
+
+import math
+
+import numpy as np
+import pygame
+from pygame import Surface
+
+from neatrumble_client.art.glow import spark
+from neatrumble_client.play.camera import Camera
+from neatrumble_client.ui.canvas import Point
+from neatrumble_client.ui.theme import Colour
+
+MAX_PARTICLES = 1500
+_DRAG = 2.6
+_FADE_STEPS = 6
+_POSITION, _VELOCITY, _AGE, _LIFE, _RADIUS, _COLOUR = slice(0, 2), slice(2, 4), 4, 5, 6, 7
+
+
+class Particles:
+    def __init__(self) -> None:
+        self._rows = np.zeros((0, 8))
+        self._new: list[tuple[float, ...]] = []
+        self._colours: dict[Colour, int] = {}
+        self._dice = np.random.default_rng()
+
+    def add(self, at: Point, velocity: Point, colour: Colour, radius: float, life: float) -> None:
+        index = self._colours.setdefault(colour, len(self._colours))
+        self._new.append((*at, *velocity, 0.0, life, radius, index))
+
+    def burst(
+        self, at: Point, colour: Colour, count: int, speed: float, radius: float, life: float
+    ) -> None:
+        for bearing, pace, lasting in self._dice.random((count, 3)).tolist():
+            pace = speed * (0.2 + 0.8 * pace)
+            velocity = (pace * math.cos(bearing * math.tau), pace * math.sin(bearing * math.tau))
+            self.add(at, velocity, colour, radius, life * (0.5 + 0.5 * lasting))
+
+    def advance(self, seconds: float) -> None:
+        rows = self._rows
+        rows[:, _POSITION] += rows[:, _VELOCITY] * seconds
+        rows[:, _VELOCITY] *= math.exp(-_DRAG * seconds)
+        rows[:, _AGE] += seconds
+        living = rows[rows[:, _AGE] < rows[:, _LIFE]]
+        self._rows = np.vstack([living, np.reshape(self._new, (-1, 8))])[-MAX_PARTICLES:]
+        self._new.clear()
+
+    def draw(self, surface: Surface, camera: Camera) -> None:
+        pixels, visible = camera.project(self._rows[:, _POSITION], surface.get_rect(), 120)
+        rows = self._rows[visible]
+        strength = np.ceil((1 - rows[:, _AGE] / rows[:, _LIFE]) * _FADE_STEPS) / _FADE_STEPS
+        radius = np.ceil(rows[:, _RADIUS] * camera.zoom * (0.6 + 0.4 * strength)).astype(int)
+        colours = list(self._colours)
+        lights = zip(
+            rows[:, _COLOUR].astype(int).tolist(),
+            radius.tolist(),
+            strength.tolist(),
+            (pixels[visible] - radius[:, None]).tolist(),
+            strict=True,
+        )
+        surface.fblits(
+            [(spark(colours[colour], size, level), at) for colour, size, level, at in lights],
+            pygame.BLEND_RGB_ADD,
+        )

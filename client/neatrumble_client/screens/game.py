@@ -1,0 +1,149 @@
+"""The game: each frame takes in the news, flies the ship, draws, and acts on commands."""
+
+import math
+from collections.abc import Callable
+
+import pygame
+from pygame import FRect
+
+from neatrumble_client.app import App, Screen
+from neatrumble_client.art.sprites import crosshair
+from neatrumble_client.connection import Connection
+from neatrumble_client.panels import banners, chat, gauges, markers, scores
+from neatrumble_client.panels.sidebar import Sidebar
+from neatrumble_client.play.effects import Effects
+from neatrumble_client.play.scenery import Scenery
+from neatrumble_client.play.session import Session
+from neatrumble_client.play.sticks import Sticks
+from neatrumble_client.play.timeline import Moment, ShipView
+from neatrumble_client.play.viewpoint import Viewpoint
+from neatrumble_client.screens.backdrop import draw_waiting
+from neatrumble_client.screens.shortcuts import Shortcuts
+from neatrumble_shared.wire.snapshot import BLAST, BUMPED, HIT, KILLED
+
+_SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}
+
+
+class GameScreen(Screen):
+    def __init__(self, app: App, link: Connection, leave: Callable[[str], None]) -> None:
+        """`leave` is called with why the game ended, or with nothing if the player chose to go."""
+        self.session = Session(link, app.toasts)
+        self.viewpoint = Viewpoint(app.ui, self.session)
+        self.sidebar = Sidebar(app, self.session, self.viewpoint)
+        self.moment: Moment | None = None
+        self.address = ""  # for a host to read out
+        self._app, self._leave = app, leave
+        self._sticks = Sticks(app.bindings)
+        self._effects = Effects(self.viewpoint.camera, app.speaker)
+        self._scenery = Scenery(app.ui, self.viewpoint.camera, self._effects)
+        self._kills = scores.KillFeed()
+        self._chat = chat.ChatBox(self.session)
+        self._shortcuts = Shortcuts(
+            app, self.session, self.viewpoint, self.sidebar, self._effects, lambda: leave("")
+        )
+        self._mouse_in_arena = False
+
+    def close(self) -> None:
+        self.session.link.close()
+        pygame.mouse.set_cursor(pygame.SYSTEM_CURSOR_ARROW)
+
+    def frame(self, app: App) -> None:
+        ui, session = app.ui, self.session
+        session.receive(ui.now)
+        if session.link.state == "closed" and session.link.goodbye:
+            self._leave(session.link.goodbye.reason)
+            return
+        actions = self._read_input()
+        self._fly()
+        self._play_events()
+        self.moment = moment = session.moment(ui.seconds)
+        if moment is None:
+            draw_waiting(ui, "Entering the arena")
+            return
+        view = self.sidebar.view()
+        self.viewpoint.aim(moment, view)
+        self._effects.advance(moment, session.cast, ui.seconds)
+        own_seat = session.own.seat if session.own else None
+        self._scenery.draw(moment, session.cast, session.welcome.world_size, own_seat)
+        marked = self._marked_bot(moment, view)
+        self._draw_displays(moment, view, marked)
+        actions += self.sidebar.draw()
+        for action in actions:
+            self._shortcuts.perform(action, moment, marked)
+        session.inspect(self.sidebar.bot)
+
+    def _own_ship(self) -> ShipView | None:
+        own = self.session.own
+        return self.moment.ships.get(own.seat) if own and self.moment else None
+
+    def _read_input(self) -> list[str]:
+        ui = self._app.ui
+        if not ui.live or ui.focus:
+            self._sticks.let_go()
+            return []
+        in_arena = not ui.covers(ui.pointer.at)
+        if in_arena != self._mouse_in_arena:
+            self._mouse_in_arena = in_arena
+            pygame.mouse.set_cursor(crosshair() if in_arena else pygame.SYSTEM_CURSOR_ARROW)
+        return self._sticks.take(ui.events, in_arena) + ["menu"] * ui.key(pygame.K_ESCAPE)
+
+    def _fly(self) -> None:
+        ship, cockpit = self._own_ship(), self.session.cockpit
+        if ship is None:
+            return
+        x, y = self.viewpoint.pointed_at()
+        controls = self._sticks.controls((x - ship.x, y - ship.y))
+        if cockpit.fly(controls, self._app.ui.seconds):
+            self._sticks.tick_done()
+        if ship.alive and (controls.move_x or controls.move_y):
+            self.viewpoint.followed = None
+        if cockpit.fires(ship.weapon):
+            colour = self.session.cast[ship.seat].colour
+            self._effects.muzzle(ship, (controls.fire_x, controls.fire_y), colour)
+
+    def _play_events(self) -> None:
+        ui, cast, ship = self._app.ui, self.session.cast, self._own_ship()
+        for event in self.session.timeline.advance(ui.seconds):
+            self._effects.show(event, cast, ship)
+            self._kills.note(event, cast, ship.seat if ship else None, ui.now)
+            near = ship and math.hypot(event.x - ship.x, event.y - ship.y) < 160
+            felt = near and ship and (event.kind == BLAST or event.seat == ship.seat)
+            if felt and self._app.preferences.shake:
+                self.viewpoint.camera.shake(_SHAKES.get(event.kind, 0.0))
+
+    def _marked_bot(self, moment: Moment, view: FRect) -> ShipView | None:
+        bots = self.session.cast.bots
+        if self.sidebar.open == "inspect" and self.sidebar.bot in bots:
+            return moment.ships.get(bots[self.sidebar.bot].seat)
+        ships = [moment.ships[bot.seat] for bot in bots.values() if bot.seat in moment.ships]
+        return self.viewpoint.nearest(ships, view)
+
+    def _draw_displays(self, moment: Moment, view: FRect, marked: ShipView | None) -> None:
+        app, ui, session, viewpoint = self._app, self._app.ui, self.session, self.viewpoint
+        if self.sidebar.open == "inspect":
+            markers.draw_senses(ui, viewpoint, moment, session.insight)
+        if marked and marked.alive:
+            markers.draw_brackets(ui, viewpoint, marked)
+        subject = viewpoint.subject(moment)
+        if subject and not viewpoint.whole:
+            gauges.draw_gauges(ui, view, subject, session.own)
+            gauges.draw_minimap(ui, moment, session.cast, viewpoint, session.welcome.world_size)
+        self._kills.draw(ui, view)
+        self._chat.draw(ui)
+        banners.draw_notices(ui, view, session, self._notices(subject))
+        if not app.preferences.hint_seen:
+            app.preferences.hint_seen = banners.draw_hint(ui, view, app.bindings)
+        if session.own and not session.own.alive and viewpoint.followed is None:
+            banners.draw_countdown(ui, view, session.own, self._kills.last_words)
+        if (seat := scores.draw_scoreboard(ui, session, moment)) is not None:
+            self._shortcuts.pick(seat)
+
+    def _notices(self, subject: ShipView | None) -> list[str]:
+        session, key = self.session, self._app.bindings.label
+        notices = [f"Join at {self.address} with the code {session.join_code}"] * bool(self.address)
+        if subject and self.viewpoint.followed is not None:
+            way_back = "fly to go back" if session.own else f"{key('overview')} for the whole arena"
+            notices.append(f"Following {session.cast[subject.seat].name} · {way_back}")
+        elif session.own is None:
+            notices.append("Watching · click a ship to follow it · Esc to fly")
+        return notices

@@ -1,0 +1,95 @@
+"""Setting up a game of one's own, solo or for the LAN."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from neatrumble_client.app import App, Screen
+from neatrumble_client.levels import LEVELS
+from neatrumble_client.panels.hosting import MODES
+from neatrumble_client.screens.backdrop import draw_page
+from neatrumble_client.screens.waiting import Starting
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column, split
+from neatrumble_client.ui.files import FileDialog
+from neatrumble_client.ui.widgets import ENTER_KEYS
+from neatrumble_shared.wire.results import Mode
+
+_RESUME, _MACHINE = "resume", "machine"
+_ORIGINS = {_RESUME: "Carry on", **LEVELS, "blank": "Blank"}
+_MEANINGS = {
+    _RESUME: "The bots as you left them. The first time, they are the hard ones.",
+    "starter-easy": "Bots that have only begun to learn. Good for a first flight.",
+    "starter-medium": "Bots that put up a fight.",
+    "starter": "Our best-trained bots.",
+    "blank": "Random genomes that know nothing. Watch them learn from the start.",
+}
+_MODE_MEANINGS: dict[Mode, str] = {
+    "free": "Everyone against everyone. The first to the winning score takes the round.",
+    "hero": "One strong ship against a team of weak ones. You can fly the hero.",
+}
+_MOST_BOTS = 32
+
+
+class NewGameScreen(Screen):
+    def __init__(self, lan: bool, options: Sequence[str], home: Callable[[], None]) -> None:
+        self._lan, self._options, self._home = lan, options, home
+        self._origin = _RESUME
+        self._machine: Path | None = None
+        self._mode: Mode = "free"
+        self._bots = 10
+        self._trouble = ""
+
+    def frame(self, app: App) -> None:
+        ui = app.ui
+        rows, back = draw_page(ui, "Host a game" if self._lan else "Play solo", 680, 490)
+        ui.heading("Game", rows.take(16))
+        self._mode = ui.choice("Mode", rows.take(36), MODES, self._mode)
+        ui.text(_MODE_MEANINGS[self._mode], rows.take(20, 16).midleft, 13, theme.MUTED)
+        if self._mode == "free":
+            self._choose_bots(app, rows)
+        rows.rest(spare=104)
+        note = "The address and code to read out appear at the top of the game." * self._lan
+        colour = theme.BAD if self._trouble else theme.MUTED
+        ui.paragraph(self._trouble or note, rows.take(40).topleft, rows.area.w, 13, colour)
+        if ui.button("Start", rows.take(46), primary=True, size=17) or ui.key(*ENTER_KEYS):
+            self._start(app)
+        elif back:
+            self._home()
+
+    def _choose_bots(self, app: App, rows: Column) -> None:
+        ui = app.ui
+        ui.heading("Bots", rows.take(16))
+        origins, machine = split(rows.take(36), 5, 1.2, gap=4)
+        self._origin = ui.choice("Bots", origins, _ORIGINS, self._origin)
+        tip = "Start them from a state machine that you wrote"
+        if ui.button("Machine…", machine, selected=self._origin == _MACHINE, tip=tip):
+            app.dialog = FileDialog("Open a state machine", ".toml", self._take_machine)
+        meaning = _MEANINGS.get(self._origin, f"They start as the state machine {self._machine}")
+        ui.text(meaning, rows.take(20).midleft, 13, theme.MUTED, room=rows.area.w)
+        if self._origin != _RESUME:
+            label, stepper, note = split(rows.take(30), 0.8, 1, 3.6, gap=14)
+            ui.text("How many", label.midleft)
+            self._bots = ui.stepper("Bots", stepper, self._bots, 1, _MOST_BOTS)
+            ui.text(
+                "Your earlier bots stay among the library’s autosaves.",
+                note.midleft,
+                13,
+                theme.MUTED,
+            )
+
+    def _take_machine(self, path: Path) -> None:
+        self._origin, self._machine = _MACHINE, path
+
+    def _start(self, app: App) -> None:
+        def back(trouble: str) -> None:
+            self._trouble = trouble
+            if trouble:
+                app.show(self)
+            else:
+                self._home()
+
+        options = [*self._options, "--mode", self._mode]
+        if self._mode == "free" and self._origin != _RESUME:
+            origin = self._machine if self._origin == _MACHINE else self._origin
+            options += ["--from", str(origin), "--bots", str(self._bots)]
+        app.show(Starting(app, self._lan, options, back))

@@ -1,0 +1,115 @@
+"""The screens on the way into and out of a game. Each keeps the window alive while it waits."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import pygame
+from pygame import FRect
+
+from neatrumble_client.app import App, Screen
+from neatrumble_client.connection import Connection
+from neatrumble_client.local_server import Listening, LocalServer
+from neatrumble_client.screens.backdrop import draw_waiting
+from neatrumble_client.screens.game import GameScreen
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.messages import Role
+
+# Shows the screen that a game was entered from, with what went wrong if anything did.
+Back = Callable[[str], None]
+
+_COMPILING = "The first start compiles the simulation, which takes up to a minute."
+
+
+def _cancelled(ui: Ui) -> bool:
+    button = FRect(0, 0, 120, 34).move_to(center=(ui.area.centerx, ui.area.centery + 150))
+    return ui.button("Cancel", button) or ui.key(pygame.K_ESCAPE)
+
+
+def leave(app: App, back: Back, trouble: str) -> None:
+    if app.server:
+        app.show(Stopping(app.server, back, trouble))
+    else:
+        back(trouble)
+
+
+class Starting(Screen):
+    """Starts the player's own server."""
+
+    def __init__(self, app: App, lan: bool, options: Sequence[str], back: Back) -> None:
+        self._server = app.server = LocalServer(lan=lan, options=options)
+        self._lan, self._back, self._since = lan, back, app.ui.now
+
+    def frame(self, app: App) -> None:
+        waited = app.ui.now - self._since
+        compiling = "compil" in self._server.progress.lower()
+        title = "Getting ready" if compiling else "Starting the arena"
+        draw_waiting(app.ui, title, *[_COMPILING, f"{waited:.0f} s"] * (waited > 3))
+        if _cancelled(app.ui):
+            leave(app, self._back, "")
+        elif self._server.ready.done():
+            try:
+                server = self._server.ready.result()
+                hosted = server if self._lan else None
+                app.show(
+                    Joining(app, server.address, server.admin_code, "player", self._back, hosted)
+                )
+            except UserError as refusal:
+                leave(app, self._back, str(refusal))
+
+
+class Joining(Screen):
+    def __init__(
+        self,
+        app: App,
+        address: str,
+        code: str,
+        role: Role,
+        back: Back,
+        hosted: Listening | None = None,
+    ) -> None:
+        """Raise UserError if the address or the player's name cannot be right."""
+        name, colour = app.preferences.name, app.preferences.colour
+        self._link = Connection(address, code=code, name=name, role=role, colour=colour)
+        self._address, self._back, self._hosted = address.strip(), back, hosted
+        self._entered = False
+
+    def close(self) -> None:
+        if not self._entered:
+            self._link.close()
+
+    def frame(self, app: App) -> None:
+        link = self._link
+        draw_waiting(app.ui, "Entering the arena", "" if app.server else self._address)
+        if link.state == "closed" and link.goodbye:
+            leave(app, self._back, link.goodbye.reason)
+        elif _cancelled(app.ui):
+            leave(app, self._back, "")
+        elif link.welcome and link.roster and link.sliders and link.snapshot:
+            self._enter(app)
+
+    def _enter(self, app: App) -> None:
+        self._entered = True
+        game = GameScreen(app, self._link, lambda trouble: leave(app, self._back, trouble))
+        if self._hosted:
+            game.address = (self._hosted.addresses or [self._hosted.address])[0]
+            game.session.join_code = self._hosted.code
+        elif not app.server:
+            app.preferences.remember_server(self._address)
+        app.show(game)
+
+
+class Stopping(Screen):
+    """Waits for the player's own server to save."""
+
+    def __init__(self, server: LocalServer, back: Back, trouble: str) -> None:
+        self._back, self._trouble = back, trouble
+        waiter = ThreadPoolExecutor(1)
+        self._stopped = waiter.submit(server.stop)
+        waiter.shutdown(wait=False)
+
+    def frame(self, app: App) -> None:
+        draw_waiting(app.ui, "Saving the bots")
+        if self._stopped.done():
+            app.server = None
+            self._back(str(self._stopped.exception() or self._trouble))

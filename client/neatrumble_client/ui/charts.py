@@ -1,0 +1,60 @@
+"""Small line charts."""
+
+from collections.abc import Iterable, Sequence
+
+from pygame import FRect
+
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Point
+from neatrumble_client.ui.widgets import Ui
+
+
+def curve(
+    ui: Ui,
+    rect: FRect,
+    points: Sequence[Point],
+    span: tuple[float, float],
+    colour: theme.Colour,
+    marks: Iterable[tuple[float, str]] = (),
+    level: float = 0.0,
+) -> None:
+    """Plot values over a span of time, with a rule at `level` and a line for each marked time."""
+    ui.box(rect, theme.WELL)
+    if not points:
+        ui.text("Not measured yet", rect.center, 12, theme.FAINT, anchor="center")
+        return
+    plot = FRect(rect.x + 42, rect.y + 9, rect.w - 52, rect.h - 18)
+    low = min(level, *(value for _, value in points))
+    high = max(level, low + 1e-3, *(value for _, value in points))
+
+    def place(time: float, value: float) -> Point:
+        across = max(time - span[0], 0) / max(span[1] - span[0], 1e-9)
+        return plot.x + plot.w * across, plot.bottom - plot.h * (value - low) / (high - low)
+
+    for value in (low, high):
+        at = (plot.x - 6, place(span[0], value)[1])
+        ui.text(short_number(value), at, 10, theme.MUTED, anchor="midright")
+    ui.lines([place(time, level) for time in span], theme.EDGE)
+    for time, note in marks:
+        if time >= span[0]:
+            x = place(time, low)[0]
+            ui.lines(
+                [(x, rect.y + 3), (x, rect.bottom - 3)], theme.blend(theme.WELL, theme.GOLD, 0.7)
+            )
+            ui.hovering(FRect(x - 4, rect.y, 8, rect.h), note)
+    ui.lines([place(*point) for point in points], colour, 1.4)
+    ui.circle(place(*points[-1]), 3, colour)
+
+
+def sparkline(ui: Ui, rect: FRect, values: Sequence[float], length: int) -> None:
+    """The newest of up to `length` values is at the right; the floor is 0."""
+    top = max(max(values, default=0.0), 1e-9)
+    step = rect.w / (length - 1)
+    start = rect.right - step * (len(values) - 1)
+    points = [(start + step * i, rect.bottom - rect.h * v / top) for i, v in enumerate(values)]
+    ui.lines(points, theme.ACCENT)
+
+
+def short_number(value: float) -> str:
+    decimals = 0 if abs(value) >= 100 or value == 0 else 1 if abs(value) >= 10 else 2
+    return f"{value:,.{decimals}f}"

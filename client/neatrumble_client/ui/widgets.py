@@ -1,0 +1,244 @@
+"""Widgets that are drawn and answered in one call, so what is drawn is always what is hit."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TypeVar
+
+import pygame
+from pygame import FRect, Surface
+from pygame.event import Event
+
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Canvas, Column, Point, split
+from neatrumble_client.ui.editor import LineEditor
+from neatrumble_client.ui.pointer import Pointer
+
+Value = TypeVar("Value")
+
+ENTER_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER)
+_TIP_DELAY = 0.35
+_PREVIOUS, _NEXT = "\u2039", "\u203a"
+
+
+class Ui(Canvas):
+    """One frame's input, and the little that widgets remember between frames."""
+
+    def __init__(self, surface: Surface) -> None:
+        super().__init__(surface)
+        self.pointer = Pointer()
+        self.events: list[Event] = []
+        self.seconds = 0.0  # that this frame lasts
+        self.now = 0.0
+        self.live = True  # False while drawing what lies under a dialog
+        self.targets: dict[str, FRect] = {}  # this frame's widgets that can be used, by name
+        self.focus: str | None = None
+        self._held: str | None = None
+        self._editor: LineEditor | None = None
+        self._fields: list[str] = []
+        self._covered: list[FRect] = []
+        self._in_the_way: list[FRect] = []
+        self._focus_before: str | None = None
+        self._scrolled: dict[str, float] = {}
+        self._tip = self._last_tip = ""
+        self._tip_since = 0.0
+
+    def begin(self, surface: Surface, events: list[Event], seconds: float) -> None:
+        self.show_on(surface)
+        self.events = self.pointer.advance(events, self.scale)
+        self.seconds = seconds
+        self.now += seconds
+        self.live, self._tip = True, ""
+        self._in_the_way = [*self._covered, *self.targets.values()]
+        self._focus_before = self.focus
+        self.targets, self._fields, self._covered = {}, [], []
+
+    def end(self) -> None:
+        if not self.pointer.down:
+            self._held = None
+        kept = self.focus is not None and self.focus == self._focus_before
+        if kept and self.focus not in self._fields:
+            self.set_focus(None)
+        elif kept and self.focus and self.key(pygame.K_TAB):
+            self.set_focus(self._fields[(self._fields.index(self.focus) + 1) % len(self._fields)])
+        self._draw_tip()
+
+    def key(self, *keys: int) -> bool:
+        """Whether one of these keys went down in this frame."""
+        return self.live and any(e.type == pygame.KEYDOWN and e.key in keys for e in self.events)
+
+    def set_focus(self, name: str | None) -> None:
+        self.focus, self._editor = name, None
+
+    def covers(self, point: Point) -> bool:
+        """Whether a panel or widget on the screen lies between a point and the arena."""
+        return any(rect.collidepoint(point) for rect in self._in_the_way)
+
+    def hovering(self, rect: FRect, tip: str = "") -> bool:
+        x, y = self.pointer.at
+        visible = self.surface.get_clip().collidepoint(x * self.scale, y * self.scale)
+        over = self.live and visible and rect.collidepoint(x, y)
+        if over and tip:
+            self._tip = tip
+        return over
+
+    def held(self, name: str, rect: FRect, tip: str = "") -> bool:
+        """Make a rectangle a target. True from a press on it until the release, inclusive."""
+        if self.live and self.surface.get_clip().collidepoint(self.place(rect).center):
+            self.targets[name] = rect
+        if self.hovering(rect, tip) and self.pointer.pressed:
+            self._held = name
+        return self.live and self._held == name and (self.pointer.down or self.pointer.released)
+
+    def clicked(self, name: str, rect: FRect, tip: str = "") -> bool:
+        return self.held(name, rect, tip) and self.pointer.released and self.hovering(rect)
+
+    def panel(self, rect: FRect, paint: theme.Paint = theme.PANEL, padding: float = 14) -> FRect:
+        """Draw a panel that takes the mouse from the arena. Return the room inside."""
+        self.box(rect, paint, theme.EDGE, 10)
+        self._covered.append(rect)
+        return rect.inflate(-2 * padding, -2 * padding)
+
+    def heading(self, text: str, row: FRect) -> None:
+        self.text(text.upper(), row.midleft, 11, theme.MUTED, bold=True, room=row.w)
+
+    def button(
+        self,
+        label: str,
+        rect: FRect,
+        *,
+        name: str = "",
+        primary: bool = False,
+        selected: bool = False,
+        enabled: bool = True,
+        tip: str = "",
+        size: float = 13,
+    ) -> bool:
+        over = self.hovering(rect, tip) and enabled
+        paint, edge, ink = theme.HOVER if over else theme.RAISED, None, theme.TEXT
+        if not enabled:
+            paint, ink = theme.ROW, theme.FAINT
+        elif primary:
+            paint, ink = theme.blend(theme.ACCENT, theme.WHITE, 0.3 * over), theme.SPACE
+        if selected:
+            paint, edge = theme.blend(theme.ROW, theme.ACCENT, 0.25), theme.ACCENT
+        self.box(rect, paint, edge)
+        self.text(label, rect.center, size, ink, bold=primary, anchor="center", room=rect.w - 6)
+        return enabled and self.clicked(name or label, rect)
+
+    def choice(
+        self,
+        name: str,
+        row: FRect,
+        options: Mapping[Value, str],
+        chosen: Value,
+        tips: Mapping[Value, str] | None = None,
+    ) -> Value:
+        """A row of buttons of which one is on. `options` maps each value to its label."""
+        cells = split(row, *(self.width_of(label, 13) + 24 for label in options.values()), gap=4)
+        picked = chosen
+        for (value, label), cell in zip(options.items(), cells, strict=True):
+            tip = tips.get(value, "") if tips else ""
+            if self.button(label, cell, name=f"{name}:{label}", selected=value == chosen, tip=tip):
+                picked = value
+        return picked
+
+    def cycler(self, name: str, row: FRect, options: Mapping[Value, str], chosen: Value) -> Value:
+        """One of many options, with a button on each side for the one before and after."""
+        values = list(options)
+        back = FRect(row.topleft, (row.h, row.h))
+        self.box(row, theme.WELL)
+        room = row.w - 2 * row.h - 8
+        self.text(options[chosen], row.center, 14, bold=True, anchor="center", room=room)
+        step: int = self.button(_NEXT, back.move_to(right=row.right), name=f"{name}>", size=18)
+        step -= self.button(_PREVIOUS, back, name=f"{name}<", size=18)
+        return values[(values.index(chosen) + step) % len(values)]
+
+    def row(self, name: str, rect: FRect, selected: bool = False, tip: str = "") -> bool:
+        """The background of a list's row, which can be clicked."""
+        if selected:
+            self.box(rect, theme.blend(theme.ROW, theme.ACCENT, 0.18), theme.ACCENT)
+        elif self.hovering(rect):
+            self.box(rect, theme.RAISED)
+        return self.clicked(name, rect, tip)
+
+    def toggle(self, label: str, row: FRect, on: bool, tip: str = "") -> bool:
+        track = FRect(row.x, row.centery - 9, 34, 18)
+        self.box(track, theme.ACCENT if on else theme.HOVER, radius=9)
+        self.circle((track.x + (25 if on else 9), track.centery), 6, theme.WHITE)
+        self.text(label, (track.right + 10, row.centery), 13, room=row.w - 44)
+        return on != self.clicked(label, row, tip)
+
+    def stepper(self, name: str, row: FRect, value: int, low: int, high: int, step: int = 1) -> int:
+        less = FRect(row.topleft, (row.h, row.h))
+        more = less.move_to(right=row.right)
+        ink = theme.TEXT if value else theme.FAINT
+        self.text(str(value), row.center, 14, ink, bold=True, anchor="center")
+        change: int = self.button("+", more, name=f"{name}+", enabled=value < high, size=15)
+        change -= self.button("–", less, name=f"{name}-", enabled=value > low, size=15)
+        return min(max(value + change * step, low), high)
+
+    def slider(self, name: str, row: FRect, share: float) -> float:
+        """A plain slider from 0 to 1."""
+        track = FRect(row.x + 8, row.centery - 3, row.w - 16, 6)
+        if self.held(name, row):
+            share = min(max((self.pointer.at[0] - track.x) / track.w, 0.0), 1.0)
+        self.fill(track, theme.HOVER)
+        self.fill(FRect(track.topleft, (track.w * share, track.h)), theme.ACCENT)
+        self.circle((track.x + track.w * share, track.centery), 8, theme.WHITE)
+        return share
+
+    def field(self, name: str, rect: FRect, text: str, hint: str = "", limit: int = 64) -> str:
+        """A line of text to edit. Return the text as it now is."""
+        if self.live:
+            self._fields.append(name)
+        if self.held(name, rect) and self.focus != name:
+            self.set_focus(name)
+        elif self.focus == name and self.pointer.pressed and not self.hovering(rect):
+            self.set_focus(None)
+        focused = self.live and self.focus == name
+        self.box(rect, theme.WELL, theme.ACCENT if focused else theme.EDGE)
+        inside = rect.inflate(-20, -6)
+        if focused:
+            spot = self.place(inside)
+            if self._editor is None or self._editor.spot != spot:
+                self._editor = LineEditor(self.surface, spot, self.pixels(14), text, limit)
+            text = self._editor.edit(self.events, self.seconds)
+            self._editor.draw(self.surface)
+        if not text:
+            self.text(hint, (inside.x + 3, inside.centery), 14, theme.FAINT, room=inside.w)
+        elif not focused:
+            self.text(text, inside.midleft, room=inside.w)
+        return text
+
+    @contextmanager
+    def scrolling(self, name: str, view: FRect, height: float) -> Iterator[Column]:
+        """Show part of something `height` tall, moved by the wheel or by a bar at the side."""
+        hidden = max(height - view.h, 0.0)
+        offset = self._scrolled.get(name, 0.0)
+        if self.hovering(view):
+            offset -= self.pointer.wheel * 48
+        bar = FRect(view.right - 10, view.y, 10, view.h)
+        thumb = max(view.h * view.h / max(height, view.h), 24)
+        if hidden and self.held(f"{name} scroll", bar):
+            offset = (self.pointer.at[1] - view.y - thumb / 2) / max(view.h - thumb, 1) * hidden
+        offset = self._scrolled[name] = min(max(offset, 0.0), hidden)
+        if hidden:
+            top = view.y + offset / hidden * (view.h - thumb)
+            self.box(FRect(bar.x + 4, top, 5, thumb), theme.HOVER, radius=2)
+        with self.clipped(view):
+            yield Column(FRect(view.x, view.y - offset, view.w - 12 * bool(hidden), height), 0)
+
+    def _draw_tip(self) -> None:
+        if self._tip != self._last_tip or self.pointer.down:
+            self._last_tip, self._tip_since = self._tip, self.now
+        if not self._tip or self.now - self._tip_since < _TIP_DELAY:
+            return
+        lines = self.wrap(self._tip, 12, 280)
+        width = max((self.width_of(line, 12) for line in lines), default=0)
+        x, y = self.pointer.at
+        box = FRect(x + 12, y + 20, width + 20, len(lines) * 17 + 12)
+        if box.bottom > self.area.bottom:
+            box.bottom = y - 10
+        box = box.clamp(self.area)
+        self.box(box, theme.RAISED, theme.FAINT)
+        self.paragraph(self._tip, (box.x + 10, box.y + 6), 280, 12)
