@@ -20,7 +20,7 @@ from neatrumble_shared.wire.requests import GetStatus
 
 CODE, ADMIN_CODE = "join-us", "boss-only"
 SERVER = [sys.executable, "-c", "from neatrumble_server.cli.main import main; main()"]
-PATIENCE = 120
+PATIENCE = 60
 # Practice would keep a core busy, and at its usual priority starve on a loaded machine.
 QUIET = "[practice]\nshare = 0\nladder = false\nniceness = 0\n"
 PRACTISING = "[practice]\nworkers = 1\nniceness = 0\nlesson_arena_hours = 0.25\n"

@@ -46,7 +46,7 @@ def _new_match(settings: Settings, room: int, seed: int) -> Match:
     """The world is sized for the ships that are expected, but a latecomer still gets a seat."""
     match = Match(settings.capacity, seed, settings.winning_score)
     match.arena = match.arena._replace(asteroids=table(Asteroid, asteroid_count(room)))
-    match.arena.worlds["size"][0] = world_size(room)
+    match.arena.worlds[0].width = world_size(room)
     furnish(match.arena)
     return match
 

@@ -88,5 +88,5 @@ def _sightings(match: Match, seat: int, module: Module) -> Iterator[Sighting]:
     read_sensors(match.arena, seat, _EYES, 0, values)
     for slot, (seen, x, y) in zip(slots, values.reshape(-1, 3).tolist(), strict=True):
         if seen:
-            reach = match.arena.worlds["size"][0] * 1.5 if slot in _FAR_SIGHTED else module.radius
+            reach = match.arena.worlds[0].width * 1.5 if slot in _FAR_SIGHTED else module.radius
             yield Sighting(slot, float(ship.x + x * reach), float(ship.y + y * reach))

@@ -112,7 +112,7 @@ class Frame:
         timed = int(world.elimination_ticks)
         powerup = round(world.powerup_x), round(world.powerup_y), int(world.powerup_weapon)
         self._head = (
-            *(beat, int(world.tick), speed, int(world.round)),
+            *(beat, int(world.tick), speed, int(world.round_number)),
             timed - int(world.round_ticks) if timed else None,
         )
         self._body = (

@@ -34,7 +34,7 @@ def _person(hall: Hall, visitor: Visitor) -> Person:
 def welcome(hall: Hall, visitor: Visitor) -> Welcome:
     arena = hall.game.match.arena
     missed = [] if visitor.console else hall.register.missed(visitor.id)
-    size, seats = float(arena.worlds["size"][0]), len(arena.ships)
+    size, seats = float(arena.worlds[0].width), len(arena.ships)
     return Welcome(hall.clerk.name, visitor.name, visitor.admin, size, seats, RULES_VERSION, missed)
 
 

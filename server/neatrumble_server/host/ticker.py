@@ -52,11 +52,10 @@ class Ticker:
         hall, match = self._hall, self._hall.game.match
         self.beat += 1
         self._set_controls()
-        for _ in range(hall.game.speed if hall.game.mode == "hero" else 1):
-            round_before = match.arena.worlds[0].round
-            match.step(1 if hall.game.mode == "hero" else hall.game.speed)
-            if match.arena.worlds[0].round != round_before:
-                hall.lobby.keep_parked()
+        round_before = match.arena.worlds[0].round_number
+        match.step(hall.game.speed)
+        if match.arena.worlds[0].round_number != round_before:
+            hall.lobby.keep_parked()
         self._send_news()
         self._send_snapshots()
         self._send_inspections()
