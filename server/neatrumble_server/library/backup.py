@@ -91,7 +91,11 @@ def _verify(copy: Database, path: Path) -> None:
     with copy.reading() as session:
         if revision_of(session.connection(), path) is None:
             raise UserError(f"{path} holds no library")
-        if session.connection().exec_driver_sql("PRAGMA integrity_check").scalar() != "ok":
+        ask = session.connection().exec_driver_sql
+        if (
+            ask("PRAGMA integrity_check").scalar() != "ok"
+            or ask("PRAGMA foreign_key_check").first()
+        ):
             raise UserError(f"{path} is damaged")
     migrate(copy)
     with copy.reading() as session:

@@ -1,0 +1,54 @@
+"""The ladder's anchors under the present rules, and whether its uncertainty is honest.
+
+    python benchmarks/ladder.py
+
+The anchors go into `training.ladder.ANCHORS`. For the uncertainty, each shipped state machine is
+rated many times over, each time alone in a new library and with other luck in its duels.
+"""
+
+import math
+import statistics
+import tempfile
+from pathlib import Path
+
+from neatrumble_server.bots.from_machine import arena_examples, bot_from_file
+from neatrumble_server.bots.recipes import PRESETS
+from neatrumble_server.library import exchange
+from neatrumble_server.library.library import Library
+from neatrumble_server.training.duels import duel
+from neatrumble_server.training.ladder import ANCHORS, climb
+
+ANCHOR_MINUTES = 600
+REPEATS = 8
+
+
+def points(ratio):
+    return 1000 + 400 * math.log10(ratio)
+
+
+def rating_of(bot):
+    with tempfile.TemporaryDirectory() as folder:
+        exchange.BUILT_IN_FOLDER = Path(folder)  # no starters to rate first
+        with Library(f"sqlite:///{folder}/library.sqlite") as library:
+            library.save("machine", [bot])
+            while climb(library):
+                pass
+            return library.info("machine").rating
+
+
+if __name__ == "__main__":
+    for pilot in ("turret", "hunter"):
+        result = duel([pilot], ["ace"], ANCHOR_MINUTES, seed=1)
+        sigma = (points(result.high) - points(result.low)) / 4
+        print(f"{pilot}: {points(result.ratio):.0f}, sigma {sigma:.0f}; in use: {ANCHORS[pilot]}")
+    for example in arena_examples():
+        # The seed changes the population, so the digest and the duels, but not the champion.
+        bots = [
+            bot_from_file("Vega", example, *PRESETS["default"], seed) for seed in range(REPEATS)
+        ]
+        rated = [rating_of(bot) for bot in bots]
+        found = [rating.mu for rating in rated]
+        print(
+            f"{example}: {statistics.mean(found):.0f}, spread {statistics.stdev(found):.1f}, "
+            f"stated sigma {statistics.mean(rating.sigma for rating in rated):.1f}"
+        )

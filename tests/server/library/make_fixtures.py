@@ -1,0 +1,83 @@
+"""Write the present format's fixtures: `python -m tests.server.library.make_fixtures`.
+
+Run it once for each new file format or migration. The fixtures of a release are never rewritten.
+"""
+
+import gzip
+import json
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from neatrumble_server.bots.from_machine import bot_from_file
+from neatrumble_server.bots.recipes import PRESETS, vary
+from neatrumble_server.library import exchange, ratings
+from neatrumble_server.library.autosaves import Autosaves
+from neatrumble_server.library.files import FORMAT_VERSION
+from neatrumble_server.library.journal import Journal, LogEntry
+from neatrumble_server.library.library import Library
+from neatrumble_server.library.mixing import Part, mix
+from neatrumble_server.library.records import Rating
+from neatrumble_server.library.schema import revision_of
+from neatrumble_server.neat.network import Network
+from tests.support.saves import Clock, small_bot
+
+FOLDER = Path(__file__).parent / "fixtures"
+
+
+def responses(bots):
+    """What each champion's networks put out at their third sight of some fixed inputs."""
+    found = []
+    for genome in (genome for bot in bots for genome in bot.champion.genomes):
+        network, inputs = Network(genome), np.sin(np.arange(len(genome.inputs)))
+        found += [network(inputs) for _ in range(3)][-1].tolist()
+    return found
+
+
+def facts(library, ref):
+    info, bots = library.load(ref)
+    return {
+        "label": [info.digest, info.author, info.created, info.note, info.rewards],
+        "bots": [[bot.name, bot.births, len(bot.archive), len(bot.elders)] for bot in bots],
+        "tallies": [float(s.practice.sum() + s.live.sum()) for bot in bots for s in bot.stables],
+        "responses": responses(bots),
+    }
+
+
+def furnish(library):
+    recipe, rewards = PRESETS["default"]
+    recipe = vary(recipe, {"breeding": {"size": 2}})
+    veteran = small_bot(1, size=3, growth=20)
+    veteran.elders, veteran.strength = (veteran.archive[0].genomes,), 1.5
+    veteran.give_birth()
+    bots = [
+        veteran,
+        small_bot(2, name="Rigel", preset="paper", size=2),
+        bot_from_file("Altair", Path("duellist.toml"), recipe, rewards, 3),
+    ]
+    library.save("Café", bots, author="Zoë", note="one of each kind")
+    library.branch("Café/Rigel", "gone")
+    mix(library, "duo", [Part("Café", "move"), Part("gone", "shoot")])
+    library.delete("gone")
+    ratings.record(library.database, "duo", Rating(812.5, 14, 6))
+    Autosaves(library, "main").write(bots[:1], parents=["Café"])
+    Journal(library.database, "main").record([LogEntry(1, "Zoë", "save", "Café@1")])
+    Journal(library.database, "main").remember("example", {"key": "value"})
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        exchange.BUILT_IN_FOLDER, path = Path(scratch), Path(scratch) / "library.sqlite"
+        with Library(f"sqlite:///{path}", clock=Clock()) as library:
+            furnish(library)
+            with library.database.reading() as session:
+                stem = f"format{FORMAT_VERSION}-schema{revision_of(session.connection(), path)}"
+            (FOLDER / f"{stem}.rumble").write_bytes(library.export("Café")[1])
+            expected = {ref: facts(library, ref) for ref in ("Café@1", "duo@1", "auto:main@1")}
+        (FOLDER / f"{stem}.sqlite.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
+        (FOLDER / f"{stem}.json").write_text(json.dumps(expected) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""What earlier releases stored must open whole."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from neatrumble_server import library as package
+from neatrumble_server.library import files
+from neatrumble_server.library.autosaves import Autosaves
+from neatrumble_server.library.backup import restore
+from neatrumble_server.library.journal import Journal
+from neatrumble_server.library.library import Library
+from neatrumble_server.library.names import BUILT_IN
+from neatrumble_server.library.schema import revision_of
+from tests.server.library.make_fixtures import FOLDER, facts
+
+STEMS = sorted(path.stem for path in FOLDER.glob("*.json"))
+
+
+def check(library, stem, ref):
+    expected, found = json.loads((FOLDER / f"{stem}.json").read_text())[ref], facts(library, ref)
+    assert found == expected | {"responses": pytest.approx(expected["responses"])}
+    for bot in library.load(ref).bots:
+        bot.give_birth()
+
+
+def test_the_present_format_has_fixtures(home):
+    with home.database.reading() as session:
+        revision = revision_of(session.connection(), "")
+    assert f"format{files.FORMAT_VERSION}-schema{revision}" in STEMS
+
+
+@pytest.mark.parametrize("stem", STEMS)
+def test_an_old_file_imports(library, stem):
+    check(library, stem, library.import_((FOLDER / f"{stem}.rumble").read_bytes()).ref)
+
+
+@pytest.mark.parametrize("stem", STEMS)
+def test_an_old_database_restores_and_opens(library, stem, tmp_path):
+    path = tmp_path / "old.sqlite"
+    path.write_bytes(gzip.decompress((FOLDER / f"{stem}.sqlite.gz").read_bytes()))
+    restore(library.database, path)
+    with Library(f"sqlite:///{path}") as upgraded:
+        for opened in (library, upgraded):
+            for ref in ("Café@1", "duo@1", Autosaves(opened, "main").resume().info.ref):
+                check(opened, stem, ref)
+            assert opened.info("duo").parents == ["Café@1", "gone@1"]
+            journal = Journal(opened.database, "main")
+            assert [entry.who for entry in journal.entries()] == ["Zoë"]
+            assert journal.recall("example") == {"key": "value"}
+
+
+def test_every_shipped_save_is_sound_and_has_a_reserved_name():
+    for path in (Path(package.__file__).parent / "builtin").glob(f"*{files.SUFFIX}"):
+        assert path.stem in BUILT_IN
+        assert files.bots_in(files.decode(path.read_bytes()))

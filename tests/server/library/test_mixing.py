@@ -1,0 +1,168 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neatrumble_server.bots.brain import Brain
+from neatrumble_server.bots.stored import digest_of
+from neatrumble_server.library.cutting import cut_genome
+from neatrumble_server.library.mixing import Part, members, mix
+from neatrumble_server.neat.genome import Genome
+from neatrumble_server.neat.network import Network
+from neatrumble_server.training.course import train
+from neatrumble_server.training.drill import Drill
+from neatrumble_server.training.executors import InlineExecutor
+from neatrumble_server.training.flights import Flight, fly
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.rewards import TEMPERAMENTS
+from neatrumble_shared.sensors import SENSORS
+from tests.support.saves import small_bot
+
+_SENSED = np.random.default_rng(0).uniform(-1, 1, (6, len(SENSORS)))
+_MOMENTS = [dict(zip(SENSORS, moment, strict=True)) for moment in _SENSED]
+
+
+def conduct(genomes, control):
+    """What some networks do with one control over a few moments, so that memory counts too."""
+    [genome] = [g for g in genomes if any(name.startswith(control) for name in g.outputs)]
+    network, wanted = Network(genome), [name.startswith(control) for name in genome.outputs]
+    return [network([now[name] for name in genome.inputs])[wanted].tolist() for now in _MOMENTS]
+
+
+def ranked(bot, module=0):
+    stable = bot.stables[module]
+    return [stable.population.genomes[slot] for slot in stable.ranking(bot.points[module])]
+
+
+def mixed(library, bots, *parts):
+    for name, bot in bots.items():
+        library.save(name, [bot])
+    [bot] = library.load(mix(library, "mixed", parts).ref).bots
+    return bot
+
+
+def one_module(**fields):
+    return {"modules": [{"name": "pilot", "controls": ["move", "shoot"], **fields}]}
+
+
+@given(seed=st.integers(0, 10**6), kept=st.sampled_from(["move", "shoot", "mine"]))
+def test_a_cut_network_gives_the_outputs_that_it_gave_before(seed, kept):
+    genome = small_bot(seed, size=2, growth=40).stables[0].population.genomes[0]
+    cut = cut_genome(genome, tuple(name for name in genome.outputs if name.startswith(kept)))
+    assert conduct([Genome.from_bytes(cut.to_bytes())], kept) == conduct([genome], kept)
+
+
+def test_one_saves_move_population_joins_anothers_shoot_population(library):
+    ann, bob = small_bot(1, preset="paper"), small_bot(2, preset="paper")
+    bot = mixed(library, {"ann": ann, "bob": bob}, Part("ann", "move"), Part("bob", "Shoot"))
+    assert bot.recipe == ann.recipe
+    for module, parent in enumerate((ann, bob)):
+        assert [g.digest for g in ranked(bot, module)] == [g.digest for g in ranked(parent, module)]
+        assert bot.champion.genomes[module].digest == parent.champion.genomes[module].digest
+    assert library.info("mixed").parents == ["ann@1", "bob@1"]
+
+
+@pytest.mark.parametrize("layouts", [("single", "single"), ("modular", "single")])
+def test_joined_champions_act_as_each_parents_did_whatever_the_sliders(home, layouts):
+    ann, bob = (small_bot(seed, growth=20, layout=name) for seed, name in enumerate(layouts))
+    bot = mixed(home, {"ann": ann, "bob": bob}, Part("ann", "move"), Part("bob", "shoot"))
+    assert [m.controls for m in bot.recipe.layout.modules] == [("move", "mine"), ("shoot",)]
+    for rewards in ({}, TEMPERAMENTS["sniper"]):
+        for each in (bot, ann, bob):
+            each.steer(rewards)
+        for control, parent in (("move", ann), ("mine", ann), ("shoot", bob)):
+            assert conduct(bot.champion.genomes, control) == conduct(
+                parent.champion.genomes, control
+            )
+
+
+def test_a_part_gives_the_champion_of_its_own_rewards(home):
+    ann, bob = small_bot(1), small_bot(2)
+    bob.steer(TEMPERAMENTS["sniper"])
+    bot = mixed(home, {"ann": ann, "bob": bob}, Part("ann", "move"), Part("bob", "shoot"))
+    assert bot.rewards == ann.rewards
+    assert conduct(bot.champion.genomes, "shoot") == conduct(bob.champion.genomes, "shoot")
+
+
+def test_a_bot_cut_in_two_flies_exactly_as_it_did_whole(home):
+    ann = small_bot(1, growth=30)
+    bot = mixed(home, {"ann": ann}, Part("ann", "shoot"))
+    assert len(bot.stables) == 2
+    before, after = (fly(Flight([b.champion, "ace", "hunter"], 30, 1)) for b in (ann, bot))
+    assert (before.tallies == after.tallies).all()
+
+
+def test_a_blend_takes_the_best_of_each_and_the_better_champion(home):
+    ann, bob = small_bot(1, size=6), small_bot(2, size=6)
+    bot = mixed(home, {"ann": ann, "bob": bob}, Part("ann"), Part("bob"))
+    expected = [g.digest for b in (ann, bob) for g in (*b.champion.genomes, *ranked(b)[:2])]
+    population = bot.stables[0].population
+    assert sorted(genome.digest for genome in population.genomes) == sorted(expected)
+    assert len(set(population.species)) == 2
+    assert bot.champion.genomes[0].digest == bob.champion.genomes[0].digest
+
+
+def test_populations_with_different_sensors_blend_and_behave_as_before(home):
+    ann = small_bot(1, growth=9, layout=one_module(sensors=["ship1.near", "self.vx"]))
+    bob = small_bot(2, growth=9, layout=one_module(sensors=["self.vx", "wall1.px"]))
+    bot = mixed(home, {"ann": ann, "bob": bob}, Part("ann", ranks=[1]), Part("bob", ranks=[1]))
+    assert bot.recipe.layout.modules[0].sensors == ("ship1.near", "self.vx", "wall1.px")
+    for parent, genome in zip((ann, bob), bot.stables[0].population.genomes, strict=False):
+        before, after = (
+            fly(Flight([Brain(layout, (flown,)), "ace"], 10, 1)).tallies
+            for layout, flown in (
+                (parent.recipe.layout, ranked(parent)[0]),
+                (bot.recipe.layout, genome),
+            )
+        )
+        assert (before == after).all()
+
+
+def test_a_single_network_blends_with_a_modular_bot(home):
+    ann, bob = small_bot(1), small_bot(2, layout="modular")
+    bot = mixed(home, {"ann": ann, "bob": bob}, Part("ann"), Part("bob"))
+    shooting = [conduct([genome], "shoot") for genome in ranked(bot, 1)]
+    assert conduct(ranked(ann)[:1], "shoot") in shooting
+    assert conduct(ranked(bob, 1)[:1], "shoot") in shooting
+
+
+def test_a_hand_picked_bot_holds_only_the_picks(home):
+    ann, bob = small_bot(1, size=6), small_bot(2, size=6)
+    bot = mixed(home, {"ann": ann, "bob": bob}, Part("ann", ranks=[4, 2]), Part("bob", ranks=[5]))
+    picks = [members(ann)[1].digest, members(ann)[3].digest, members(bob)[4].digest]
+    assert sorted(member.digest for member in members(bot)) == sorted(2 * picks)
+    assert {specimen.genomes[0].digest for specimen in bot.archive} == {picks[0]}
+
+
+def test_rank_zero_picks_the_champion(home):
+    ann = small_bot(1)
+    bot = mixed(home, {"ann": ann}, Part("ann", ranks=[0]))
+    assert {member.digest for member in members(bot)} == {ann.champion.genomes[0].digest}
+
+
+def test_a_mixed_bot_goes_on_evolving(home):
+    bots = {"ann": small_bot(1, size=10, growth=9), "bob": small_bot(2, size=6, growth=9)}
+    bot = mixed(home, bots, Part("ann"), Part("bob", "shoot", ranks=[1, 2]))
+    before = {member.digest for member in members(bot)}
+    assert list(train(bot, 0.3, Drill(InlineExecutor())))
+    for module in (0, 1):
+        assert len(ranked(bot, module)) == 10
+        assert {genome.digest for genome in ranked(bot, module)} - before
+    assert home.save("mixed", [bot]).digest == digest_of(home.load("mixed").bots)
+
+
+@pytest.mark.parametrize(
+    ("other", "part", "reason"),
+    [
+        ({"preset": "paper"}, Part("bob"), r"differ in decoder \(stick and directions\)"),
+        ({"layout": one_module(sensors=["self.vx"], frame="ship")}, Part("bob"), "in frame"),
+        ({"layout": one_module(sensors=["self.vx"], radius=99)}, Part("bob"), "in radius"),
+        ({"preset": "paper"}, Part("bob", "mine"), "unknown module or control of bob@1"),
+        ({}, Part("bob", ranks=[5]), "ranks 1 to 4, not 5"),
+        ({}, Part("bob", bot="Nobody"), "unknown bot"),
+    ],
+)
+def test_what_cannot_mix_is_refused_with_the_reason(home, other, part, reason):
+    with pytest.raises(UserError, match=reason):
+        mixed(home, {"ann": small_bot(1), "bob": small_bot(2, **other)}, Part("ann"), part)
+    assert not home.has("mixed")
