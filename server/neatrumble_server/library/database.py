@@ -1,13 +1,14 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from neatrumble_shared.errors import UserError
@@ -115,11 +116,19 @@ class Database:
 
     def put_to_use(self) -> None:
         """Let SQLite's readers work beside a writer. A backup that is used loses its seal."""
-        if self.is_sqlite:
-            with self.connect() as connection:
-                if connection.exec_driver_sql("PRAGMA user_version").scalar():
-                    connection.exec_driver_sql("PRAGMA user_version = 0")
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        if not self.is_sqlite:
+            return
+        deadline = time.monotonic() + self._patience
+        with self.connect() as connection:
+            if connection.exec_driver_sql("PRAGMA user_version").scalar():
+                connection.exec_driver_sql("PRAGMA user_version = 0")
+            # This one statement does not wait for a lock, as when two open a new library at once.
+            while time.monotonic() < deadline:
+                with suppress(OperationalError):
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                    return
+                time.sleep(0.02)
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:

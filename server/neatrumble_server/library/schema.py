@@ -1,5 +1,6 @@
 """Bringing a database to this release's tables."""
 
+import threading
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from neatrumble_server.library.database import Database
 from neatrumble_shared.errors import UserError
 
 _FOLDER = Path(neatrumble_migrations.__file__).parent
+_ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
 
 
 @cache
@@ -49,7 +51,8 @@ def migrate(database: Database) -> None:
         database.begin_writing(connection)
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
-        command.upgrade(config, "head")
+        with _ALEMBIC:
+            command.upgrade(config, "head")
         if database.is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise UserError(f"{database} is damaged: some rows refer to others that are missing")
         connection.commit()
