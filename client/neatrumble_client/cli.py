@@ -68,10 +68,10 @@ def solo(
     from neatrumble_client.launch import Launch
 
     outer = context.find_root().params
-    given = {"--from": origin, "--bots": bots, "--mode": "hero" if hero else None}
+    given = {"--from": origin, "--bots": bots}
     options = [f"{option}={value}" for option, value in given.items() if value is not None]
     discovery = not (no_discovery or outer["no_discovery"])
-    Launch(name, db or outer["db"], discovery, quit_after, screenshot).solo(options)
+    Launch(name, db or outer["db"], discovery, quit_after, screenshot).solo(options, hero)
 
 
 @app.command()

@@ -32,9 +32,9 @@ class Launch:
     def menu(self) -> None:
         self._run(lambda _: self._home())
 
-    def solo(self, options: Sequence[str]) -> None:
+    def solo(self, options: Sequence[str], hero: bool) -> None:
         options = [*self._server_options(), *options]
-        self._run(lambda app: Starting(app, False, options, self._way_back(app)))
+        self._run(lambda app: Starting(app, False, options, self._way_back(app), hero))
 
     def join(self, address: str, code: str | None, watch: bool) -> None:
         def first(app: App) -> Screen:

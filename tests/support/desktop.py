@@ -77,7 +77,7 @@ class Desk:
 
     def window_id(self):
         self.until(lambda seen: seen)
-        return self.xdotool("search", "--name", "^neatrumble$").split()[0]
+        return self.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()[0]
 
     def point(self, target, across=0.5):
         x, y, width, height = self.until(lambda seen: seen["targets"].get(target))

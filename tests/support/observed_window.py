@@ -1,4 +1,4 @@
-"""`neatrumble`, which also writes down what is on its screen, so that a script knows where to click.
+"""`neatrumble`, which also writes down what is on its screen, so that a script can find it.
 
 Usage: observed_window.py REPORT [ARGUMENTS...]
 """

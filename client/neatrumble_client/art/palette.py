@@ -7,7 +7,7 @@ from neatrumble_client.ui.theme import Colour
 PLAYER_COLOURS: dict[str, Colour] = {
     "sky": (96, 200, 255),
     "orange": (255, 150, 20),
-    "mint": (20, 214, 160),
+    "green": (110, 180, 100),
     "yellow": (255, 250, 110),
     "blue": (70, 100, 255),
     "red": (220, 50, 40),

@@ -115,6 +115,7 @@ def asteroid(variety: int, radius: int) -> Surface:
     rgb = np.array([24, 28, 46]) + lit.clip(0)[..., None] ** 1.4 * stone
     rock = pygame.surfarray.make_surface(rgb.clip(0, 255).astype(np.uint8)).convert_alpha()
     pygame.surfarray.pixels_alpha(rock)[:] = ((1 - reach) * radius).clip(0, 1) * 255
+    rock.set_alpha(255, pygame.RLEACCEL)
     return rock
 
 

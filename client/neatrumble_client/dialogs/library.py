@@ -164,6 +164,8 @@ class LibraryDialog(Dialog):
         self._errands.follow(job, lambda _: self._errands.toasts.tell(f"Written to {path}"))
 
     def _upload(self, path: Path) -> None:
-        self._errands.follow(
-            _TRANSFERS.submit(transfers.push, self._session.link, path), self._made
-        )
+        def uploaded(save: SaveInfo) -> None:
+            self._errands.toasts.tell(f"Uploaded as {save.ref}")
+            self._made(save)
+
+        self._errands.follow(_TRANSFERS.submit(transfers.push, self._session.link, path), uploaded)

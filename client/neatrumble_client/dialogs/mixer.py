@@ -52,11 +52,11 @@ class Mixer(RequestDialog):
     def draw(self, ui: Ui, body: FRect) -> None:
         rows = Column(body, 6)
         note = (
-            "Take different modules to join them, such as one bot’s moving and another’s shooting. "
-            "Take the same module twice to blend the populations."
+            "Take different parts to join them, such as one bot’s moving and another’s shooting. "
+            "Take the same part twice to blend the populations."
         )
         ui.paragraph(note, rows.take(36).topleft, body.w, 13, theme.MUTED)
-        headings = ("Save", "Bot", "Module", "Genomes", "")
+        headings = ("Save", "Bot", "Part", "Genomes", "")
         for heading, cell in zip(headings, _cells(rows.take(16)), strict=True):
             ui.heading(heading, cell)
         for index, part in enumerate(self._parts.copy()):
@@ -74,8 +74,10 @@ class Mixer(RequestDialog):
         save_cell, bot_cell, module_cell, genomes, remove = _cells(row)
         refs = {ref: ref for ref in self._saves}
         bots = dict(enumerate(bot.name for bot in part.save.bots))
-        modules: dict[str | None, str] = {None: "All"}
-        modules |= {name: name for name in part.save.bots[part.bot].modules}
+        modules: dict[str | None, str] = {None: "Whole", "move": "Moving", "shoot": "Shooting"}
+        names = part.save.bots[part.bot].modules
+        if len(names) > 1:
+            modules |= {name: name for name in names if name not in modules}
         ref = ui.cycler(f"Save {index}", save_cell, refs, part.save.ref)
         bot = ui.cycler(f"Bot {index}", bot_cell, bots, part.bot)
         module = ui.choice(f"Module {index}", module_cell, modules, part.module)
@@ -106,7 +108,8 @@ class _GenomePicker(Dialog):
         errands.ask(ListMembers(part.save.ref, part.request().bot), self._take, self.refuse)
 
     def _take(self, result: Members) -> None:
-        module = self._part.module or self._part.save.bots[self._part.bot].modules[0]
+        names = self._part.save.bots[self._part.bot].modules
+        module = self._part.module if self._part.module in names else names[0]
         self._members = [member for member in result.members if member.module == module]
 
     def draw(self, ui: Ui, body: FRect) -> None:

@@ -132,7 +132,7 @@ class ArenaPanel:
         notes = ["watching" if person.seat is None else "flying"]
         notes = notes if person.connected else ["away: the seat is held"]
         notes += ["admin"] * person.admin + ["you"] * myself
-        who = Character(0, person.name, "person", COLOURS[person.colour % len(COLOURS)])
+        who = Character(0, person.name, "person", COLOURS[person.colour])
         kick, ban = _person_row(ui, row, who, " · ".join(notes))
         if not session.admin or myself:
             return

@@ -28,9 +28,7 @@ class ChatBox:
         if typing:
             self._compose(ui, FRect(12, bottom - 32, _WIDTH, 32))
             bottom -= 38
-        colours = {
-            one.name: COLOURS[one.colour % len(COLOURS)] for one in self._session.roster.people
-        }
+        colours = {one.name: COLOURS[one.colour] for one in self._session.roster.people}
         ceiling = 256 if typing else bottom - 7 * _LINE
         for line in reversed(self._session.lines):
             if not typing and ui.now - line.time > _SHOWN_SECONDS:

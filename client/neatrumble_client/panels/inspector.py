@@ -81,7 +81,7 @@ class InspectorPanel:
             text = f"State: {thought.state}"
             chip = FRect(0, 0, ui.width_of(text, 13, True) + 20, 24)
             ui.box(
-                chip := chip.move_to(midtop=(box.centerx, box.y + 6)), theme.DIALOG, theme.GOLD, 12
+                chip := chip.move_to(midtop=(box.centerx, box.y + 6)), theme.PANEL, theme.GOLD, 12
             )
             ui.text(text, chip.center, 13, theme.GOLD, bold=True, anchor="center")
         sizes = network.species_sizes

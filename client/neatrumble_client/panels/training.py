@@ -90,7 +90,7 @@ class TrainingPanel:
     def _slider(self, ui: Ui, row: FRect, term: Term, setting: Setting, enabled: bool) -> None:
         top = row.centery - 7
         label = ui.text(term.label, (row.x, top), 12, bold=True)
-        ui.text(term.meaning, (label.right + 7, top + 0.5), 11, theme.FAINT, room=308 - label.w)
+        ui.text(term.meaning, (label.right + 7, top), 11, theme.MUTED, room=308 - label.w)
         track = FRect(row.x + 2, row.centery + 4, 194, 9)
         value = self._unconfirmed.get(term.name, setting.value)
         grip = track.inflate(16, 16)
@@ -153,7 +153,7 @@ def _behaviour(ui: Ui, row: FRect, term: Term, rates: Sequence[float]) -> None:
         at = (row.right, row.centery - 7)
         ui.text(measured(term, rates[-1]), at, 11, theme.TEXT, anchor="midright")
         chart = FRect(row.right - 70, row.centery + 2, 70, 12)
-        sparkline(ui, chart, rates, HISTORY_SECONDS)
+        ui.picture(sparkline(ui.place(chart).size, tuple(rates), HISTORY_SECONDS), chart.center)
         ui.hovering(chart.inflate(0, 20), "Measured over the last 5 s. The line shows a minute.")
 
 

@@ -29,7 +29,7 @@ class Cast:
         self.partners = [ship for ship in self._seats.values() if ship.kind == "script"]
 
     def __getitem__(self, seat: int) -> Character:
-        """Snapshots are shown late, so one may hold a ship that has since left."""
+        """A snapshot may hold a ship that has since left, or is not in the roster yet."""
         return self._seats.get(seat) or Character(seat, "", "script", SCRIPT_COLOUR)
 
 
@@ -37,5 +37,5 @@ def _colour(ship: Ship) -> Colour:
     if ship.team:
         return TEAM_COLOURS[(ship.team - 1) % len(TEAM_COLOURS)]
     if ship.kind == "person":
-        return COLOURS[ship.colour % len(COLOURS)]
+        return COLOURS[ship.colour]
     return BOT_COLOURS[ship.seat % len(BOT_COLOURS)] if ship.kind == "bot" else SCRIPT_COLOUR

@@ -48,17 +48,17 @@ class Particles:
     def draw(self, surface: Surface, camera: Camera) -> None:
         pixels, visible = camera.project(self._rows[:, _POSITION], surface.get_rect(), 120)
         rows = self._rows[visible]
-        strength = np.ceil((1 - rows[:, _AGE] / rows[:, _LIFE]) * _FADE_STEPS) / _FADE_STEPS
+        fade = np.ceil((1 - rows[:, _AGE] / rows[:, _LIFE]) * _FADE_STEPS)
+        strength = fade / _FADE_STEPS
         radius = np.ceil(rows[:, _RADIUS] * camera.zoom * (0.6 + 0.4 * strength)).astype(int)
+        # Many particles look alike, so each picture is looked up once.
+        looks = (radius * _FADE_STEPS + fade - 1) * len(self._colours) + rows[:, _COLOUR]
+        _, firsts, picks = np.unique(looks, return_index=True, return_inverse=True)
         colours = list(self._colours)
-        lights = zip(
-            rows[:, _COLOUR].astype(int).tolist(),
-            radius.tolist(),
-            strength.tolist(),
-            (pixels[visible] - radius[:, None]).tolist(),
-            strict=True,
-        )
-        surface.fblits(
-            [(spark(colours[colour], size, level), at) for colour, size, level, at in lights],
-            pygame.BLEND_RGB_ADD,
-        )
+        lights = [
+            spark(colours[int(rows[row, _COLOUR])], int(radius[row]), float(strength[row]))
+            for row in firsts.tolist()
+        ]
+        corners = zip(*(pixels[visible] - radius[:, None]).T.tolist(), strict=True)
+        blits = zip(map(lights.__getitem__, picks.tolist()), corners, strict=True)
+        surface.fblits(blits, pygame.BLEND_RGB_ADD)

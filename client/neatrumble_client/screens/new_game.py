@@ -25,7 +25,7 @@ _MEANINGS = {
 }
 _MODE_MEANINGS: dict[Mode, str] = {
     "free": "Everyone against everyone. The first to the winning score takes the round.",
-    "hero": "One strong ship against a team of weak ones. You can fly the hero.",
+    "hero": "You fly one strong ship against a team of weak ones.",
 }
 _MOST_BOTS = 32
 
@@ -88,8 +88,8 @@ class NewGameScreen(Screen):
             else:
                 self._home()
 
-        options = [*self._options, "--mode", self._mode]
+        options = list(self._options)
         if self._mode == "free" and self._origin != _RESUME:
             origin = self._machine if self._origin == _MACHINE else self._origin
             options += ["--from", str(origin), "--bots", str(self._bots)]
-        app.show(Starting(app, self._lan, options, back))
+        app.show(Starting(app, self._lan, options, back, hero=self._mode == "hero"))

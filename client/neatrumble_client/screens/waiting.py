@@ -14,6 +14,7 @@ from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.messages import Role
+from neatrumble_shared.wire.requests import BeHero
 
 # Shows the screen that a game was entered from, with what went wrong if anything did.
 Back = Callable[[str], None]
@@ -36,7 +37,10 @@ def leave(app: App, back: Back, trouble: str) -> None:
 class Starting(Screen):
     """Starts the player's own server."""
 
-    def __init__(self, app: App, lan: bool, options: Sequence[str], back: Back) -> None:
+    def __init__(self, app: App, lan: bool, options: Sequence[str], back: Back, hero: bool) -> None:
+        """With `hero` the game is hero and swarm, and the player flies the hero."""
+        self._hero = hero
+        options = [*options, f"--mode={'hero' if hero else 'free'}"]
         self._server = app.server = LocalServer(lan=lan, options=options)
         self._lan, self._back, self._since = lan, back, app.ui.now
 
@@ -52,7 +56,15 @@ class Starting(Screen):
                 server = self._server.ready.result()
                 hosted = server if self._lan else None
                 app.show(
-                    Joining(app, server.address, server.admin_code, "player", self._back, hosted)
+                    Joining(
+                        app,
+                        server.address,
+                        server.admin_code,
+                        "player",
+                        self._back,
+                        hosted,
+                        self._hero,
+                    )
                 )
             except UserError as refusal:
                 leave(app, self._back, str(refusal))
@@ -67,12 +79,14 @@ class Joining(Screen):
         role: Role,
         back: Back,
         hosted: Listening | None = None,
+        hero: bool = False,
     ) -> None:
         """Raise UserError if the address or the player's name cannot be right."""
         name, colour = app.preferences.name, app.preferences.colour
         self._link = Connection(address, code=code, name=name, role=role, colour=colour)
         self._address, self._back, self._hosted = address.strip(), back, hosted
         self._entered = False
+        self._hero = hero
 
     def close(self) -> None:
         if not self._entered:
@@ -96,6 +110,8 @@ class Joining(Screen):
             game.session.join_code = self._hosted.code
         elif not app.server:
             app.preferences.remember_server(self._address)
+        if self._hero:
+            game.session.errands.ask(BeHero())
         app.show(game)
 
 

@@ -28,7 +28,7 @@ class Canvas:
         self.area = FRect(0, 0, width / self.scale, height / self.scale)
 
     def pixels(self, length: float) -> int:
-        return max(round(length * self.scale), 1)
+        return int(length * self.scale + 0.5) or 1
 
     def place(self, rect: FRect) -> Rect:
         scale = self.scale
@@ -89,8 +89,9 @@ class Canvas:
 
     def lines(self, points: Sequence[Point], colour: Colour, width: float = 1) -> None:
         scaled = [(x * self.scale, y * self.scale) for x, y in points]
+        stroke = self.pixels(width)
         for start, end in pairwise(scaled):
-            pygame.draw.aaline(self.surface, colour, start, end, self.pixels(width))
+            pygame.draw.aaline(self.surface, colour, start, end, stroke)
 
     def circle(self, at: Point, radius: float, colour: Colour, width: float = 0) -> None:
         centre = (at[0] * self.scale, at[1] * self.scale)
@@ -135,6 +136,8 @@ def _rounded(
             spot = Rect(right * (size[0] - corner), low * (size[1] - corner), corner, corner)
             box.fill((0, 0, 0, 0), spot)
             box.blit(disc, spot, (right * corner, low * corner, corner, corner))
+    if len(paint) == 3:
+        box.set_alpha(255, pygame.RLEACCEL)  # opaque runs are then copied, not blended
     return box
 
 

@@ -1,8 +1,10 @@
 """Small line charts."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
-from pygame import FRect
+import pygame
+from pygame import FRect, Surface
 
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
@@ -46,13 +48,21 @@ def curve(
     ui.circle(place(*points[-1]), 3, colour)
 
 
-def sparkline(ui: Ui, rect: FRect, values: Sequence[float], length: int) -> None:
+@lru_cache(maxsize=64)
+def sparkline(size: tuple[int, int], values: tuple[float, ...], length: int) -> Surface:
     """The newest of up to `length` values is at the right; the floor is 0."""
-    top = max(max(values, default=0.0), 1e-9)
-    step = rect.w / (length - 1)
-    start = rect.right - step * (len(values) - 1)
-    points = [(start + step * i, rect.bottom - rect.h * v / top) for i, v in enumerate(values)]
-    ui.lines(points, theme.ACCENT)
+    picture = Surface((2 * size[0], 2 * size[1]))
+    picture.fill(theme.PANEL)
+    top, floor = max(*values, 1e-9), picture.height - 2
+    step = picture.width / (length - 1)
+    points = [
+        (picture.width - step * age, floor - (floor - 1) * value / top)
+        for age, value in enumerate(reversed((values[0], *values)))
+    ]
+    area = [*points, (points[-1][0], floor), (picture.width, floor)]
+    pygame.draw.polygon(picture, theme.blend(theme.PANEL, theme.ACCENT, 0.22), area)
+    pygame.draw.lines(picture, theme.ACCENT, False, points, max(picture.height // 12, 2))
+    return pygame.transform.smoothscale(picture, size)
 
 
 def short_number(value: float) -> str:

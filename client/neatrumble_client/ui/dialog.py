@@ -40,7 +40,7 @@ class Dialog:
             self._fresh = False
             ui.set_focus(self.first_field or None)
         frame = ui.centred(*self.size)
-        body = Column(ui.panel(frame, theme.DIALOG, 20), 12)
+        body = Column(ui.panel(frame, padding=20), 12)
         head = body.take(28)
         ui.text(self.title, head.midleft, 20, bold=True, room=head.w - 40)
         corner = FRect(head.right - 28, head.y, 28, 28)

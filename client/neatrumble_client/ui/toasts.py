@@ -39,6 +39,6 @@ class Toasts:
                 width = max((ui.width_of(line, 13) for line in lines), default=0)
                 box = FRect(0, 0, width + 28, len(lines) * 18.2 + 14)
                 box.midbottom = (ui.area.centerx, bottom)
-                ui.box(box, theme.DIALOG, toast.colour, 8)
+                ui.box(box, theme.PANEL, toast.colour, 8)
                 ui.paragraph(toast.text, (box.x + 14, box.y + 7), _WIDTH, 13)
                 bottom = box.y - 6

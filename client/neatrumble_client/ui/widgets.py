@@ -92,9 +92,9 @@ class Ui(Canvas):
     def clicked(self, name: str, rect: FRect, tip: str = "") -> bool:
         return self.held(name, rect, tip) and self.pointer.released and self.hovering(rect)
 
-    def panel(self, rect: FRect, paint: theme.Paint = theme.PANEL, padding: float = 14) -> FRect:
+    def panel(self, rect: FRect, padding: float = 14) -> FRect:
         """Draw a panel that takes the mouse from the arena. Return the room inside."""
-        self.box(rect, paint, theme.EDGE, 10)
+        self.box(rect, theme.PANEL, theme.EDGE, 10)
         self._covered.append(rect)
         return rect.inflate(-2 * padding, -2 * padding)
 

@@ -1,0 +1,3 @@
+from tests.support.hands import hands
+
+__all__ = ["hands"]

@@ -1,0 +1,93 @@
+import pygame
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pygame import FRect
+
+from neatrumble_client.app import Screen
+from neatrumble_client.ui import lettering, theme
+from neatrumble_client.ui.dialog import Message
+from tests.support.hands import mouse
+
+DOWN, UP = pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP
+MARKUP = '<img src="x"> <b>bold</b> &amp; %{name} {0} [red]'
+
+
+class Form(Screen):
+    clicks, text = 0, ""
+
+    def frame(self, app):
+        ui = app.ui
+        ui.surface.fill((0, 0, 0))
+        corner = FRect(ui.area.right - 130, ui.area.bottom - 50, 120, 40)
+        self.clicks += ui.button("", corner, name="Go", primary=True)
+        self.text = ui.field("Field", FRect(10, 10, 600, 36), self.text, limit=80)
+
+
+@pytest.fixture
+def form(hands):
+    hands.app.show(Form())
+    return hands.app.screen
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (2560, 1440), (1000, 900), (1917, 601)])
+def test_click_hits_exactly_what_is_drawn_after_a_resize(hands, form, size):
+    hands.frame()
+    hands.app.window.size = size
+    hands.frame()
+    assert hands.ui.surface.get_size() == size
+    (drawn,) = pygame.mask.from_threshold(
+        hands.ui.surface, theme.ACCENT, (2, 2, 2)
+    ).get_bounding_rects()
+    for rect, hits in ((drawn.inflate(-4, -4), 4), (drawn.inflate(4, 4), 0)):
+        form.clicks = 0
+        for at in (rect.midleft, rect.midright, rect.midtop, rect.midbottom):
+            hands.frame(mouse(DOWN, at))
+            hands.frame(mouse(UP, at))
+        assert form.clicks == hits
+
+
+def test_clicks_that_arrive_in_one_slow_frame_all_count(hands, form):
+    at = hands.pixel("Go")
+    hands.frame(*[mouse(DOWN, at), mouse(UP, at)] * 3)
+    for _ in range(6):
+        hands.frame()
+    assert form.clicks == 3
+
+
+def test_dialog_keeps_clicks_from_what_lies_under_it(hands, form):
+    at = hands.pixel("Go")
+    hands.app.dialog = Message("Title", "Text")
+    hands.frame(mouse(DOWN, at))
+    hands.frame(mouse(UP, at))
+    assert form.clicks == 0
+    hands.press("escape")
+    assert hands.app.dialog is None
+
+
+@pytest.mark.parametrize("text", [MARKUP, "pygame-gui.Close", "Zoë Ψ 花子"])
+def test_field_keeps_what_is_typed_as_it_is(hands, form, text):
+    hands.fill("Field", text)
+    hands.click("Go", "Field")
+    assert form.text == text
+
+
+def test_field_takes_no_control_characters_and_stops_at_its_limit(hands, form):
+    hands.fill("Field", "a\x00b\x1b" + "c" * 100)
+    assert form.text == "a b " + "c" * 76
+
+
+def test_markup_is_drawn_letter_by_letter():
+    pygame.font.init()
+    drawn = lettering.line(MARKUP, 14, theme.TEXT, False, None)
+    plain = pygame.Font(lettering.face_path(), 14).render(MARKUP, True, theme.TEXT)
+    assert pygame.image.tobytes(drawn, "RGBA") == pygame.image.tobytes(plain, "RGBA")
+
+
+@given(st.text(st.characters(), max_size=60), st.integers(30, 300))
+def test_any_text_stays_on_one_line_inside_its_room(text, room):
+    pygame.font.init()
+    drawn = lettering.line(text, 14, theme.TEXT, False, room)
+    assert drawn.width <= room + 2 and drawn.height < 36
+    wrapped = lettering.wrap(text, 14, room)
+    assert "".join("".join(wrapped).split()) == "".join(lettering.printable(text).split())

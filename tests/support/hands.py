@@ -1,0 +1,97 @@
+"""A window in memory, worked frame by frame with the events that SDL would send."""
+
+import time
+
+import pygame
+import pytest
+from pygame.event import Event
+
+from neatrumble_client.app import App, open_display
+from neatrumble_client.preferences import Preferences
+from neatrumble_client.ui import lettering
+
+
+def key_down(scancode, key=0):
+    return Event(pygame.KEYDOWN, scancode=scancode, key=key, mod=0, unicode="")
+
+
+def key_up(scancode, key=0):
+    return Event(pygame.KEYUP, scancode=scancode, key=key, mod=0, unicode="")
+
+
+def mouse(kind, at, button=pygame.BUTTON_LEFT):
+    return Event(kind, pos=at, button=button)
+
+
+class Hands:
+    def __init__(self, app, written):
+        self.app, self.ui, self._written = app, app.ui, written
+
+    def frame(self, *events):
+        self._written.clear()
+        self.app.frame(list(events), 1 / 60)
+
+    @property
+    def text(self):
+        """Every line that the last frame wrote, joined by spaces."""
+        return " ".join(self._written)
+
+    def until(self, condition, patience=120):
+        deadline = time.monotonic() + patience
+        while time.monotonic() < deadline:
+            self.frame()
+            if found := condition():
+                return found
+            time.sleep(0.02)
+        raise AssertionError(f"gave up waiting; the window says: {self.text}")
+
+    def see(self, text):
+        self.until(lambda: text in self.text)
+
+    def pixel(self, target, across=0.5):
+        spot = self.ui.place(self.until(lambda: self.ui.targets.get(target)))
+        return round(spot.x + spot.w * across), spot.centery
+
+    def click(self, *targets):
+        for target in targets:
+            self.drag(target, 0.5, 0.5)
+
+    def drag(self, target, start, end):
+        at, to = self.pixel(target, start), self.pixel(target, end)
+        self.frame(mouse(pygame.MOUSEBUTTONDOWN, at))
+        self.frame(mouse(pygame.MOUSEBUTTONUP, to))
+        self.frame()
+
+    def press(self, name):
+        codes = getattr(pygame, f"KSCAN_{name.upper()}"), pygame.key.key_code(name)
+        self.frame(key_down(*codes))
+        self.frame(key_up(*codes))
+
+    def type(self, text):
+        self.frame(*(Event(pygame.TEXTINPUT, text=character) for character in text))
+
+    def fill(self, field, text):
+        self.click(field)
+        self.frame(
+            Event(pygame.KEYDOWN, scancode=0, key=pygame.K_a, mod=pygame.KMOD_CTRL, unicode="")
+        )
+        self.type(text)
+
+
+@pytest.fixture
+def hands(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    open_display(driver_chosen=True)
+    app, written = App(Preferences(hint_seen=True)), []
+    write = app.ui.text
+
+    def noted(text, *arguments, **options):
+        written.append(lettering.printable(text))
+        return write(text, *arguments, **options)
+
+    app.ui.text = noted
+    yield Hands(app, written)
+    app.screen.close()
+    app.window.destroy()
+    pygame.mixer.quit()
