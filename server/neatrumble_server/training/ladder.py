@@ -13,7 +13,7 @@ from neatrumble_shared.errors import UserError
 
 # Ace is 1000 by definition, and the others are placed by their duels with it. Measure them again
 # with benchmarks/ladder.py when the rules change.
-ANCHORS = {"ace": Points(1000.0, 1.0), "turret": Points(776.0, 6.0), "hunter": Points(702.0, 4.0)}
+ANCHORS = {"ace": Points(1000.0, 1.0), "turret": Points(767.0, 7.0), "hunter": Points(703.0, 4.0)}
 MINUTES = 30
 # None stands for a save of about the same rating, or for ace while there is no other.
 _OPPONENTS = ("ace", "hunter", "turret", "ace", None, None)
