@@ -21,8 +21,10 @@ import time
 from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any, Literal, Self, cast
 
+from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
@@ -120,6 +122,8 @@ class Connection:
         future: Future[Answer] = Future()
         future.set_running_or_notify_cancel()
         ask = messages.Ask(next(self._ids), cast(requests.AnyRequest, request))
+        if isinstance(request, requests.Elevate | requests.SetCodes):
+            future.add_done_callback(partial(self._keep_rights, request))
         with self._lock:
             if isinstance(request, requests.Look | requests.Inspect):
                 self._wishes[type(request)] = request
@@ -138,6 +142,12 @@ class Connection:
             if self.state != "closed":
                 self._loop.call_soon_threadsafe(self._task.cancel)
         self._thread.join(1.0)
+
+    def _keep_rights(self, request: Request[Any], answer: Future[Any]) -> None:
+        """After a restart of the server, an admin must come back with the admin code of now."""
+        if answer.exception() is None:
+            knows = request if isinstance(request, requests.Elevate) else answer.result()
+            self._hello = replace(self._hello, code=knows.admin_code)
 
     def _post(self, message: messages.ClientMessage) -> None:
         self._loop.call_soon_threadsafe(self._outbox.put_nowait, message)

@@ -101,6 +101,7 @@ async def _host(settings: "Settings", afresh: bool, attached: bool, as_json: boo
     from neatrumble_server.host.server import run_server
 
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    playing = threading.Event()
 
     def ask_to_stop(*_: object) -> None:
         with suppress(RuntimeError):  # it has stopped already
@@ -109,10 +110,13 @@ async def _host(settings: "Settings", afresh: bool, attached: bool, as_json: boo
     def follow_parent() -> None:
         while os.read(sys.stdin.fileno(), 4096):
             pass
+        if not playing.is_set():
+            os._exit(1)
         ask_to_stop()
 
     def ready(listening: "Listening") -> None:
-        """Until now a signal ended the program at once: there was nothing to save."""
+        """Until now the program could be ended at once: there was nothing to save."""
+        playing.set()
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             number = getattr(signal, name, None)
             if number and not (name == "SIGHUP" and signal.getsignal(number) is signal.SIG_IGN):

@@ -1,5 +1,7 @@
 """The match, with a name on every ship that is not a person's."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -61,6 +63,7 @@ class Game:
         self.residents: list[Resident] = []  # in hero mode, the hero first
         self.partners: dict[str, tuple[int, str]] = {}  # name to seat and pilot
         self.hero_rules: HeroMode = settings.hero
+        self.reserved: int | None = None  # seats, while the line-up is changing
         self._rng = np.random.default_rng(seed)
 
     def seed(self) -> int:
@@ -158,7 +161,18 @@ class Game:
                 f"that needs {needed} more seats, and {self.free_seats} of the {seats} are free"
             )
 
+    @contextmanager
+    def changing(self, seats: int) -> Iterator[None]:
+        """Bots go and come one a tick. Meanwhile nobody takes their seats, or notes the gaps."""
+        self.reserved = seats
+        try:
+            yield
+        finally:
+            self.reserved = None
+
     def written_setup(self) -> Setup:
+        if self.reserved is not None:
+            return self.setup
         self.setup.bots = {resident.name: resident.notes for resident in self.residents}
         self.setup.partners = [pilot for _, pilot in self.partners.values()]
         self.setup.empty = not self.residents

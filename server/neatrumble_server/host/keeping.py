@@ -43,7 +43,7 @@ async def autosave(hall: Hall, note: str = "") -> Autosaved | None:
 
 async def keep_saving(hall: Hall) -> None:
     """Autosave and store the register, and keep trying whatever the library does."""
-    due = time.monotonic()
+    due = time.monotonic() + hall.settings.autosave_seconds
     while True:
         try:
             if hall.trouble or time.monotonic() >= due:
@@ -110,9 +110,10 @@ async def _swap(hall: Hall, save: Save, targets: list[Resident]) -> None:
     staying = {resident.name for resident in game.residents} - leaving.keys()
     bots = [bot for bot in save.bots if bot.name not in staying]
     game.require_seats(len(bots) - len(targets))
-    for resident in targets:
-        dismiss(hall, resident)
-    with lobby.reserving(len(bots)):
+    with game.changing(len(bots)):
+        for resident in targets:
+            await hall.slack.turn()
+            dismiss(hall, resident)
         for bot in bots:
             await hall.slack.turn()
             game.add_bot(bot, _notes(save, leaving.get(bot.name)), lobby.names())
@@ -132,24 +133,24 @@ async def install(hall: Hall, mode: Mode, lineup: Lineup) -> None:
     game, lobby = hall.game, hall.lobby
     leaving = len(game.residents) + len(game.partners)
     game.require_seats(len(lineup.bots) + len(lineup.setup.partners) - leaving)
-    for resident in list(game.residents):
-        dismiss(hall, resident)
-    for name in list(game.partners):
-        game.remove_partner(name)
-    hall.steering.moves.clear()
     notes, partners = lineup.setup.bots, lineup.setup.partners
-    game.set_mode(mode)
-    game.setup, game.rewards = lineup.setup, dict(lineup.rewards)
-    game.place_beacon(lineup.setup.beacon)
-    lobby.hero = None
-    for seat in game.match.recordings:
-        game.refit(seat, game.outfit())
-    with lobby.reserving(len(lineup.bots) + len(partners)):
+    with game.changing(len(lineup.bots) + len(partners)):
+        for resident in list(game.residents):
+            await hall.slack.turn()
+            dismiss(hall, resident)
+        for name in list(game.partners):
+            game.remove_partner(name)
+        hall.steering.moves.clear()
+        game.set_mode(mode)
+        game.setup, game.rewards, lobby.hero = lineup.setup, dict(lineup.rewards), None
+        game.place_beacon(lineup.setup.beacon)
+        for seat in game.match.recordings:
+            game.refit(seat, game.outfit())
         for bot in lineup.bots:
             await hall.slack.turn()
             game.add_bot(bot, notes.get(bot.name, BotNotes()), lobby.names())
-    for pilot in partners:
-        game.add_partner(pilot, lobby.names())
+        for pilot in partners:
+            game.add_partner(pilot, lobby.names())
     game.restart_round()
     hall.register.house.mode = mode
     hall.register.house_changed()

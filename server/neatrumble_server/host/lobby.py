@@ -2,8 +2,6 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -57,7 +55,6 @@ class Lobby:
         self._game, self._register = game, register
         self.visitors: list[Visitor] = []
         self.hero: Visitor | None = None
-        self._reserved = 0
         self._departed: deque[tuple[float, Recording]] = deque(maxlen=_GHOSTS_KEPT)
 
     @property
@@ -98,17 +95,8 @@ class Lobby:
             self._game.unpark(visitor.seat)
         return visitor, new
 
-    @contextmanager
-    def reserving(self, seats: int) -> Iterator[None]:
-        """Keep seats from people while bots come in, one a tick."""
-        self._reserved = seats
-        try:
-            yield
-        finally:
-            self._reserved = 0
-
     def seat(self, visitor: Visitor) -> None:
-        if self._game.free_seats <= self._reserved:
+        if self._game.free_seats <= (self._game.reserved or 0):
             raise Full("every seat is taken: join as a spectator, or ask for a bot to be removed")
         visitor.seat = self._game.match.add_person(**self._game.outfit())
 

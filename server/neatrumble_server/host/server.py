@@ -65,7 +65,7 @@ async def run_server(
     with network.bind(settings.host, settings.port, or_any_port=or_any_port) as listener:
         try:
             hall = await open_hall(settings, clerk, slack, afresh=afresh)
-            await _serve(hall, listener, tls, stop, ready)
+            await serve_hall(hall, listener, tls, stop, ready)
         finally:
             await clerk.close()
 
@@ -98,7 +98,7 @@ async def open_hall(settings: Settings, clerk: Clerk, slack: Slack, *, afresh: b
     return hall
 
 
-async def _serve(
+async def serve_hall(
     hall: Hall,
     listener: socket.socket,
     tls: ssl.SSLContext | None,

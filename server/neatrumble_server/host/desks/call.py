@@ -1,5 +1,6 @@
 """One connection's view of the server, as each desk receives it."""
 
+import asyncio
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -40,6 +41,8 @@ class Call:
     requests: Allowance = field(default_factory=lambda: Allowance(150, 300))
     announcements: Allowance = field(default_factory=lambda: Allowance(5, 100))
     unanswered: int = 0
+    # Slow requests go one at a time, so that one client cannot fill the queues that all share.
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def author(self) -> Author:

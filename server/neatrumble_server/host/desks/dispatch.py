@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, cast
 
 from neatrumble_server.host.desks import admin, presence, saves, training
 from neatrumble_server.host.desks.call import Call
@@ -79,30 +79,35 @@ class Dispatcher:
         self.pending: set[asyncio.Task[None]] = set()
 
     def take(self, call: Call, ask: Ask) -> None:
+        desk = _DESKS[type(ask.request)]
         try:
-            _check_rights(call, ask.request)
-            outcome = _DESKS[type(ask.request)](call, ask.request)
+            _check_rate(call, ask.request)
+            if inspect.iscoroutinefunction(desk):
+                call.unanswered += 1
+                task = asyncio.create_task(_answer_slowly(call, ask, desk))
+                self.pending.add(task)
+                task.add_done_callback(self.pending.discard)
+            else:
+                _check_rights(call, ask.request)
+                call.link.send(Reply(ask.id, cast(AnyResult, desk(call, ask.request))))
         except Exception as failure:
             _refuse(call, ask, failure)
-            return
-        if inspect.isawaitable(outcome):
-            call.unanswered += 1
-            task = asyncio.create_task(_finish(call, ask, outcome))
-            self.pending.add(task)
-            task.add_done_callback(self.pending.discard)
-        else:
-            call.link.send(Reply(ask.id, outcome))
 
 
-def _check_rights(call: Call, request: object) -> None:
-    if call.hall.stopping:
-        raise UserError("the server is stopping")
+def _check_rate(call: Call, request: object) -> None:
     if (
         call.unanswered >= _MOST_UNANSWERED
         or not call.requests.take()
         or (isinstance(request, _LOUD) and not call.announcements.take())
     ):
         raise UserError("too many requests at once; slow down")
+
+
+def _check_rights(call: Call, request: object) -> None:
+    if call.hall.stopping:
+        raise UserError("the server is stopping")
+    if call.link.dropped.done() and call.link.dropped.result().cause in ("kicked", "banned"):
+        raise UserError("you have been sent away")
     if call.visitor.admin:
         return
     if type(request) in FOR_ADMINS:
@@ -111,9 +116,13 @@ def _check_rights(call: Call, request: object) -> None:
         raise UserError("an admin has locked the bots")
 
 
-async def _finish(call: Call, ask: Ask, outcome: Awaitable[AnyResult]) -> None:
+async def _answer_slowly(
+    call: Call, ask: Ask, desk: Callable[[Call, Any], Awaitable[AnyResult]]
+) -> None:
     try:
-        call.link.send(Reply(ask.id, await outcome))
+        async with call.turn:
+            _check_rights(call, ask.request)
+            call.link.send(Reply(ask.id, await desk(call, ask.request)))
         if isinstance(ask.request, _CHUNKS):  # a file goes as fast as the network lets it
             call.messages.give_back()
             call.requests.give_back()
@@ -121,6 +130,8 @@ async def _finish(call: Call, ask: Ask, outcome: Awaitable[AnyResult]) -> None:
         _refuse(call, ask, failure)
     finally:
         call.unanswered -= 1
+        if call.visitor.link is not call.link:
+            call.limits.transfers.discard(call.link)
 
 
 def _refuse(call: Call, ask: Ask, failure: Exception) -> None:
