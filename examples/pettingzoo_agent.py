@@ -1,9 +1,9 @@
-"""Two agents of your own meet a scripted pilot and the starter save, through PettingZoo."""
+"""Two agents of your own meet two scripted pilots, through PettingZoo."""
 
 from neatrumble_server.api.env import ArenaEnv
 
 sensors = ["ship1.seen", "centre.dx", "centre.dy"]
-env = ArenaEnv(2, ["hunter", "starter"], sensors=sensors, seconds=120)
+env = ArenaEnv(2, ["hunter", "turret"], sensors=sensors, seconds=120)
 
 
 def policy(observation):

@@ -2,8 +2,8 @@
 
 from neatrumble_server.api import duel, load, train
 
-fighter = train("example", arena_hours=4, seed=1)
-train("example", start=fighter, arena_hours=2, rewards={"speed": -0.5})
+fighter = train("example", arena_hours=2, seed=1)
+train("example", start=fighter, arena_hours=1, rewards={"speed": -0.5})
 
 for save in (fighter, load("example")):
     result = duel(save, "hunter", minutes=30)

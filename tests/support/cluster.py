@@ -2,13 +2,12 @@
 
 import os
 import subprocess
-import sys
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import psutil
 
-SERVER = [sys.executable, "-c", "from neatrumble_server.cli.main import main; main()"]
+from tests.support.servers import SERVER
 
 
 class Cluster(NamedTuple):

@@ -44,7 +44,7 @@ def _newcomer(
 
 def _heir(name: str, save: Save, seed: int | None) -> Bot:
     """Without a seed of its own, it goes on exactly as the saved bot would have."""
-    saved = save._bots[0]
+    saved = max(save._bots, key=lambda bot: bot.strength or 0.0)
     bot = saved.copy() if seed is None else clone_bot(saved, name, seed)
     bot.name = name
     return bot

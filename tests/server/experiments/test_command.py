@@ -4,7 +4,7 @@ import signal
 import subprocess
 import time
 
-from tests.support.cluster import SERVER
+from tests.support.servers import SERVER
 
 
 def test_a_parallel_study_that_is_interrupted_resumes_to_the_result_of_one_worker(tmp_path):

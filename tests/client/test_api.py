@@ -1,0 +1,60 @@
+import math
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+from neatrumble_client.api import UserError, join
+from neatrumble_shared.wire.requests import Kick
+from tests.support.servers import CODE, PATIENCE, Server, ask
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "headless_player.py"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server"), "--bots", "3", "--from", "blank") as running:
+        yield running
+
+
+def test_the_example_flies_and_steers(server, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [EXAMPLE.name, server.address, CODE, "0.5"])
+    runpy.run_path(EXAMPLE)
+    assert capsys.readouterr().out == "Chaser flew among 3 bots\n"
+    assert server.status().rewards["approach"] == 0.5
+
+
+def test_a_player_sees_the_arena_and_its_controls_take_effect(server):
+    with join(server.address, code=CODE, name="Script") as player:
+        for view in player.views(PATIENCE):
+            if view.me is None:
+                continue
+            way = math.copysign(1, player.world_size / 2 - view.me.x)
+            player.fly(move=(way * 99, 0), fire=(0, 1))
+            shots = [shot for shot in view.shots if shot.own]
+            if shots and view.me.vx * way > 150 and len(view.ships) > 1:
+                break
+        else:
+            pytest.fail("the ship never obeyed")
+    assert (view.me.name, view.me.kind) == ("Script", "person")
+    assert shots[-1].heading == pytest.approx(math.pi / 2, abs=0.1)
+    distances = [math.hypot(ship.x - view.me.x, ship.y - view.me.y) for ship in view.ships]
+    assert distances == sorted(distances)
+    assert len(view.asteroids) == 15
+
+
+def test_a_player_saves_and_hears_refusals(server):
+    with pytest.raises(UserError, match="code"):
+        join(server.address, code="wrong", name="Guess")
+    with join(server.address, code=CODE, name="Keeper") as player:
+        saved = player.save("kept", note="by a script")
+        assert (saved["name"], saved["version"], saved["author"]) == ("kept", 1, "Keeper")
+        with pytest.raises(UserError, match="did you mean 'speed'"):
+            player.steer(sped=1)
+        with pytest.raises(UserError):
+            player.save("x" * 500)
+        assert "Keeper" in [person["name"] for person in player.status()["players"]]
+        ask(server.admin(), Kick("Keeper", reason="enough"))
+        with pytest.raises(UserError, match="enough"):
+            list(player.views(PATIENCE))

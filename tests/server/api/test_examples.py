@@ -1,0 +1,37 @@
+"""The examples, and the study files in the docs, run as they are written."""
+
+import re
+import runpy
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from neatrumble_server.experiments import ablation, reeder
+from neatrumble_server.experiments.variations import varied
+
+ROOT = Path(__file__).parents[3]
+
+
+def test_train_and_duel(capsys):
+    runpy.run_path(ROOT / "examples" / "train_and_duel.py")
+    assert re.findall(r"(\S+) against hunter: \d", capsys.readouterr().out) == [
+        "example@1",
+        "example@2",
+    ]
+
+
+def test_pettingzoo_agent(capsys):
+    runpy.run_path(ROOT / "examples" / "pettingzoo_agent.py")
+    kills = re.findall(r"agent_\d: -?\d+ points, (\d+) kills", capsys.readouterr().out)
+    assert len(kills) == 2
+    assert sum(map(int, kills)) > 0
+
+
+@pytest.mark.parametrize(
+    ("page", "module", "count"), [("studies", reeder, 4), ("lesson", ablation, 2)]
+)
+def test_the_docs_study_files(page, module, count):
+    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    (block,) = re.findall(r"```toml\n(.*?)```", text, re.DOTALL)
+    assert len(set(map(repr, varied(module.STUDY, tomllib.loads(block)).setups.values()))) == count
