@@ -10,7 +10,7 @@ from neatrumble_server.arena.state import LEDGERS_PER_SEAT
 from neatrumble_server.bots.archive import Specimen
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, output_nodes
-from neatrumble_server.bots.factory import found_bot
+from neatrumble_server.bots.factory import _in_line, found_bot
 from neatrumble_server.bots.fitness import close_episode
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import ELDER, Recipe
@@ -66,8 +66,13 @@ def machine_brain(machine: Machine) -> Brain:
         machine.states,
     )
     actions = output_nodes(module)[len(machine.states) :]
-    genome = compile_machine(machine, module.sensors, actions, _PLASTICITY)
+    genome = compile_machine(machine, module.sensors, actions, _PLASTICITY, _linked)
     return Brain(Layout((module,)), (genome,))
+
+
+def _linked(source: str, action: str) -> bool:
+    """A blank bot's first links. With links from the states too, a bot learned half as well."""
+    return not source.startswith("state.") and _in_line(source, action)
 
 
 def machine_bot(
@@ -105,7 +110,7 @@ def _fitted(recipe: Recipe, brain: Brain) -> Recipe:
     """The machine's own links must not use up the room that the recipe leaves for growth."""
     (genome,) = brain.genomes
     mutation = recipe.breeding.mutation
-    built = len(genome.links) - (1 + len(RICH_SENSORS)) * 5
+    built = int((genome.nodes["plasticity"][genome.links["target"]] < 1).sum())
     mutation = replace(mutation, link_limit=min(mutation.link_limit + built, MAX_LINKS))
     breeding = replace(recipe.breeding, mutation=mutation)
     return replace(recipe, layout=brain.layout, breeding=breeding)

@@ -9,7 +9,8 @@ rule, and an OR output for each state. Exactness takes three changes to his reci
 - A rule that fires silences the later rules that would lead elsewhere.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -58,11 +59,12 @@ def compile_machine(
     variables: Sequence[str] | None = None,
     actions: Sequence[NodeSpec] = (),
     plasticity: Plasticity = Plasticity(),  # noqa: B008
+    linked: Callable[[str, str], bool] = lambda source, action: True,
 ) -> Genome:
     """The inputs are `variables`, which include the machine's, and then one for each state.
 
-    The outputs are one for each state, and then `actions`. Every input is linked to every action
-    with weight 0, so that evolution can take up what the machine never used.
+    The outputs are one for each state, and then `actions`. The `linked` pairs of an input and an
+    action get a link of weight 0, so that evolution can take up what the machine never used.
     """
     inputs = [
         *(machine.variables if variables is None else variables),
@@ -83,7 +85,8 @@ def compile_machine(
         links += _rule_links(machine, index)
     outputs = [NodeSpec(f"next.{name}", SIGMOID, 1.0, plasticity.logic) for name in machine.names]
     links += [(BIAS, output.name, -_LOGIC / 2) for output in outputs]
-    links += [(source, action.name, 0.0) for source in (BIAS, *inputs) for action in actions]
+    pairs = product((BIAS, *inputs), (action.name for action in actions))
+    links += [(*pair, 0.0) for pair in pairs if linked(*pair)]
     if len(links) > MAX_LINKS:
         raise UserError(
             f"this machine needs {len(links):,} links, and a network has at most {MAX_LINKS:,}; "
