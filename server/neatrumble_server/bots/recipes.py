@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple
 
-import msgspec
 from msgspec import Meta, Struct
 
+from neatrumble_server.bots.changes import changed, known
 from neatrumble_server.neat.settings import Breeding, Chance, Mutation, Size
-from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.errors import unknown
 from neatrumble_shared.layouts import LAYOUTS, Layout, Selection
 from neatrumble_shared.rewards import DEFAULT_REWARDS, PAPER_REWARDS
 from neatrumble_shared.rules import SCRIPTED_PILOTS
@@ -106,26 +106,8 @@ PRESETS = {
 
 
 def preset(name: str) -> Preset:
-    key = name.strip().lower()
-    if key not in PRESETS:
-        raise unknown("preset", name, PRESETS)
-    return PRESETS[key]
+    return PRESETS[known("preset", name, PRESETS)]
 
 
 def vary(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
-    """Apply nested changes, as read from TOML. `layout` may be a name from LAYOUTS."""
-    changes = dict(changes)
-    if isinstance(name := changes.get("layout"), str):
-        if name not in LAYOUTS:
-            raise unknown("layout", name, LAYOUTS)
-        changes["layout"] = msgspec.to_builtins(LAYOUTS[name])
-    try:
-        return msgspec.convert(_merged(msgspec.to_builtins(recipe), changes), Recipe)
-    except msgspec.ValidationError as error:
-        raise UserError(f"bad recipe: {error}") from None
-
-
-def _merged(base: Any, changes: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(changes, dict)):
-        return changes
-    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+    return changed(recipe, changes)

@@ -47,12 +47,11 @@ class Population:
         """Return a child, which is not yet a member."""
         breeding = self.breeding
         count = 1 + breeding.mates if rng.random() < breeding.crossover else 1
-        draw = (breeding.pressure, breeding.parents, count, np.array([draw_seed(rng)]))
-        first, *others = draw_parents(fitness, self.species, *draw).tolist()
-        if breeding.interbreeding and rng.random() < breeding.interbreeding:
-            anyone = draw_parents(fitness, np.zeros_like(self.species), *draw).tolist()
-            others = [slot for slot in anyone if slot != first][: count - 1]
-        parent, mates = self.genomes[first], [self.genomes[slot] for slot in others]
+        dice = np.array([draw_seed(rng)])
+        slots = draw_parents(
+            fitness, self.species, breeding.pressure, breeding.parents, count, dice
+        )
+        parent, *mates = (self.genomes[slot] for slot in slots.tolist())
         if mates:
             parent = cross(parent, mates, rng.random() < breeding.averaging, draw_seed(rng))
         return mutate(parent, mutation or breeding.mutation, draw_seed(rng))

@@ -41,5 +41,4 @@ class Breeding(Struct, frozen=True, forbid_unknown_fields=True):
     crossover: Chance = 0.75
     averaging: Chance = 0.4  # of a crossover averaging matching weights, not picking among them
     mates: Annotated[int, Meta(ge=1, le=32)] = 1  # other parents in a crossover
-    interbreeding: Chance = 0.0  # of the mates being the best of all, whatever their species
     mutation: Mutation = Mutation()

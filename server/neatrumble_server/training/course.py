@@ -7,8 +7,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.fitness import score, weights
 from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.duels import duel
-from neatrumble_server.training.lessons import give_lesson
-from neatrumble_server.training.titles import CONTENDERS
+from neatrumble_server.training.lessons import SHORTEST_LESSON, give_lesson
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 
 # A lesson grows with the bot's experience: finer differences take longer title matches to tell.
@@ -41,8 +40,9 @@ def train(bot: Bot, arena_hours: float, drill: Drill) -> Iterator[Progress]:
     start = bot.practised
     end = start + arena_hours * SHIP_SECONDS_PER_ARENA_HOUR
     least, most = (hours * SHIP_SECONDS_PER_ARENA_HOUR for hours in _LESSON_HOURS)
-    while end - bot.practised >= 4 * CONTENDERS * drill.arena_cost(bot):
+    while end - bot.practised >= SHORTEST_LESSON * drill.arena_cost(bot):
         effort = min(max(bot.practised * _LESSON_SHARE, least), most)
+        effort = max(effort, 2 * SHORTEST_LESSON * drill.arena_cost(bot))
         left = end - bot.practised
         effort = left if left < 1.5 * effort else effort
         give_lesson(bot, drill, effort)

@@ -13,10 +13,11 @@ from neatrumble_server.bots.fitness import score, weights
 from neatrumble_server.dice import draw_seed
 from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.training.drill import Drill, Genomes
-from neatrumble_server.training.titles import crown
+from neatrumble_server.training.titles import clear_winner, crown
 
 _SCOUTING_ARENAS = 16
 _FINALISTS, _FINAL_ARENAS = 3, 4
+_MARGIN = 2.0
 ARENAS_PER_LEAP = _SCOUTING_ARENAS + (_FINALISTS + 1) * _FINAL_ARENAS
 
 
@@ -28,10 +29,8 @@ def try_leap(bot: Bot, drill: Drill) -> bool:
     scouted = [score(tally, points) for tally in drill.tallies(bot, drill.send(bot, leaps))]
     finalists = [leaps[index] for index in np.argsort(scouted, kind="stable")[-_FINALISTS:]]
     tallies = drill.test(bot, [*finalists, champion], _FINAL_ARENAS)
-    scores = np.array([[score(tally, points) for tally in arenas] for arenas in tallies])
-    means, errors = scores.mean(1), scores.std(1, ddof=1) / np.sqrt(_FINAL_ARENAS)
-    best = int(means[:-1].argmax())
-    if means[best] - means[-1] <= 2 * np.hypot(errors[best], errors[-1]):
+    best = clear_winner(bot, tallies, _MARGIN)
+    if best == _FINALISTS:
         return False
     crown(bot, Specimen(finalists[best], tallies[best].sum(0), bot.rewards))
     return True

@@ -13,13 +13,20 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.training.drill import Drill, Genomes
 from neatrumble_server.training.flights import Sortie
 from neatrumble_server.training.leaps import ARENAS_PER_LEAP, try_leap
-from neatrumble_server.training.titles import CONTENDERS, crown, hold_title_match, leaders
+from neatrumble_server.training.titles import (
+    CONTENDERS,
+    LEAST_ARENAS,
+    crown,
+    hold_title_match,
+    leaders,
+)
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 
 _ARENAS_PER_BATCH = 6
 # The next batch is bred while this many fly, so that workers do not wait for the coordinator.
 _BATCHES_IN_FLIGHT = 2
 _TITLE_SHARE = 0.1
+SHORTEST_LESSON = CONTENDERS * LEAST_ARENAS + _ARENAS_PER_BATCH  # in arenas
 _MOST_LEAPS = 4
 # Excursions set out from the champion, so first there must be one that can fly and aim.
 _HOURS_BEFORE_EXCURSIONS = 16
@@ -55,7 +62,7 @@ def make_excursion(bot: Bot, drill: Drill, ship_seconds: float, niche: Mapping[s
 
 def _school(bot: Bot, drill: Drill, ship_seconds: float) -> None:
     arenas = int(ship_seconds / drill.arena_cost(bot))
-    title_arenas = max(round(arenas * _TITLE_SHARE / CONTENDERS), 1)
+    title_arenas = max(round(arenas * _TITLE_SHARE / CONTENDERS), LEAST_ARENAS)
     arenas -= title_arenas * CONTENDERS
     if bot.schooled_for and bot.schooled_for != bot.rewards and bot.recipe.archive:
         arenas -= _change_course(bot, drill, arenas // 2)

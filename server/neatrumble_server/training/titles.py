@@ -7,10 +7,13 @@ import numpy as np
 from neatrumble_server.bots.archive import Specimen, filed
 from neatrumble_server.bots.bot import MAX_ELDERS, Bot
 from neatrumble_server.bots.fitness import score, weights
+from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.crossover import cross
 from neatrumble_server.training.drill import Drill, Genomes
 
 CONTENDERS = 3
+LEAST_ARENAS = 6
+_MARGIN = 1.0
 
 
 def leaders(bot: Bot) -> tuple[Genomes, Genomes]:
@@ -39,11 +42,25 @@ def hold_title_match(bot: Bot, drill: Drill, arenas: int, trail: Sequence[Genome
     contenders = [fittest, tuple(cross(last, earlier, True, 0) for last, *earlier in averages)]
     reigning = bot.answer()
     contenders += [reigning.genomes] if reigning else []
-    tallies = drill.test(bot, contenders, arenas).sum(1)
-    points = weights(bot.rewards, bot.recipe)
-    winner = int(np.argmax([score(tally, points) for tally in tallies]))
-    champion = Specimen(contenders[winner], tallies[winner], bot.rewards)
+    tallies = drill.test(bot, contenders, arenas)
+    winner = clear_winner(bot, tallies, _MARGIN) if reigning else _scores(bot, tallies)[0].argmax()
+    champion = Specimen(contenders[winner], tallies[winner].sum(0), bot.rewards)
     crown(bot, champion)
     if reigning is None or champion.genomes is not reigning.genomes:
         bot.elders = (*bot.elders, champion.genomes)[-MAX_ELDERS:]
     return champion
+
+
+def _scores(bot: Bot, tallies: Floats) -> tuple[Floats, Floats]:
+    """Each brain's fitness over its arenas, and the standard error of that."""
+    points = weights(bot.rewards, bot.recipe)
+    scores = np.array([[score(tally, points) for tally in arenas] for arenas in tallies])
+    return scores.mean(1), scores.std(1, ddof=1) / np.sqrt(scores.shape[1])
+
+
+def clear_winner(bot: Bot, tallies: Floats, margin: float) -> int:
+    """The last brain holds the title, and keeps it unless beaten by so many standard errors."""
+    means, errors = _scores(bot, tallies)
+    best = int(means.argmax())
+    clear = means[best] - means[-1] > margin * np.hypot(errors[best], errors[-1])
+    return best if clear else len(means) - 1

@@ -1,0 +1,39 @@
+"""`neatrumble-server duel`."""
+
+from typing import Annotated
+
+import typer
+
+from neatrumble_server.cli.options import Database, Json, Seed, Workers, report
+
+Side = Annotated[str, typer.Argument(help="A save, or a scripted pilot such as hunter or ace.")]
+# Below this, starting worker processes takes longer than the duel.
+_MINUTES_WORTH_WORKERS = 600
+
+
+def duel(
+    a: Side,
+    b: Side,
+    minutes: Annotated[float, typer.Option(help="Simulated minutes.")] = 30.0,
+    seed: Seed = 0,
+    workers: Workers = None,
+    db: Database = None,
+    as_json: Json = False,
+) -> None:
+    """Five ships a side, evolution frozen. A ratio above 1 means that A is the stronger."""
+    from neatrumble_server import api
+    from neatrumble_server.training.executors import core_count
+
+    workers = workers or (core_count() if minutes >= _MINUTES_WORTH_WORKERS else 1)
+    result = api.duel(a, b, minutes=minutes, seed=seed, workers=workers, db=db)
+    text = (
+        f"{a} lost {result.a_lost} ships and {b} lost {result.b_lost} in {minutes:g} minutes: "
+        f"ratio {result.ratio:.2f} (95% interval {result.low:.2f} to {result.high:.2f})."
+    )
+    if result.ratio > 1 and not result.engaged:
+        text += f" That is no win: {b} lost fewer than two ships a minute."
+    report(result._asdict() | {"engaged": result.engaged}, text, as_json)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(duel)

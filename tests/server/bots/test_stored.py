@@ -1,0 +1,77 @@
+import msgspec
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from neatrumble_server.arena.tally import COLUMNS
+from neatrumble_server.bots.stored import StoredBot, digest_of, genomes_of, restore, store
+from neatrumble_server.neat.genome import Genome
+from neatrumble_server.training.course import train
+from neatrumble_server.training.drill import Drill
+from neatrumble_server.training.executors import InlineExecutor
+from neatrumble_shared.errors import UserError
+from tests.support.bots import small_bot
+
+
+@pytest.fixture(scope="module")
+def bot():
+    bot = small_bot(layout="modular")
+    list(train(bot, 0.2, Drill(InlineExecutor())))
+    return bot
+
+
+def genomes(bot):
+    return {genome.digest: Genome.from_bytes(genome.to_bytes()) for genome in genomes_of(bot)}
+
+
+def test_restored_bot_goes_on_exactly_and_reuses_no_id(bot):
+    stored = msgspec.msgpack.decode(msgspec.msgpack.encode(store(bot)), type=StoredBot)
+    twins = bot.copy(), restore(stored, genomes(bot))
+    for twin in twins:
+        list(train(twin, 0.2, Drill(InlineExecutor())))
+    assert store(twins[0]) == store(twins[1])
+    assert digest_of(twins[:1]) == digest_of(twins[1:]) != digest_of([bot])
+    assert min(twins[1].stables[0].population.ids) >= bot.stables[0].population.next_id
+
+
+def test_save_from_before_a_term_existed_still_opens(bot):
+    stored, kept = store(bot), [index for index, name in enumerate(COLUMNS) if name != "beacon"]
+
+    def without(data):
+        return np.frombuffer(data).reshape(-1, len(COLUMNS))[:, kept].tobytes()
+
+    older = replace(
+        stored,
+        columns=[COLUMNS[index] for index in kept],
+        rewards={name: value for name, value in stored.rewards.items() if name != "beacon"},
+        stables=[
+            replace(s, practice=without(s.practice), live=without(s.live)) for s in stored.stables
+        ],
+        archive=[replace(specimen, tally=without(specimen.tally)) for specimen in stored.archive],
+    )
+    restored = restore(older, genomes(bot))
+    assert restored.rewards == bot.rewards
+    assert (restored.stables[0].practice[:, kept] == bot.stables[0].practice[:, kept]).all()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"next_id": 3}, "used twice"),
+        ({"ids": [1] * 16}, "incomplete"),
+        ({"practice": b"1234"}, "wrong size"),
+        ({"live": np.full(16 * len(COLUMNS), np.nan).tobytes()}, "out of range"),
+        ({"genomes": ["0"] * 16}, "missing"),
+    ],
+)
+def test_inconsistent_bot_is_refused(bot, change, message):
+    stored = store(bot)
+    stables = [replace(stored.stables[0], **change), stored.stables[1]]
+    with pytest.raises(UserError, match=message):
+        restore(replace(stored, stables=stables), genomes(bot))
+
+
+def test_genome_in_the_wrong_module_is_refused(bot):
+    stored = store(bot)
+    with pytest.raises(UserError, match="not those of its module"):
+        restore(replace(stored, stables=stored.stables[::-1]), genomes(bot))

@@ -1,0 +1,58 @@
+"""`train` and `duel`, run as a user runs them."""
+
+import csv
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+SERVER = [sys.executable, "-c", "from neatrumble_server.cli.main import main; main()"]
+
+
+def run(*words):
+    return subprocess.run([*SERVER, *map(str, words)], capture_output=True, text=True)
+
+
+def test_trained_save_has_curves_and_can_duel(tmp_path):
+    recipe, curves, plot = tmp_path / "recipe.toml", tmp_path / "c.csv", tmp_path / "c.png"
+    recipe.write_bytes(b'\xef\xbb\xbflayout = "Modular"\r\n[breeding]\r\nsize = 20\r\n')
+    trained = run(
+        *("train", "Vega", "--arena-hours", 0.3, "--workers", 1, "--reward", "speed=0.1"),
+        *("--against", "hunter", "--against", "self", "--recipe", recipe),
+        *("--csv", curves, "--plot", plot, "--json"),
+    )
+    saved = json.loads(trained.stdout)
+    assert (saved["name"], saved["version"], len(saved["digest"])) == ("Vega", 1, 64)
+    assert "against ace" in trained.stderr
+    [row] = csv.DictReader(curves.read_text().splitlines())
+    assert float(row["strength"]) == saved["strength"]
+    assert plot.read_bytes().startswith(b"\x89PNG")
+    result = json.loads(run("duel", "ace", "vega", "--minutes", 6, "--json").stdout)
+    assert result["low"] <= result["ratio"] == result["b_lost"] / result["a_lost"] <= result["high"]
+
+
+def test_ctrl_c_keeps_the_work():
+    command = [*SERVER, "train", "Vega", "--arena-hours", "5000", "--workers", "1", "--json"]
+    with subprocess.Popen(command, stdout=-1, stderr=-1, text=True) as training:
+        assert "against ace" in training.stderr.readline()
+        training.send_signal(signal.SIGINT)
+        saved = json.loads(training.communicate()[0])
+    assert training.returncode == 0 and 0 < saved["arena_hours"] < 5000
+    listed = json.loads(run("library", "list", "--json").stdout)
+    assert saved["digest"] in [save["digest"] for save in listed]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("train", "x", "--reward", "sped=1"), "did you mean 'speed'"),
+        (("train", "x", "--csv", "no/such/folder.csv"), "cannot write"),
+        (("duel", "ace", "nobody"), "nobody"),
+    ],
+)
+def test_mistake_gets_one_plain_line(words, message):
+    result = run(*words)
+    [line] = result.stderr.splitlines()
+    assert result.returncode == 1 and message in line and result.stdout == ""
