@@ -58,7 +58,8 @@ def parse_machine(text: str, origin: str = "machine") -> Machine:
     """Read a machine, or raise UserError. `origin` names the text in messages."""
     if len(text) > MAX_CHARACTERS:
         raise UserError(f"{origin}: a machine has at most {MAX_CHARACTERS:,} characters")
-    text = text.removeprefix("\ufeff")
+    # Text pasted from a web page brings no-break spaces, which TOML refuses and nobody can see.
+    text = text.removeprefix("\ufeff").replace("\xa0", " ")
     try:
         return _machine(tomllib.loads(text))
     except _Mistake as mistake:

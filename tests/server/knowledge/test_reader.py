@@ -71,8 +71,9 @@ def test_ways_of_typing_a_condition_agree(when):
         SENTRY.replace("\n", "\r\n").encode(),
         SENTRY.upper().replace("TRUE", "true").encode(),
         SENTRY.replace('"aim"', '" aim "').encode(),
+        SENTRY.replace(" ", "\xa0").encode(),
     ],
-    ids=["bom", "crlf", "capitals", "padding"],
+    ids=["bom", "crlf", "capitals", "padding", "no-break spaces"],
 )
 def test_ways_of_saving_a_file_agree(tmp_path, saved):
     (tmp_path / "m.toml").write_bytes(saved)
