@@ -20,7 +20,7 @@ _STARS = (
 )
 
 
-def _in_line(source: str, output: str) -> bool:
+def in_line(source: str, output: str) -> bool:
     """Whether a first generation has this link. Mutation can add any other.
 
     The world looks the same in a mirror, so at first what lies to the side feeds only sideways
@@ -37,7 +37,7 @@ def _in_line(source: str, output: str) -> bool:
 def blank_bot(name: str, recipe: Recipe, rewards: Mapping[str, float], seed: int) -> Bot:
     rng = np.random.default_rng([seed, 1])
     size, spread = recipe.breeding.size, recipe.first_weights
-    linked = _in_line if recipe.first_links == "aligned" else lambda source, output: True
+    linked = in_line if recipe.first_links == "aligned" else lambda source, output: True
     founders = [
         random_genomes(module.inputs, output_nodes(module), size, spread, rng, linked)
         for module in recipe.layout.modules

@@ -10,7 +10,7 @@ from neatrumble_server.arena.state import LEDGERS_PER_SEAT
 from neatrumble_server.bots.archive import Specimen
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, output_nodes
-from neatrumble_server.bots.factory import _in_line, found_bot
+from neatrumble_server.bots.factory import in_line, found_bot
 from neatrumble_server.bots.fitness import close_episode
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import ELDER, Recipe
@@ -72,7 +72,7 @@ def machine_brain(machine: Machine) -> Brain:
 
 def _linked(source: str, action: str) -> bool:
     """A blank bot's first links. With links from the states too, a bot learned half as well."""
-    return not source.startswith("state.") and _in_line(source, action)
+    return not source.startswith("state.") and in_line(source, action)
 
 
 def machine_bot(
