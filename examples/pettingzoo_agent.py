@@ -1,13 +1,13 @@
-"""Two agents of your own meet two scripted pilots, through PettingZoo."""
+"""A team of three agents of your own meets scripted pilots, through PettingZoo."""
 
 from neatrumble_server.api.env import ArenaEnv
 
 sensors = ["ship1.seen", "centre.dx", "centre.dy"]
-env = ArenaEnv(2, ["hunter", "turret"], sensors=sensors, seconds=120)
+env = ArenaEnv(3, ["hunter", "hunter", "ace"], sensors=sensors, teams=True, seconds=120)
 
 
 def policy(observation):
-    """The nearest ship lies straight ahead, along x: circle it and fire, or seek the centre."""
+    """The nearest enemy lies straight ahead, along x: circle it and fire, or seek the centre."""
     seen, centre_x, centre_y = observation
     return [0.5, 1, 1, 0, 0] if seen else [centre_x, centre_y, 0, 0, 0]
 

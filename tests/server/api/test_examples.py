@@ -24,7 +24,7 @@ def test_train_and_duel(capsys):
 def test_pettingzoo_agent(capsys):
     runpy.run_path(ROOT / "examples" / "pettingzoo_agent.py")
     kills = re.findall(r"agent_\d: -?\d+ points, (\d+) kills", capsys.readouterr().out)
-    assert len(kills) == 2
+    assert len(kills) == 3
     assert sum(map(int, kills)) > 0
 
 
