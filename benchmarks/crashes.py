@@ -60,7 +60,7 @@ def crash_test(folder, kills, *, bots=10, seed=0, db=None, settings=SETTINGS, lo
             end = time.time() + luck.uniform(0, longest if kill % 10 == 5 else min(longest, 2.5))
             if kill % 2 == 0:
                 saver.start()
-            while not seen or time.time() < end:
+            while not (seen and confirmed) or time.time() < end:
                 births = sum(bot.births for bot in ask(link, requests.GetStatus()).bots)
                 seen.append((time.time(), births))
                 time.sleep(min(0.25, max(end - time.time(), 0)))

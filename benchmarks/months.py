@@ -18,6 +18,7 @@ import time
 from pathlib import Path
 
 import psutil
+from numba.core.event import install_recorder
 
 from neatrumble_client.connection import Connection
 from neatrumble_server.host import errands, keeping, network
@@ -43,7 +44,8 @@ def _visit(address, number):
         link.wait_ready()
         link.send_controls(Controls(1, 0, 0, 1))
         ask(link, requests.Inspect("Vega"))
-        ask(link, requests.Say("hello"))
+        ask(link, requests.Steer({"beacon": number % 2 / 100}))
+        ask(link, requests.Praise("Vega", good=number % 2 == 0))
 
 
 def _most_kept(days):
@@ -75,7 +77,8 @@ async def _live(hall, address, folder, births, joins, days):
         return sum(resident.bot.births for resident in hall.game.residents)
 
     start, end = time.time(), days * 86400
-    times = [*range(0, round(end - 3600), 3600), *range(round(end - 3600), round(end), 30)]
+    last_hour = max(round(end - 3600), 0)
+    times = [*range(0, last_hour, 3600), *range(last_hour, round(end), 30)]
     samples, first, joined, saved = [], born(), 0, 0
     for step in range(1, _SAMPLES + 1):
         share = step / _SAMPLES
@@ -122,7 +125,9 @@ async def months(folder, births, joins, days, *, bots=10, episode_seconds=4):
         hall = await open_hall(settings, clerk, slack, afresh=True)
         serving = asyncio.create_task(serve_hall(hall, listener, None, stop, ready.set_result))
         try:
-            return await _live(hall, (await ready).address, folder, births, joins, days)
+            with install_recorder("numba:compiler_lock") as compiling:
+                outcome = await _live(hall, (await ready).address, folder, births, joins, days)
+            return outcome | {"kernels_compiled_in_play": len(compiling.buffer)}
         finally:
             stop.set()
             await serving

@@ -1,13 +1,14 @@
 import pytest
 
 from neatrumble_shared.wire import requests
-from tests.support.servers import Server, ask
+from tests.support.servers import QUIET, Server, ask
 
 
 @pytest.fixture(scope="session")
 def _running(tmp_path_factory):
     options = ("--bots", "3", "--seats", "8", "--from", "blank", "--seed", "1")
-    with Server(tmp_path_factory.mktemp("server"), *options) as server:
+    settings = f"{QUIET}[hero]\nswarm = 2\nround_seconds = 5\n[quotas]\nsaves = 3\n"
+    with Server(tmp_path_factory.mktemp("server"), *options, settings=settings) as server:
         ask(server.admin(), requests.Save("beginning"))
         yield server
 

@@ -1,0 +1,47 @@
+"""What needs no game. The rest is tested with a real server, in tests/server/host."""
+
+import socket
+import threading
+
+import pytest
+from websockets.sync.server import serve
+
+from neatrumble_client.connection import Connection
+from neatrumble_client.local_server import LocalServer
+from neatrumble_shared.controls import Controls
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.requests import GetStatus
+
+
+def test_a_closed_port_says_what_to_check_and_fails_every_request():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with Connection(f"127.0.0.1:{unused.getsockname()[1]}", code="x", name="Ann") as link:
+            early = link.request(GetStatus())
+            with pytest.raises(UserError, match="no server answers"):
+                link.wait_ready()
+            for future in (early, link.request(GetStatus())):
+                assert isinstance(future.exception(10), UserError)
+            assert (link.state, link.poll(), link.send_controls(Controls())) == ("closed", [], 1)
+
+
+def test_another_kind_of_server_is_reached_without_a_proxy_and_refused(monkeypatch):
+    with (
+        socket.socket() as unused,
+        serve(lambda peer: peer.send(peer.recv()[:5]), "127.0.0.1", 0) as other,
+    ):
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{unused.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        threading.Thread(target=other.serve_forever).start()
+        link = Connection(f"127.0.0.1:{other.socket.getsockname()[1]}", code="x", name="Ann")
+        with pytest.raises(UserError, match="makes no sense"):
+            link.wait_ready()
+
+
+def test_a_local_server_that_cannot_start_says_why():
+    server = LocalServer(lan=False, options=["--preset", "papr"])
+    with pytest.raises(UserError, match="did you mean 'paper'"):
+        server.ready.result(120)
+    server.stop()
+    assert not server.running

@@ -1,0 +1,94 @@
+from typing import get_args
+
+import pytest
+
+from neatrumble_server.host.desks import dispatch
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.snapshot import Snapshot
+from tests.support.servers import ADMIN_CODE, CODE, ask, heard, until
+
+ADMIN_ONLY = [
+    *(requests.Kick("Ann"), requests.Unban("Ann"), requests.ListBans(), requests.Lock()),
+    *(requests.SetPace(0), requests.SetPractice(1), requests.SetMode("hero")),
+    *(requests.SetCodes(), requests.RollBack(0), requests.Delete("beginning")),
+]
+CHANGING_BOTS = [
+    *(requests.Steer({"speed": 1}), requests.Undo(), requests.Praise("Vega")),
+    *(requests.Adopt("Vega"), requests.PlaceBeacon((1, 1)), requests.AddBot()),
+    *(requests.AddPartner("ace"), requests.Remove("Vega"), requests.Load("beginning")),
+]
+
+
+def test_every_request_has_exactly_one_desk():
+    desks = [*dispatch.FOR_ANYONE, *dispatch.UNLESS_LOCKED, *dispatch.FOR_ADMINS]
+    assert sorted(desks, key=str) == sorted(get_args(requests.AnyRequest), key=str)
+
+
+def test_a_player_cannot_do_what_admins_do(server):
+    player = server.join("Player")
+    for request in ADMIN_ONLY:
+        with pytest.raises(UserError, match="only an admin"):
+            ask(player, request)
+    with pytest.raises(UserError, match="not the admin code"):
+        ask(player, requests.Elevate(CODE))
+
+
+def test_a_lock_stops_players_changing_the_bots_but_not_saving_them(server):
+    player, admin = server.join("Player"), server.admin()
+    ask(admin, requests.Lock())
+    until(lambda: player.roster and player.roster.locked)
+    for request in CHANGING_BOTS:
+        with pytest.raises(UserError, match="locked"):
+            ask(player, request)
+    assert ask(player, requests.Save("under lock")).version == 1
+    ask(admin, requests.Steer({"speed": 1}))
+    assert server.status().rewards["speed"] == 1
+
+
+def test_the_kicked_can_return_and_the_banned_cannot_under_any_name(server):
+    admin, token = server.admin(), "m" * 16
+    mallory = server.join("Mallory", token=token)
+    ask(admin, requests.Kick("mallory", reason="calm down"))
+    until(lambda: mallory.state == "closed")
+    assert mallory.goodbye.reason == "Boss kicked you: calm down"
+
+    with server.join("Mallory", token=token) as mallory:
+        ask(mallory, requests.Adopt("Vega"))
+    until(lambda: not server.status().players)
+    ask(admin, requests.Kick("Mallory", ban=True))
+    with pytest.raises(UserError, match="banned"):
+        server.join("Innocent", token=token)
+    assert server.status().bots[0].owner is None
+    assert ask(admin, requests.ListBans()).names == ["Mallory"]
+    ask(admin, requests.Unban("MALLORY"))
+    missed = [entry.text for entry in server.join("Mallory", token=token).welcome.missed]
+    assert missed == ["banned Mallory", "lifted the ban on MALLORY"]
+
+
+def test_new_codes_shut_out_the_old_ones_and_other_admins(server):
+    admin, deputy = server.admin(), server.join("Deputy", admin=True)
+    codes = ask(admin, requests.SetCodes("", ""))
+    try:
+        with pytest.raises(UserError, match="code is wrong"):
+            server.join("Ann", code=CODE)
+        with pytest.raises(UserError, match="only an admin"):
+            ask(deputy, requests.Lock())
+        with pytest.raises(UserError, match="must differ"):
+            ask(admin, requests.SetCodes(codes.admin_code.upper()))
+        assert not server.join("Ann", code=codes.code).welcome.admin
+        assert codes.admin_code not in server.log
+    finally:
+        ask(admin, requests.SetCodes(CODE, ADMIN_CODE))
+
+
+def test_the_game_pauses_and_fast_forwards_and_runs_on_when_all_have_left(server):
+    host = server.join("Host", admin=True)
+    for speed in (8, 0):
+        ask(host, requests.SetPace(speed))
+        first = heard(host, Snapshot, lambda snapshot, speed=speed: snapshot.speed == speed)
+        second = heard(host, Snapshot)
+        assert (second.tick > first.tick) == (speed > 0)
+        assert second.tick - first.tick <= speed * (second.beat - first.beat)
+    host.close()
+    until(lambda: server.status().speed == 1)

@@ -1,0 +1,76 @@
+"""The client's terminal commands, against a real server."""
+
+import json
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from neatrumble_client import commands
+from neatrumble_shared.errors import UserError
+from tests.support.servers import ADMIN_CODE, CODE
+
+
+@pytest.fixture
+def run(server):
+    app = typer.Typer()
+    commands.register(app)
+
+    def run(command, *words, code=CODE):
+        arguments = [command, server.address, *map(str, words)]
+        ran = CliRunner().invoke(
+            app, arguments, env={"NEATRUMBLE_CODE": code}, catch_exceptions=False
+        )
+        assert ran.exit_code == 0, ran.output
+        return json.loads(ran.stdout) if "--json" in words else ran.stdout
+
+    return run
+
+
+def test_status_steer_undo_and_log(run, server):
+    server.join("[red]Ann")
+    assert (
+        run("steer", "Speed=-0.5", "fire=1", "--name", "Terry")
+        == "set speed to -0.50, fire to +1.00\n"
+    )
+    status = run("status", "--json")
+    assert status["tick"] > 0 and status["rewards"]["speed"] == -0.5
+    assert status["behaviour"].keys() == status["rewards"].keys()
+    assert [person["name"] for person in status["players"]] == ["[red]Ann"]
+    assert status["bots"][0].keys() >= {"name", "births"}
+    assert "Flying: [red]Ann" in run("status")
+    assert "undid Terry's" in run("undo")
+    assert [entry["action"] for entry in run("log", "--json")[-2:]] == ["steer", "undo"]
+    with pytest.raises(UserError, match="between -1 and 1"):
+        run("steer", "speed=2")
+
+
+def test_save_pull_push_load_and_delete(run, tmp_path):
+    saved = run("save", "by terminal", "--note", "a note", "--json")
+    pulled = run("pull", "by terminal@1", tmp_path / "file", "--json")
+    pushed = run("push", tmp_path / "file", "--as", "pushed", "--json")
+    assert saved["digest"] == pulled["digest"] == pushed["digest"]
+    assert (pushed["name"], pushed["version"]) == ("pushed", 1)
+    assert "loaded pushed@1" in run("load", "pushed")
+    assert "a note" in run("saves")
+    assert run("delete", "pushed", code=ADMIN_CODE) == "deleted pushed@1\n"
+    with pytest.raises(UserError, match="cannot write"):
+        run("pull", "by terminal", tmp_path / "nowhere" / "file")
+
+
+def test_an_admins_commands(run, server):
+    server.join("Pest")
+    for words, answer in (
+        (["ban", "Pest"], "banned Pest"),
+        (["bans"], "Pest"),
+        (["unban", "Pest"], "lifted"),
+        (["lock"], "locked"),
+        (["pace", 0], "paused"),
+        (["practice", 0], "stopped practice"),
+        (["status"], "paused, locked"),
+        (["unlock"], "unlocked"),
+        (["mode", "FREE"], "nothing changed"),
+        (["codes"], CODE),
+        (["rollback", "0 s"], "rolled back to auto:main@"),
+    ):
+        assert answer in run(*words, code=ADMIN_CODE)
