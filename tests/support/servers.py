@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
@@ -75,6 +75,8 @@ class Server:
         self.kill()
 
     def start(self, *options):
+        if self.process:
+            self.process.stdin.close()
         place = ["--host", "127.0.0.1", "--port", str(self.port), "--no-discovery"]
         with self._log.open("a") as log:
             self.process = psutil.Popen(
@@ -96,8 +98,7 @@ class Server:
 
     def stop(self):
         self.process.terminate()
-        with self.process.stdin:
-            return self.process.wait(PATIENCE)
+        return self.process.wait(PATIENCE)
 
     def kill(self):
         """Like a power cut: the workers get no chance to finish either."""
@@ -105,17 +106,17 @@ class Server:
             for process in (*self.process.children(), self.process):
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
-        with self.process.stdin:
-            self.process.wait(PATIENCE)
+        self.process.stdin.close()
+        self.process.wait(PATIENCE)
 
     def worker(self, module):
         children = self.process.children()
         return next((child for child in children if module in " ".join(child.cmdline())), None)
 
     def link(self, name, *, admin=False, address=None, **options):
-        """A connection that may yet be refused. Each is another person, unless given a token."""
+        """A connection that may yet be refused. Each name is another person by default."""
         code = self.told["admin_code" if admin else "code"]
-        options = {"code": code, "token": secrets.token_hex(16)} | options
+        options = {"code": code, "token": f"the token of {name}".ljust(16)} | options
         self._links.append(Connection(address or self.address, name=name, **options))
         return self._links[-1]
 
@@ -125,7 +126,7 @@ class Server:
         return link
 
     def admin(self):
-        return self.join("Boss", admin=True, role="console", token="the-admin's-token")
+        return self.join("Boss", admin=True, role="console")
 
     def dismiss(self):
         while self._links:
@@ -135,11 +136,11 @@ class Server:
         with self.join("Clerk", role="console") as link:
             return ask(link, GetStatus())
 
-    def raw(self, greeting=None, **options):
-        socket = connect(f"ws://{self.address}", proxy=None, close_timeout=0.2, **options)
-        if greeting:
+    @contextmanager
+    def raw(self, greeting, **options):
+        with connect(f"ws://{self.address}", proxy=None, close_timeout=0.2, **options) as socket:
             socket.send(encode(greeting))
-        return socket
+            yield socket
 
     def get(self, path, **headers):
         request = urllib.request.Request(f"http://{self.address}{path}", headers=headers)

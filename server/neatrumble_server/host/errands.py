@@ -25,7 +25,7 @@ _LISTED = 500
 class Author(NamedTuple):
     name: str
     id: str
-    quota: int | None  # of saves; None for an admin
+    admin: bool
 
 
 def _told(info: SaveInfo) -> results.SaveInfo:
@@ -50,8 +50,12 @@ def _told(info: SaveInfo) -> results.SaveInfo:
 
 
 def _check_quota(office: Office, author: Author) -> None:
-    if author.quota is not None and office.library.count_owned(author.id) >= author.quota:
-        raise UserError(f"you have reached your {author.quota} saves; ask an admin to delete some")
+    quotas, sizes = office.settings.quotas, office.library.sizes_owned(author.id)
+    if not author.admin and (len(sizes) >= quotas.saves or sum(sizes) >= quotas.megabytes * 1e6):
+        raise UserError(
+            f"you have used up your {quotas.saves} saves or {quotas.megabytes} MB; "
+            "ask an admin to delete some"
+        )
 
 
 def _shared(office: Office, ref: str) -> str:

@@ -37,6 +37,7 @@ class Quotas(Struct, frozen=True, forbid_unknown_fields=True):
     """For each person who is not an admin."""
 
     saves: Count = 200
+    megabytes: Count = 500
     saves_per_hour: Count = 60
     loads_per_hour: Count = 120
     adoptions: Count = 3

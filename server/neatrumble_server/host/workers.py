@@ -27,6 +27,7 @@ from neatrumble_shared.errors import UserError
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 _NUMBER = struct.Struct("<Q")
+_NICEST = 19
 
 
 class WorkerLost(Exception):
@@ -107,7 +108,8 @@ class Worker:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                start_new_session=True,
+                # Out of Ctrl-C's reach, but in this session: Linux weighs niceness only within one.
+                process_group=0,
             )
         writer, reader = self._process.stdin, self._process.stdout
         assert writer is not None and reader is not None
@@ -140,6 +142,10 @@ def serve(module: str, niceness: int) -> None:
     import_module(module)
     if hasattr(os, "nice"):
         os.nice(niceness)
+    if niceness == _NICEST and hasattr(os, "SCHED_IDLE"):
+        # Even the nicest process finishes its time slice before a tick that falls due can run.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     while True:
         wrapped = _Wrapper(_perform(calls.get()))
         try:

@@ -183,7 +183,8 @@ class MixPart(Struct, frozen=True, forbid_unknown_fields=True):
     save: Label
     module: Label | None = None  # by default all of them
     bot: Label | None = None
-    ranks: Annotated[tuple[Annotated[int, Meta(ge=1, le=1000)], ...], Meta(max_length=1000)] = ()
+    # Hand-picked members, as `ListMembers` ranks them; 0 is the champion.
+    ranks: Annotated[tuple[Annotated[int, Meta(ge=0, le=1000)], ...], Meta(max_length=1000)] = ()
 
 
 class Mix(Request[SaveInfo], frozen=True):

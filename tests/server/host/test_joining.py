@@ -39,8 +39,8 @@ def test_another_version_is_named_before_the_code_is_looked_at(server):
 
 
 def test_a_browser_is_refused(server):
-    with pytest.raises(InvalidStatus, match="403"):
-        server.raw(origin="http://127.0.0.1")
+    with pytest.raises(InvalidStatus, match="403"), server.raw(hello(), origin="http://127.0.0.1"):
+        pass
     with pytest.raises(urllib.error.HTTPError, match="403"):
         server.get("/metrics", Origin="null")
 

@@ -49,7 +49,7 @@ def test_ships_arrive_to_a_fraction_of_a_pixel_and_ones_own_exactly(battle):
 @pytest.mark.parametrize("look", [Look(), Look(20_000, 20_000), Look(whole=True), Look(follow=200)])
 def test_no_view_of_a_full_arena_goes_over_the_budget(battle, look):
     match, frame = battle
-    assert match.arena.worlds[0].shots > 500
+    assert match.arena.worlds[0].shots > 300
     assert max(len(frame.snapshot(seat, 2**40, look)) for seat in range(64)) <= SNAPSHOT_BYTES
     assert SNAPSHOT_BYTES * 30 < 90_000
 

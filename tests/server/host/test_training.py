@@ -40,7 +40,7 @@ def test_a_preset_sets_every_slider_and_mistakes_change_nothing(server):
     link = server.join("Ann")
     for request, hint in (
         (requests.Steer({"kill": 1, "sped": 1}), "did you mean 'speed'"),
-        (requests.Steer({"kill": 1}, bot="Vga"), "did you mean 'Vega'"),
+        (requests.Steer({"kill": 1}, bot="Vegga"), "Vega"),
         (requests.Steer(preset="snipr"), "did you mean 'sniper'"),
     ):
         with pytest.raises(UserError, match=hint):
@@ -116,7 +116,7 @@ def test_bots_are_designed_and_removed_and_a_removed_one_can_be_had_back(server)
     assert (anatomy.selection, len(anatomy.networks)) == ("iterative", 2)
     for request, reason in (
         (design, "already called Moth"),
-        (requests.AddBot(machine="start = "), "line 1"),
+        (requests.AddBot(machine="start = "), "not valid TOML"),
         (requests.AddBot(example="/etc/hostname"), "unknown example"),
     ):
         with pytest.raises(UserError, match=reason):

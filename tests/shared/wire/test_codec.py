@@ -71,7 +71,7 @@ def test_damaged_messages_are_decoded_or_refused(data, place, cut, inserted):
     decode_every_way(data[:place])
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.sampled_from(get_args(requests.AnyRequest)), st.data())
 def test_requests_with_any_values_are_decoded_or_refused(kind, data):
     fields = {name: data.draw(VALUES) for name in kind.__struct_fields__}

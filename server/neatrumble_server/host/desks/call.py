@@ -46,9 +46,7 @@ class Call:
 
     @property
     def author(self) -> Author:
-        visitor = self.visitor
-        quota = None if visitor.admin else self.hall.settings.quotas.saves
-        return Author(visitor.name, visitor.id, quota)
+        return Author(self.visitor.name, self.visitor.id, self.visitor.admin)
 
     def spend(self, kind: Literal["saves", "loads"]) -> None:
         limits = self.limits
