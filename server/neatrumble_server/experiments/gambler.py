@@ -53,7 +53,8 @@ def blackjack_genome(machine: Machine) -> Genome:
         )
         for rule in machine.rules
     )
-    variables = dict.fromkeys(_RANGES, (-1.0, 1.0))
+    # With no ends to the ranges, even a threshold such as `hand >= 21` is free to move.
+    variables = dict.fromkeys(_RANGES, (-np.inf, np.inf))
     return compile_machine(replace(machine, variables=variables, rules=rules))
 
 
