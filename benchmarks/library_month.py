@@ -72,7 +72,10 @@ def month(url, bot_count, write_all):
             if now in MEASURED:
                 stored = sorted(info.created for info in autosaves.history())
                 assert stored == [autosave.created for autosave in kept]
-                print(f"day {now // DAY}: {len(kept)} autosaves, {megabytes(library):.0f} MB")
+                print(
+                    f"day {now // DAY}: {len(kept)} autosaves, {megabytes(library):.0f} MB",
+                    flush=True,
+                )
     sizes = [len(genome.to_bytes()) for bot in bots for genome in genomes_of(bot)]
     print(f"{len(sizes)} genomes of {statistics.mean(sizes):.0f} bytes in each autosave")
     print(f"{len(seconds)} written, in a median of {statistics.median(seconds):.2f} s each")

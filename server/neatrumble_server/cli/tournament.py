@@ -52,7 +52,7 @@ def tournament(
     with open_library(db) as library:
         for file in filter(None, (ranking_file, duels_file)):
             library.database.check_apart(file)
-            if file.is_dir() or not file.parent.is_dir():
+            if (file.exists() and not file.is_file()) or not file.parent.is_dir():
                 raise UserError(f"cannot write {file}: name a file in a folder that exists")
         entrants = _entrants(library, names or [*YARDSTICKS, *{s.name for s in library.saves()}])
     total, pairings = len(entrants) * (len(entrants) - 1) // 2, []

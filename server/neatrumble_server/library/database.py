@@ -74,7 +74,8 @@ def _sqlite_engine(url: URL, patience: float) -> Engine:
 
 
 def _postgresql_engine(url: URL, patience: float) -> Engine:
-    limits = {
+    defaults = {
+        "client_encoding": "utf8",
         "connect_timeout": max(round(patience), 2),
         "keepalives_idle": 10,
         "keepalives_interval": 5,
@@ -84,7 +85,7 @@ def _postgresql_engine(url: URL, patience: float) -> Engine:
     try:
         return create_engine(
             url.update_query_dict(
-                {name: str(value) for name, value in limits.items()} | {**url.query}
+                {name: str(value) for name, value in defaults.items()} | {**url.query}
             ),
             pool_pre_ping=True,
         )

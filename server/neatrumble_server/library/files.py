@@ -118,12 +118,15 @@ def read_file(path: Path) -> bytes:
 def replacing(path: Path) -> Iterator[Path]:
     """Give a scratch path that becomes `path` only once it is whole and on the disk."""
     try:
-        with tempfile.TemporaryDirectory(prefix=".neatrumble-", dir=path.parent) as folder:
+        if path.exists() and not path.is_file():
+            raise UserError(f"cannot write {path}: it is a folder, pipe or device")
+        target = Path(os.path.realpath(path))  # a link is followed, not replaced
+        with tempfile.TemporaryDirectory(prefix=".neatrumble-", dir=target.parent) as folder:
             scratch = Path(folder) / "part"
             yield scratch
             with scratch.open("r+b") as stream:
                 os.fsync(stream.fileno())
-            scratch.replace(path)
+            scratch.replace(target)
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}") from None
 

@@ -57,11 +57,9 @@ class Journal:
             session.execute(delete(LogRow).where(mine, LogRow.number <= number - MAX_LOG_ENTRIES))
         return number
 
-    def entries(self, *, after: int = 0, since: float = 0, limit: int = 100) -> list[LogEntry]:
-        """The latest entries past a number and a time, oldest first."""
-        query = select(LogRow).where(
-            LogRow.server == self._server, LogRow.number > after, LogRow.time >= since
-        )
+    def entries(self, limit: int = 100) -> list[LogEntry]:
+        """The latest entries, oldest first."""
+        query = select(LogRow).where(LogRow.server == self._server)
         with self._database.reading() as session:
             rows = session.scalars(query.order_by(LogRow.number.desc()).limit(limit)).all()
             return [LogEntry(r.time, r.who, r.action, r.detail, r.number) for r in reversed(rows)]

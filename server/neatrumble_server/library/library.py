@@ -96,14 +96,12 @@ class Library:
             row = shelf.look_up(session, ref)
             return row is not None and not row.deleted
 
-    def saves(
-        self, name: str | None = None, *, limit: int | None = None, offset: int = 0
-    ) -> list[SaveInfo]:
+    def saves(self, name: str | None = None, *, limit: int | None = None) -> list[SaveInfo]:
         """Every version of one name, or of all but the autosaves; the last added comes first."""
         wanted = ~IS_AUTOSAVE if name is None else SaveRow.key == parse_reference(name).key
         query = select(SaveRow).where(wanted, IS_PRESENT).order_by(SaveRow.id.desc())
         with self.database.reading() as session:
-            return shelf.describe(session, session.scalars(query.limit(limit).offset(offset)).all())
+            return shelf.describe(session, session.scalars(query.limit(limit)).all())
 
     def count_owned(self, owner: str, since: float = 0) -> int:
         return len(self.sizes_owned(owner, since))

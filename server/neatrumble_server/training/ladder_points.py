@@ -13,8 +13,8 @@ from openskill.models import BradleyTerryFull
 
 from neatrumble_server.training.duels import Duel
 
-# Losses in one arena are not independent, and one opponent is not all opponents.
-_MOST_GAMES = 200
+# At most: losses in one arena are not independent, and a bloody pairing must not outvote the rest.
+_GAMES_A_MINUTE = 7
 _LOSSES_A_MINUTE = 2
 NEWCOMER_SIGMA = 300.0
 
@@ -40,7 +40,8 @@ def games_of(a: str, b: str, result: Duel, scripted: Collection[str]) -> list[Ga
     quota = _LOSSES_A_MINUTE * result.minutes
     a_won = result.b_lost + (0 if b in scripted else max(quota - result.a_lost, 0))
     b_won = result.a_lost + (0 if a in scripted else max(quota - result.b_lost, 0))
-    share = _MOST_GAMES / max(a_won + b_won, _MOST_GAMES)
+    most = _GAMES_A_MINUTE * result.minutes
+    share = most / max(a_won + b_won, most)
     return [Game(a, b)] * round(a_won * share) + [Game(b, a)] * round(b_won * share)
 
 

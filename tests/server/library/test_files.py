@@ -1,4 +1,5 @@
 import hashlib
+import os
 import struct
 import zlib
 
@@ -123,6 +124,17 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
         scratch.write_bytes(b"half")
         raise KeyboardInterrupt
     assert [path.read_bytes() for path in folder.iterdir()] == [b"old"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs named pipes and links")
+def test_writing_follows_a_link_and_never_replaces_a_pipe(tmp_path):
+    (tmp_path / "link").symlink_to("real")
+    files.write_file(tmp_path / "link", b"new")
+    assert (tmp_path / "real").read_bytes() == b"new"
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(UserError, match="pipe or device"):
+        files.write_file(tmp_path / "pipe", b"new")
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_built_in_saves_are_in_every_library_and_cannot_be_changed(database_url, shipped, exported):

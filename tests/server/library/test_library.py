@@ -42,7 +42,7 @@ def test_saving_again_adds_a_version_and_changes_none(library):
     assert digest_of(library.load(" café @ 1").bots) == first.digest
     assert library.info("café") == second
     assert library.saves() == [second, first]
-    assert library.saves("CAFÉ", limit=1, offset=1) == [first]
+    assert library.saves("CAFÉ", limit=1) == [second]
 
 
 def test_people_opening_and_saving_one_name_at_once_get_a_version_each(database_url):

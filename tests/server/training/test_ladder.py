@@ -12,7 +12,7 @@ from neatrumble_server.library.models import RatingRow, SaveRow
 from neatrumble_server.library.records import Rating
 from neatrumble_server.training.duels import Duel, duel
 from neatrumble_server.training.executors import InlineExecutor
-from neatrumble_server.training.ladder import ANCHORS, DUELS, climb, climb_at, duels_left
+from neatrumble_server.training.ladder import ANCHORS, DUELS, ROUNDS, climb, climb_at, rounds_left
 from neatrumble_server.training.ladder_points import NEWCOMER_SIGMA, Points, games_of, rate
 from neatrumble_server.training.ladder_tournament import play, standings
 from tests.support.saves import small_bot
@@ -52,10 +52,10 @@ def test_the_ladder_rates_every_named_save_and_then_rests(library):
     library.save("weak", [small_bot()])
     library.save("strong", [bot_from_file("Vega", "duellist", *PRESETS["default"], 1)])
     Autosaves(library, "main").write([small_bot(1)])
-    assert duels_left(library) == 2 * DUELS
+    assert rounds_left(library) == 2 * ROUNDS
     assert climb(library, 4) and climb(library, 4)
     first = library.info("strong").rating
-    assert [climb(library, 4) for _ in range(2 * DUELS - 1)] == [True] * (2 * DUELS - 2) + [False]
+    assert sum(climb(library, 4) for _ in range(3 * ROUNDS)) == 2 * ROUNDS - 2
     weak, strong = library.info("weak").rating, library.info("strong").rating
     assert weak.mu + 2 * weak.sigma < ANCHORS["hunter"].mu < strong.mu - 2 * strong.sigma
     assert strong.sigma < first.sigma

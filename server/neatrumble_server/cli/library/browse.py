@@ -126,10 +126,10 @@ def lineage(ref: Ref, db: Database = None, as_json: Json = False) -> None:
 
 def ladder(db: Database = None, as_json: Json = False) -> None:
     """Rate the saves that no server has rated yet, and show the ladder."""
-    from neatrumble_server.training.ladder import ANCHORS, climb, duels_left
+    from neatrumble_server.training.ladder import ANCHORS, climb, rounds_left
 
     with open_library(db) as library:
-        if total := duels_left(library):
+        if total := rounds_left(library):
             with progress_bar("Rating") as show_progress:
                 done = 0
                 show_progress(done, total)
