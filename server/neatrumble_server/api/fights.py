@@ -11,6 +11,7 @@ from neatrumble_server.api.saves import Contestant, Save, described, load, open_
 from neatrumble_server.bots import recipes
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot, clone_bot
 from neatrumble_server.bots.from_machine import bot_from_file, is_machine_file
 from neatrumble_server.library.library import Library
@@ -36,7 +37,7 @@ def _newcomer(
     name: str, machine: str | None, preset: str | None, recipe: Mapping[str, Any] | None, seed: int
 ) -> Bot:
     chosen = recipes.preset(preset or "default")
-    varied = recipes.vary(chosen.recipe, recipe or {})
+    varied = changed(chosen.recipe, recipe or {})
     if machine is None:
         return blank_bot(name, varied, chosen.rewards, seed)
     return bot_from_file(name, machine, varied, chosen.rewards, seed)

@@ -1,17 +1,17 @@
-"""What each part of the default preset is worth: take one away, and spend the same effort."""
+"""What each part of the default preset is worth: change one, and spend the same effort."""
 
 from typing import Any
 
 from msgspec.structs import replace
 
+from neatrumble_server.bots.changes import changed
 from neatrumble_server.experiments.claims import judge_claims
 from neatrumble_server.experiments.effort import Effort, run
 from neatrumble_server.experiments.study import Bars, Curves, Results, Study
-from neatrumble_server.experiments.variations import changed
 from neatrumble_shared.layouts import PAPER_SENSORS, Layout
 
-_PLAIN = Effort(live_minutes=30.0)
-_SLIDERS = ("speed", "fire", "approach")
+_PLAIN = Effort(live_minutes=20.0)
+_SLIDERS = ("speed", "fire")
 _STRUCTURAL = ("add_link", "add_node", "toggle_link", "remove_link", "remove_node")
 
 
@@ -26,7 +26,11 @@ def _modules(**changes: Any) -> Effort:
 
 def conclude(results: Results) -> dict[str, Any]:
     baseline, *others = results
-    claims = [(baseline, other, measure) for other in others for measure in ("vs_ace",)]
+    claims = [(baseline, other, "vs_ace") for other in others]
+    claims.append((baseline, "iterative selection", "live_vs_ace"))
+    for term in _SLIDERS:
+        claims.append(("no archive", baseline, f"{term}_hours_to_halve"))
+        claims.append((baseline, "stocked archive", f"{term}_left_at_once"))
     return {"claims": judge_claims(results, claims)}
 
 
@@ -38,12 +42,16 @@ STUDY = Study(
         "nine directions": _modules(decoder="directions"),
         "ship frame": _modules(frame="ship"),
         "fixed structure": _recipe(breeding={"mutation": dict.fromkeys(_STRUCTURAL, 0.0)}),
-        "one species": _recipe(breeding={"species": 1}),
+        "all first links": _recipe(first_links="all"),
+        "three species": _recipe(breeding={"species": 3}),
+        "two parents": _recipe(breeding={"mates": 1}),
+        "no lifespan": _recipe(breeding={"lifespan": 0}),
         "no archive": replace(_recipe(archive=False), sliders=_SLIDERS),
+        "stocked archive": replace(_PLAIN, sliders=_SLIDERS, stocking=0.25),
         "iterative selection": _recipe(selection="iterative"),
     },
     run,
-    runs=8,
+    runs=6,
     pictures=(
         Bars("vs-ace", "vs_ace", "Champions against ace", {"level": 1.0}),
         Bars("vs-hunter", "vs_hunter", "Champions against hunter", {"level": 1.0}),

@@ -28,7 +28,7 @@ STUDY = Study(
         for credit in ("shared", "own")
     },
     run,
-    runs=12,
+    runs=8,
     pictures=(
         Curves("default", "arena_hours", ("strength", "fitness"), "Under the default preset"),
         Curves("paper", "arena_hours", "live_fitness", "Under the paper's preset"),

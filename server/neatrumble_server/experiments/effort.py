@@ -28,7 +28,7 @@ from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.duels import SHIPS_A_SIDE
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.flights import Flight, fly
-from neatrumble_server.training.lessons import give_lesson
+from neatrumble_server.training.lessons import give_lesson, make_excursion
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR, TICK_RATE
@@ -43,17 +43,21 @@ class Effort(Struct, frozen=True, forbid_unknown_fields=True):
 
     recipe: Recipe = Recipe()
     rewards: dict[str, float] = field(default_factory=DEFAULT_REWARDS.copy)
-    arena_hours: ArenaHours = 16.0
-    duel_minutes: DuelMinutes = 45.0
+    arena_hours: ArenaHours = 8.0
+    duel_minutes: DuelMinutes = 30.0
     live_minutes: Annotated[float, Meta(ge=0, le=10_000)] = 0.0  # against aces; 0 for no such test
     sliders: tuple[str, ...] = ()  # each is pulled to −1 after the schooling
-    patience: Annotated[int, Meta(ge=0, le=1000)] = 6  # arena-hours of practice for each slider
+    patience: Annotated[int, Meta(ge=0, le=1000)] = 4  # arena-hours of practice for each slider
+    # The share of the effort that stocks the archive for those sliders, as a long run does for all.
+    stocking: Annotated[float, Meta(ge=0, le=0.9)] = 0.0
 
     def __post_init__(self) -> None:
         check_rewards(self.rewards)
         check_rewards(dict.fromkeys(self.sliders, -1.0))
         if self.sliders and not self.recipe.practises:
             raise UserError("sliders are tested only on a recipe that practises")
+        if self.stocking and not (self.sliders and self.recipe.archive):
+            raise UserError("stocking needs sliders, and a recipe with an archive")
 
 
 def run(effort: Effort, seed: int) -> Result:
@@ -69,10 +73,14 @@ def run(effort: Effort, seed: int) -> Result:
 
 def _train(effort: Effort, seed: int) -> tuple[list[Bot], list[dict[str, float]]]:
     bot = blank_bot("pupil", effort.recipe, effort.rewards, seed)
+    drill, stocking = Drill(InlineExecutor()), effort.arena_hours * effort.stocking
     curve = [
         {"arena_hours": step.arena_hours, "fitness": step.fitness, "strength": step.strength}
-        for step in train(bot, effort.arena_hours, Drill(InlineExecutor()))
+        for step in train(bot, effort.arena_hours - stocking, drill)
     ]
+    for term in effort.sliders if stocking else ():
+        ship_seconds = stocking / len(effort.sliders) * SHIP_SECONDS_PER_ARENA_HOUR
+        make_excursion(bot, drill, ship_seconds, {term: -1.0})
     return [bot], curve
 
 

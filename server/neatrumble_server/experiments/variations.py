@@ -9,11 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
+from neatrumble_server.bots.changes import changed, known
 from neatrumble_server.experiments.study import Settings, Study
-from neatrumble_shared.errors import UserError, unknown
-from neatrumble_shared.layouts import LAYOUTS
+from neatrumble_shared.errors import UserError
 
 MAX_SETUPS = 200
 MAX_FILE_BYTES = 100_000
@@ -33,34 +31,6 @@ def read_changes(path: Path) -> dict[str, Any]:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: {error}") from None
-
-
-def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    """Apply nested changes. A `layout` may be given by its name."""
-    try:
-        return msgspec.convert(_merged(msgspec.to_builtins(settings), changes), type(settings))
-    except msgspec.ValidationError as error:
-        raise UserError(f"bad setting: {str(error).replace('`$.', '`')}") from None
-
-
-def _merged(base: Any, changes: Any, place: str = "") -> Any:
-    if place.endswith("layout.") and isinstance(changes, str):
-        return msgspec.to_builtins(LAYOUTS[_known("layout", changes, LAYOUTS)])
-    if not (isinstance(base, dict) and isinstance(changes, dict)):
-        return changes
-    merged = dict(base)
-    for key, value in changes.items():
-        if base and key not in base:
-            raise unknown("setting", place + key, (place + name for name in base))
-        merged[key] = _merged(base.get(key), value, f"{place}{key}.")
-    return merged
-
-
-def _known(what: str, typed: object, names: Mapping[str, object]) -> str:
-    for name in names:
-        if name.casefold() == str(typed).strip().casefold():
-            return name
-    raise unknown(what, str(typed), names)
 
 
 def _table(value: object, name: str) -> dict[str, Any]:
@@ -86,9 +56,9 @@ def _own_setup(name: str, table: object, built_in: Mapping[str, Settings]) -> Se
     if not _NAME.fullmatch(name):
         raise UserError(f"a set-up's name is up to 60 letters, digits and ' .,=+-_': {name[:60]!r}")
     changes = _table(table, f"setups.{name}")
-    namesake = (known for known in built_in if known.casefold() == name.casefold())
+    namesake = (other for other in built_in if other.casefold() == name.casefold())
     like = changes.pop("like", next(namesake, next(iter(built_in))))
-    return changed(built_in[_known("set-up", like, built_in)], changes)
+    return changed(built_in[known("set-up", like, built_in)], changes)
 
 
 _Axis = tuple[list[str], list[Any]]  # the path to a setting, and its values
@@ -122,5 +92,5 @@ def _swept(setups: Mapping[str, Settings], axes: Sequence[_Axis]) -> Iterator[tu
 
 
 def only(study: Study[Settings], names: Sequence[str]) -> Study[Settings]:
-    kept = [_known("set-up", name, study.setups) for name in names]
+    kept = [known("set-up", name, study.setups) for name in names]
     return replace(study, setups={name: study.setups[name] for name in kept})
