@@ -93,11 +93,9 @@ class Game:
         return self.hero_rules.hero if hero else self.hero_rules.swarmer
 
     def set_mode(self, mode: Mode) -> None:
-        """Change the rules of an arena that has no bots in it."""
+        """Elimination waits for `restart_round`, or a side would win before the other is seated."""
         self.mode = mode
         self.match.arena.worlds[0].elimination_ticks = 0
-        if mode == "hero":
-            self.hero_rules.begin(self.match)
 
     def refit(self, seat: int, outfit: Outfit) -> None:
         """A ship changes sides when it next spawns, so it leaves the fight now."""
@@ -119,6 +117,8 @@ class Game:
         """Everybody who is not parked spawns afresh."""
         world, ships = self.match.arena.worlds[0], self.match.arena.ships
         world.round_ticks = world.shots = 0
+        if self.mode == "hero":
+            self.hero_rules.begin(self.match)
         ships["alive"][:] = ships["score"][:] = 0
         ships["respawn_wait"][ships["respawn_wait"] < _NEVER // 2] = 0
 

@@ -135,13 +135,13 @@ async def install(hall: Hall, mode: Mode, lineup: Lineup) -> None:
     game.require_seats(len(lineup.bots) + len(lineup.setup.partners) - leaving)
     notes, partners = lineup.setup.bots, lineup.setup.partners
     with game.changing(len(lineup.bots) + len(partners)):
+        game.set_mode(mode)
         for resident in list(game.residents):
             await hall.slack.turn()
             dismiss(hall, resident)
         for name in list(game.partners):
             game.remove_partner(name)
         hall.steering.moves.clear()
-        game.set_mode(mode)
         game.setup, game.rewards, lobby.hero = lineup.setup, dict(lineup.rewards), None
         game.place_beacon(lineup.setup.beacon)
         for seat in game.match.recordings:

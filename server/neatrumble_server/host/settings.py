@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct, field
 
+from neatrumble_server.bots.changes import changed, known
 from neatrumble_server.bots.hero import HeroMode
-from neatrumble_server.bots.recipes import Recipe, preset, vary
+from neatrumble_server.bots.recipes import Recipe, preset
 from neatrumble_server.library.names import check_name
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
@@ -96,7 +97,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return self.seats or min(max(ships + _EXPECTED_PEOPLE, BASE_SHIPS), MAX_SHIPS)
 
     def bot_recipe(self, preset_name: str | None) -> Recipe:
-        return vary(preset(preset_name or "default").recipe, self.recipe)
+        return changed(preset(preset_name or "default").recipe, self.recipe)
 
 
 def load_settings(path: Path | None, given: Mapping[str, object]) -> Settings:
@@ -107,10 +108,9 @@ def load_settings(path: Path | None, given: Mapping[str, object]) -> Settings:
         if isinstance(table.get(key), str):
             table[key] = table[key].strip().lower()
     try:
-        _check_keys(table, Settings)
         return msgspec.convert(table, Settings)
-    except (msgspec.ValidationError, UserError) as error:
-        place = f" in {path}" if path else ""
+    except msgspec.ValidationError as error:
+        place = f" in {path} or the options" if path else ""
         raise UserError(f"bad settings{place}: {str(error).replace('`$.', '`')}") from None
 
 
@@ -120,7 +120,7 @@ def _read(path: Path) -> dict[str, Any]:
             text = file.read(_MAX_FILE_CHARACTERS + 1)
         if len(text) > _MAX_FILE_CHARACTERS:
             raise UserError(f"{path} is longer than {_MAX_FILE_CHARACTERS:,} characters")
-        table = tomllib.loads(text)
+        table = _spelt_right(tomllib.loads(text), Settings)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -136,11 +136,13 @@ def _read(path: Path) -> dict[str, Any]:
     return table
 
 
-def _check_keys(table: Mapping[str, Any], struct: type[Struct]) -> None:
-    """msgspec would refuse them too, but without a suggestion."""
+def _spelt_right(table: Mapping[str, Any], struct: type[Struct]) -> dict[str, Any]:
+    """Keys may be in any letter case, and an unknown one gets a suggestion."""
     defaults = {entry.encode_name: entry.default for entry in msgspec.structs.fields(struct)}
-    for key, value in table.items():
-        if key not in defaults:
-            raise unknown("setting", key, defaults)
-        if isinstance(value, dict) and isinstance(defaults[key], Struct):
-            _check_keys(value, type(defaults[key]))
+    spelt = {}
+    for typed, value in table.items():
+        if (key := known("setting", typed, defaults)) in spelt:
+            raise UserError(f"the setting {key} is given twice")
+        nested = isinstance(value, dict) and isinstance(defaults[key], Struct)
+        spelt[key] = _spelt_right(value, type(defaults[key])) if nested else value
+    return spelt

@@ -16,7 +16,7 @@ def read(tmp_path, text, **given):
 
 
 def test_options_win_over_a_file_as_notepad_saves_it(tmp_path):
-    text = '\ufeffport = 9000\r\nbots = 4\r\nmode = " Hero"\r\ncertificate = "tls.pem"\r\n'
+    text = '\ufeffport = 9000\r\nBots = 4\r\nMODE = " Hero"\r\ncertificate = "tls.pem"\r\n'
     settings = read(tmp_path, text, bots=0, port=None)
     assert (settings.port, settings.bots, settings.mode) == (9000, 0, "hero")
     assert settings.certificate == str(tmp_path / "tls.pem")

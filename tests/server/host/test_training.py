@@ -11,7 +11,7 @@ from neatrumble_shared.layouts import LAYOUTS
 from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import Anatomy, Curves, Notice, Pulse, Thoughts
-from neatrumble_shared.wire.snapshot import unpack
+from neatrumble_shared.wire.snapshot import Snapshot, unpack
 from tests.support.servers import ask, heard, until
 
 
@@ -133,8 +133,10 @@ def test_bots_are_designed_and_removed_and_a_removed_one_can_be_had_back(server)
 def test_a_person_becomes_the_hero_and_the_other_bots_wait_for_their_mode(server):
     admin, ann, bob = server.admin(), server.join("Heroine"), server.join("Bob")
     ask(admin, requests.Steer({"mine": 0.4}))
+    rounds = until(lambda: bob.snapshot).round
     ask(admin, requests.SetMode("hero"))
     ask(ann, requests.BeHero())
+    assert heard(bob, Snapshot, lambda snapshot: snapshot.round_ticks_left).round == rounds
     with pytest.raises(UserError, match="Heroine is the hero"):
         ask(bob, requests.BeHero())
     until(lambda: any(ship.hero and ship.name == "Heroine" for ship in bob.roster.ships))
