@@ -35,7 +35,7 @@ def read_machine(path: Path) -> str:
 
 class AddBotDialog(RequestDialog):
     title = "Add a bot"
-    size = (620, 520)
+    size = (620, 470)
 
     def __init__(self, session: Session, levels: list[SaveInfo]) -> None:
         super().__init__(session.errands)

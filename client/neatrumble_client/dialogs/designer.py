@@ -122,7 +122,7 @@ def _sensor_grid(ui: Ui, rows: Column, draft: Draft) -> None:
 
 
 def _sensor_rows(ui: Ui, grid: Column, draft: Draft, slots: list[str], features: list[str]) -> None:
-    shares = (1.5, *(1 + 0.12 * max(len(feature) - 5, 0) for feature in features))
+    shares = (1.85, *(1 + 0.12 * max(len(feature) - 5, 0) for feature in features))
     for feature, cell in zip(features, split(grid.take(_CELL), *shares, gap=3)[1:], strict=True):
         ui.text(feature, cell.center, 10, theme.MUTED, anchor="center")
     for slot in slots:

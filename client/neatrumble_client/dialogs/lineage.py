@@ -1,7 +1,5 @@
 """A save's family tree: ancestors to the left, descendants to the right."""
 
-from collections import defaultdict
-
 from pygame import FRect
 
 from neatrumble_client.ui import theme
@@ -12,19 +10,18 @@ _REACH = 2  # generations each way; a click on a relative moves the tree along
 _NODE = 24
 
 
-def generations(family: list[SaveInfo], ref: str) -> dict[str, int]:
-    """Each near relative's distance from a save: below 0 for ancestors, above for descendants."""
-    parents = {save.ref: save.parents for save in family}
-    found = {ref: 0}
-    for step in range(1, _REACH + 1):
-        for child, elders in parents.items():
-            if found.get(child) == 1 - step:
-                found |= {
-                    elder: -step for elder in elders if elder in parents and elder not in found
-                }
-            if child not in found and any(found.get(elder) == step - 1 for elder in elders):
-                found[child] = step
-    return found
+def generations(family: list[SaveInfo], ref: str) -> list[list[str]]:
+    """A save and its near relatives in columns, each further right than all of its parents."""
+    parents = {save.ref: set(save.parents) for save in family}
+    elders, young = {ref}, {ref}
+    for _ in range(_REACH):
+        elders |= {parent for child in elders for parent in parents[child] if parent in parents}
+        young |= {child for child in parents if parents[child] & young}
+    waiting, columns = elders | young, []
+    while column := sorted(child for child in waiting if not parents[child] & waiting):
+        columns.append(column)
+        waiting -= set(column)
+    return columns
 
 
 def draw_lineage(ui: Ui, box: FRect, family: list[SaveInfo], ref: str) -> SaveInfo | None:
@@ -33,18 +30,18 @@ def draw_lineage(ui: Ui, box: FRect, family: list[SaveInfo], ref: str) -> SaveIn
     saves = {save.ref: save for save in family}
     if ref not in saves:
         return None
-    columns: dict[int, list[str]] = defaultdict(list)
-    for relative, generation in sorted(generations(family, ref).items(), key=lambda pair: pair[1]):
-        columns[generation].append(relative)
-    height = max(box.h - 8, max(map(len, columns.values())) * (_NODE + 6))
+    columns = generations(family, ref)
+    height = max(box.h - 8, max(map(len, columns), default=0) * (_NODE + 6))
     picked = None
     with ui.scrolling(f"lineage of {ref}", box.inflate(-8, -8), height) as rows:
         plot, nodes = rows.area, {}
-        for index, column in enumerate(columns.values()):
+        for index, column in enumerate(columns):
             for place, relative in enumerate(column):
                 node = FRect(0, 0, min(plot.w / len(columns) - 26, 150), _NODE)
                 node.centerx = plot.x + plot.w * (index + 0.5) / len(columns)
                 node.centery = plot.y + plot.h * (place + 0.5) / len(column)
+                # Lone saves zigzag, so that a line that skips a column does not run through one.
+                node.y += (index % 2 - 0.5) * 2.4 * _NODE * (len(column) == 1 < len(columns) - 1)
                 nodes[relative] = node
         for relative, node in nodes.items():
             for parent in saves[relative].parents:

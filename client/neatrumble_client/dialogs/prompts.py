@@ -33,8 +33,6 @@ class RequestDialog(Dialog):
         self.close()
         if isinstance(answer, SaveInfo):
             self.errands.toasts.tell(f"Saved as {answer.ref}")
-        elif isinstance(answer, Done):
-            self.errands.toasts.tell(answer.text)
         if self._then:
             self._then(answer)
 
@@ -79,7 +77,7 @@ class Prompt(RequestDialog):
 class Naming(RequestDialog):
     """Asks for the name and note of a new save."""
 
-    size = (520, 290)
+    size = (520, 260)
     first_field = "Save name"
 
     def __init__(

@@ -34,7 +34,7 @@ def draw_shelf(
 
     rows = Column(area, 2)
     head = rows.take(18)
-    ui.heading(f"{len(saves)} saves", head)
+    ui.heading(f"{len(saves)} save{'s' * (len(saves) != 1)}", head)
     ui.text(
         "RATING", (head.right - 20, head.centery), 11, theme.MUTED, bold=True, anchor="midright"
     )
@@ -46,6 +46,8 @@ def draw_shelf(
             ).right
     view, picked = rows.rest(), None
     ui.box(view, theme.WELL)
+    if not saves:
+        ui.text("No saves to show", view.center, 14, theme.FAINT, anchor="center")
     with ui.scrolling("saves", view.inflate(-6, -6), len(saves) * _ROW) as listed:
         for save in saves:
             if not (row := listed.take(_ROW)).colliderect(view):

@@ -13,7 +13,7 @@ from neatrumble_client.panels.hosting import HostControls
 from neatrumble_client.panels.scores import badge
 from neatrumble_client.panels.training import adoption_button
 from neatrumble_client.play.cast import Character
-from neatrumble_client.play.session import Session
+from neatrumble_client.play.session import SERVER, Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import short_number
@@ -146,7 +146,7 @@ class ArenaPanel:
     def _history(self, ui: Ui, rows: Column) -> None:
         view = rows.rest()
         room = view.w - 92
-        texts = [f"{entry.who} {entry.text}" for entry in reversed(self._log)]
+        texts = [f"{entry.who or SERVER} {entry.text}" for entry in reversed(self._log)]
         heights = [len(ui.wrap(text, 12, room)) * 17 + 6 for text in texts]
         with ui.scrolling("history", view, sum(heights)) as listed:
             for entry, text, height in zip(reversed(self._log), texts, heights, strict=True):

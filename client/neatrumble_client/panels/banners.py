@@ -31,9 +31,11 @@ def draw_notices(ui: Ui, view: FRect, session: Session, extra: list[str]) -> Non
         ui.text(text, box.center, 13, colour, anchor="center", room=412)
 
 
-def draw_countdown(ui: Ui, view: FRect, own: Own, last_words: str) -> None:
+def draw_countdown(ui: Ui, view: FRect, own: Own, last_words: str, follow_key: str) -> None:
     seconds = math.ceil(own.respawn_ticks / TICK_RATE)
     text = f"Back in {seconds}" if seconds else "You fly in the next round"
+    if not seconds:
+        last_words = f"{last_words} · {follow_key} follows another ship".strip(" ·")
     width = max(ui.width_of(text, 26, True), ui.width_of(last_words, 14)) + 56
     box = FRect(0, 0, width, 80 if last_words else 56)
     box.midtop = (view.centerx, view.centery + 70)
@@ -62,10 +64,10 @@ def draw_hint(ui: Ui, view: FRect, bindings: Bindings) -> bool:
         ([key("praise"), key("scold")], "Praise or scold the bot nearest the pointer."),
         ([key("arena")], "Too hard? Choose an easier level here."),
     )
-    box = FRect(0, 0, 486, 180).move_to(midbottom=(view.centerx + 10, view.bottom - 74))
+    box = FRect(0, 0, 500, 180).move_to(midbottom=(view.centerx + 10, view.bottom - 74))
     rows = Column(ui.panel(box), 0)
     head = rows.take(28, 4)
-    ui.text("The violet ships are bots. You train them.", head.midleft, 15, bold=True)
+    ui.text("The claws are bots. You fight them, and train them.", head.midleft, 15, bold=True)
     for keys, text in lessons:
         row = rows.take(24)
         x = row.x

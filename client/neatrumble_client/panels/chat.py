@@ -4,6 +4,7 @@ import pygame
 from pygame import FRect
 
 from neatrumble_client.art.palette import COLOURS
+from neatrumble_client.art.sounds import Speaker
 from neatrumble_client.panels.gauges import MAP_SIDE
 from neatrumble_client.play.session import Session
 from neatrumble_client.ui import theme
@@ -18,11 +19,13 @@ _SHOWN_SECONDS = 12.0
 
 
 class ChatBox:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, speaker: Speaker) -> None:
+        self._session, self._speaker = session, speaker
         self._draft = ""
 
     def draw(self, ui: Ui) -> None:
+        if any(line.spoken and line.time == ui.now for line in self._session.lines):
+            self._speaker.play("chat")
         typing = ui.focus == FIELD
         bottom = ui.area.bottom - MAP_SIDE - 20
         if typing:

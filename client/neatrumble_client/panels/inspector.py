@@ -28,7 +28,7 @@ class InspectorPanel:
             ui.text("There are no bots to inspect", area.center, 14, theme.MUTED, anchor="center")
             return
         rows = Column(area, 6)
-        shown = self.bot if self.bot in bots else next(iter(bots))
+        shown = self.bot if self.bot in bots else max(bots, key=self._kills)
         picker, adopt = split(rows.take(28), 4.3, 1.15)
         bot = ui.cycler("Inspected", picker, {name: name for name in bots}, shown)
         if bot != shown or self.bot not in bots:
@@ -40,6 +40,10 @@ class InspectorPanel:
         if insight.anatomy and insight.bot == bot:
             self._brain(ui, Column(rows.rest(spare=196), 4), insight.anatomy)
             _curves(ui, Column(rows.rest(), 2), insight.curves)
+
+    def _kills(self, bot: str) -> int:
+        standing = self._session.standings.get(self._session.cast.bots[bot].seat)
+        return standing.kills if standing else 0
 
     def _actions(self, ui: Ui, row: FRect, bot: str) -> None:
         praise, scold, follow = split(row, 1, 1, 1)

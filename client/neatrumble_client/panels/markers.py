@@ -2,11 +2,16 @@
 
 import math
 
+from pygame import FRect, Vector2
+
+from neatrumble_client.play.cast import Cast
 from neatrumble_client.play.session import Insight
 from neatrumble_client.play.timeline import Moment, ShipView
 from neatrumble_client.play.viewpoint import Viewpoint
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.widgets import Ui
+
+_WARNING_DISTANCE = 800
 
 SENSE_COLOURS = {
     "ship": theme.BAD,
@@ -31,6 +36,25 @@ def draw_brackets(ui: Ui, viewpoint: Viewpoint, ship: ShipView) -> None:
         for low in (-1, 1):
             cx, cy = x + right * reach, y + low * reach
             ui.lines([(cx - right * 6, cy), (cx, cy), (cx, cy - low * 6)], theme.MUTED)
+
+
+def draw_pointers(ui: Ui, viewpoint: Viewpoint, moment: Moment, cast: Cast, view: FRect) -> None:
+    """Arrows at the edge of the view, toward the power-up and ships that are nearly in it."""
+    camera, edge = viewpoint.camera, view.inflate(-24, -24)
+    targets = [
+        (ship.x, ship.y, cast[ship.seat].colour)
+        for ship in moment.ships.values()
+        if ship.alive and math.hypot(ship.x - camera.x, ship.y - camera.y) < _WARNING_DISTANCE
+    ]
+    if powerup := moment.snapshot.powerup:
+        targets.append((powerup[0], powerup[1], theme.GOLD))
+    for x, y, colour in targets:
+        if view.collidepoint(at := viewpoint.in_units(x, y)):
+            continue
+        way = Vector2(at) - edge.center
+        tip = way / max(2 * abs(way.x) / edge.w, 2 * abs(way.y) / edge.h) + edge.center
+        left, right = (tip + way.normalize().rotate(turn) * 11 for turn in (140, -140))
+        ui.lines([(corner.x, corner.y) for corner in (left, tip, right)], colour, 2.4)
 
 
 def draw_senses(ui: Ui, viewpoint: Viewpoint, moment: Moment, insight: Insight) -> None:

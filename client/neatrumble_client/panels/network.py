@@ -13,7 +13,7 @@ from neatrumble_shared.sensors import FEATURES, OWN_FEATURES, SENSORS
 from neatrumble_shared.wire.messages import Network
 
 _MOST_LINKS = 140
-_IDLE = (34, 42, 66)
+_IDLE = (24, 31, 52)
 
 
 def sensor_meaning(name: str) -> str:
@@ -41,20 +41,24 @@ def draw_network(ui: Ui, box: FRect, network: Network, values: Sequence[float]) 
         radius = (
             min(spacing * 0.42, 4) if node < len(inputs) else min(plot.h / len(outputs) / 2.4, 6)
         )
-        ui.circle(place, radius, _heat(value, theme.HOVER))
+        ui.circle(place, radius, _heat(value, theme.RAISED))
         name = names[node] if node < len(names) else "hidden node"
         if ui.hovering(spot := FRect(0, 0, 22, max(spacing, 2 * radius)).move_to(center=place)):
             ui.hovering(spot, f"{name}: {meaning}" if (meaning := sensor_meaning(name)) else name)
             ui.text(f"{value:+.2f}", (place[0] + 9, place[1] - 9), 11, theme.WHITE, bold=True)
         if len(inputs) <= node < len(names):
-            ui.text(name, (place[0] + 11, place[1]), 10 + (len(outputs) < 12), room=76)
+            label, ink = name.removeprefix("next."), theme.GOLD if "next." in name else theme.TEXT
+            ui.text(label, (place[0] + 11, place[1]), 10 + (len(outputs) < 12), ink, room=76)
 
 
 def _lay_out(plot: FRect, inputs: int, outputs: int, depths: Sequence[float]) -> list[Point]:
     def spread(count: int) -> list[float]:
         return [plot.y + plot.h * (index + 0.5) / count for index in range(count)]
 
-    heights = spread(inputs) + spread(outputs) + spread(len(depths) - inputs - outputs)
+    # Hidden nodes are scattered by the golden ratio, so that a chain of them never forms one line.
+    hidden = range(len(depths) - inputs - outputs)
+    heights = spread(inputs) + spread(outputs)
+    heights += [plot.y + plot.h * (0.12 + 0.82 * ((0.5 + 0.618 * n) % 1)) for n in hidden]
     return [(plot.x + plot.w * depth, y) for depth, y in zip(depths, heights, strict=True)]
 
 
@@ -71,4 +75,6 @@ def _label_slots(ui: Ui, inputs: Sequence[str], places: Sequence[Point]) -> None
 
 
 def _heat(signal: float, idle: theme.Colour = _IDLE) -> theme.Colour:
-    return theme.blend(idle, theme.ACCENT if signal > 0 else theme.GOLD, min(abs(signal), 1.0))
+    return theme.blend(
+        idle, theme.ACCENT if signal > 0 else theme.GOLD, min(abs(signal), 1.0) ** 0.55
+    )

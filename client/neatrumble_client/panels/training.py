@@ -34,6 +34,7 @@ def measured(term: Term, rate: float) -> str:
 
 
 class _Drag(NamedTuple):
+    bot: str | None
     term: str
     value: float
     since: float
@@ -45,7 +46,6 @@ class TrainingPanel:
         self.bot: str | None = None  # whose sliders these are; None for all the bots'
         self._session = session
         self._drag: _Drag | None = None
-        self._unconfirmed: dict[str, float] = {}
 
     def draw(self, ui: Ui, area: FRect) -> None:
         session, rows = self._session, Column(area, 6)
@@ -92,7 +92,7 @@ class TrainingPanel:
         label = ui.text(term.label, (row.x, top), 12, bold=True)
         ui.text(term.meaning, (label.right + 7, top), 11, theme.MUTED, room=308 - label.w)
         track = FRect(row.x + 2, row.centery + 4, 194, 9)
-        value = self._unconfirmed.get(term.name, setting.value)
+        value = self._shown_value(ui, term.name, setting)
         grip = track.inflate(16, 16)
         if enabled and ui.held(f"slider:{term.name}", grip):
             value = value_at((ui.pointer.at[0] - track.centerx) / (track.w / 2))
@@ -116,25 +116,21 @@ class TrainingPanel:
     def _dragged(self, ui: Ui, term: str, value: float) -> None:
         """Send a value when the hand rests or lets go, so that one drag is one step to undo."""
         drag = self._drag
-        if drag is None or ui.pointer.pressed or (drag.term, drag.value) != (term, value):
-            drag = _Drag(term, value, ui.now, sent=False)
+        if drag is None or ui.pointer.pressed or drag[:3] != (self.bot, term, value):
+            drag = _Drag(self.bot, term, value, ui.now, sent=False)
         if not drag.sent and (ui.pointer.released or ui.now - drag.since > _REST_SECONDS):
-            drag = drag._replace(sent=True)
-            self._steer(term, value)
+            drag = drag._replace(since=ui.now, sent=True)
+            self._session.errands.ask(Steer({term: value}, self.bot))
         self._drag = drag
 
-    def _steer(self, term: str, value: float) -> None:
-        errands = self._session.errands
-        self._unconfirmed[term] = value
-
-        def settled(_: object) -> None:
-            self._unconfirmed.pop(term, None)
-
-        def refused(reason: str) -> None:
-            settled(reason)
-            errands.toasts.warn(reason)
-
-        errands.ask(Steer({term: value}, self.bot), settled, refused)
+    def _shown_value(self, ui: Ui, term: str, setting: Setting) -> float:
+        """A bar stays where it was let go until the server has had time to agree."""
+        drag = self._drag
+        if drag is None or not drag.sent or (drag.bot, drag.term) != (self.bot, term):
+            return setting.value
+        if not ui.pointer.down and (drag.value == setting.value or ui.now - drag.since > 1):
+            self._drag = None
+        return drag.value
 
     def _practice(self) -> str:
         session = self._session

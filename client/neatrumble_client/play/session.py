@@ -14,6 +14,7 @@ from neatrumble_shared.wire.requests import Inspect
 from neatrumble_shared.wire.results import Entry
 from neatrumble_shared.wire.snapshot import Own, Snapshot
 
+SERVER = "The server"  # stands for nobody in the log
 HISTORY_SECONDS = 60
 _KEPT_LINES = 100
 _LONGEST_SHOT_LEAD = 15.0
@@ -109,7 +110,7 @@ class Session:
             case messages.Chat():
                 self.lines.append(Line(message.who, message.text, True, now))
             case messages.Notice():
-                self.lines.append(Line(message.entry.who, message.entry.text, False, now))
+                self.lines.append(Line(message.entry.who or SERVER, message.entry.text, False, now))
             case messages.Anatomy() if message.bot == insight.bot:
                 insight.anatomy = message
             case messages.Thoughts() if message.bot == insight.bot:
@@ -119,6 +120,6 @@ class Session:
 
     def _note_missed(self, missed: list[Entry], now: float) -> None:
         self.lines.extend(
-            Line("While you were away,", f"{entry.who} {entry.text}", False, now)
+            Line("While you were away,", f"{entry.who or SERVER.lower()} {entry.text}", False, now)
             for entry in missed
         )

@@ -12,6 +12,7 @@ from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.wire.requests import Look
 
 _LOOK_STEP = 400  # world pixels, so that a resize sends few requests
+_SCOREBOARD = 208  # units at the left that the whole arena keeps clear of
 
 
 class Viewpoint:
@@ -42,9 +43,12 @@ class Viewpoint:
         if self.followed not in moment.ships:
             self.followed = None
         subject = None if self.whole else self.subject(moment)
-        at, zoom = (size / 2, size / 2), (min(view.size) - 24) / size
         if subject:
             at, zoom = (subject.x, subject.y), CLOSE_ZOOM
+        else:
+            inset = _SCOREBOARD if view.w < view.h + 2 * _SCOREBOARD else 0
+            view = FRect(inset, 0, view.w - inset, view.h)
+            at, zoom = (size / 2, size / 2), (min(view.size) - 28) / size
         self.camera.follow(at, ui.place(view), zoom * ui.scale, ui.seconds)
         # The subject is off centre while a panel is open, and the server centres on it.
         across = 2 * max(view.centerx, ui.area.w - view.centerx)

@@ -19,7 +19,7 @@ from neatrumble_client.play.timeline import Moment, ShipView
 from neatrumble_client.play.viewpoint import Viewpoint
 from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.shortcuts import Shortcuts
-from neatrumble_shared.wire.snapshot import BLAST, BUMPED, HIT, KILLED
+from neatrumble_shared.wire.snapshot import BLAST, BUMPED, HIT, KILLED, SPAWNED
 
 _SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}
 
@@ -37,7 +37,7 @@ class GameScreen(Screen):
         self._effects = Effects(self.viewpoint.camera, app.speaker)
         self._scenery = Scenery(app.ui, self.viewpoint.camera, self._effects)
         self._kills = scores.KillFeed()
-        self._chat = chat.ChatBox(self.session)
+        self._chat = chat.ChatBox(self.session, app.speaker)
         self._shortcuts = Shortcuts(
             app, self.session, self.viewpoint, self.sidebar, self._effects, lambda: leave("")
         )
@@ -61,6 +61,7 @@ class GameScreen(Screen):
             draw_waiting(ui, "Entering the arena")
             return
         view = self.sidebar.view()
+        app.toasts.middle = view.centerx if ui.live else None
         self.viewpoint.aim(moment, view)
         self._effects.advance(moment, session.cast, ui.seconds)
         own_seat = session.own.seat if session.own else None
@@ -106,6 +107,8 @@ class GameScreen(Screen):
         for event in self.session.timeline.advance(ui.seconds):
             self._effects.show(event, cast, ship)
             self._kills.note(event, cast, ship.seat if ship else None, ui.now)
+            if ship and (event.kind, event.seat) == (SPAWNED, ship.seat) and not self.sidebar.bot:
+                self.viewpoint.followed = None
             near = ship and math.hypot(event.x - ship.x, event.y - ship.y) < 160
             felt = near and ship and (event.kind == BLAST or event.seat == ship.seat)
             if felt and self._app.preferences.shake:
@@ -126,6 +129,7 @@ class GameScreen(Screen):
             markers.draw_brackets(ui, viewpoint, marked)
         subject = viewpoint.subject(moment)
         if subject and not viewpoint.whole:
+            markers.draw_pointers(ui, viewpoint, moment, session.cast, view)
             gauges.draw_gauges(ui, view, subject, session.own)
             gauges.draw_minimap(ui, moment, session.cast, viewpoint, session.welcome.world_size)
         self._kills.draw(ui, view)
@@ -134,14 +138,18 @@ class GameScreen(Screen):
         if not app.preferences.hint_seen:
             app.preferences.hint_seen = banners.draw_hint(ui, view, app.bindings)
         if session.own and not session.own.alive and viewpoint.followed is None:
-            banners.draw_countdown(ui, view, session.own, self._kills.last_words)
+            banners.draw_countdown(
+                ui, view, session.own, self._kills.last_words, app.bindings.label("follow")
+            )
         if (seat := scores.draw_scoreboard(ui, session, moment)) is not None:
             self._shortcuts.pick(seat)
 
     def _notices(self, subject: ShipView | None) -> list[str]:
         session, key = self.session, self._app.bindings.label
         notices = [f"Join at {self.address} with the code {session.join_code}"] * bool(self.address)
-        if subject and self.viewpoint.followed is not None:
+        if self.viewpoint.whole:
+            notices.append(f"The whole arena · {key('overview')} to go back")
+        elif subject and self.viewpoint.followed is not None:
             way_back = "fly to go back" if session.own else f"{key('overview')} for the whole arena"
             notices.append(f"Following {session.cast[subject.seat].name} · {way_back}")
         elif session.own is None:

@@ -46,9 +46,7 @@ class Starting(Screen):
 
     def frame(self, app: App) -> None:
         waited = app.ui.now - self._since
-        compiling = "compil" in self._server.progress.lower()
-        title = "Getting ready" if compiling else "Starting the arena"
-        draw_waiting(app.ui, title, *[_COMPILING, f"{waited:.0f} s"] * (waited > 3))
+        draw_waiting(app.ui, "Starting the arena", *[_COMPILING, f"{waited:.0f} s"] * (waited > 3))
         if _cancelled(app.ui):
             leave(app, self._back, "")
         elif self._server.ready.done():

@@ -26,7 +26,7 @@ def curve(
         ui.text("Not measured yet", rect.center, 12, theme.FAINT, anchor="center")
         return
     plot = FRect(rect.x + 42, rect.y + 9, rect.w - 52, rect.h - 18)
-    low = min(level, *(value for _, value in points))
+    low = min(0.0, *(value for _, value in points))
     high = max(level, low + 1e-3, *(value for _, value in points))
 
     def place(time: float, value: float) -> Point:

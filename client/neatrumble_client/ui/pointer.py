@@ -8,6 +8,9 @@ from pygame.event import Event
 from neatrumble_client.ui.canvas import Point
 
 _BUTTON_EVENTS = (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
+_TYPING_EVENTS = (pygame.TEXTINPUT, pygame.KEYDOWN)
+# These move the caret to or from a text field, so what is typed next must wait for that.
+_FOCUS_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_ESCAPE, pygame.K_TAB)
 
 
 class Pointer:
@@ -26,8 +29,11 @@ class Pointer:
         self._waiting.extend(events)
         self.pressed = self.released = False
         self.wheel = 0.0
-        taken = []
+        taken: list[Event] = []
         while self._waiting:
+            clicking = self._waiting[0].type == pygame.MOUSEBUTTONDOWN
+            if clicking and any(event.type in _TYPING_EVENTS for event in taken):
+                break  # the click may move the caret: what was typed must reach its field first
             event = self._waiting.popleft()
             taken.append(event)
             if event.type == pygame.MOUSEMOTION:
@@ -47,7 +53,3 @@ class Pointer:
         if self.pressed:
             self.pressed_at = self.at
         return taken
-
-
-# These move the caret to or from a text field, so what is typed next must wait for that.
-_FOCUS_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_ESCAPE, pygame.K_TAB)

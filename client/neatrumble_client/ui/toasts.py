@@ -20,6 +20,7 @@ class _Toast(NamedTuple):
 class Toasts:
     def __init__(self, ui: Ui) -> None:
         self._ui = ui
+        self.middle: float | None = None  # where to centre them, if not in the window
         self._shown: deque[_Toast] = deque(maxlen=3)
 
     def tell(self, text: str, colour: theme.Colour = theme.GOOD) -> None:
@@ -38,7 +39,8 @@ class Toasts:
                 lines = ui.wrap(toast.text, 13, _WIDTH)
                 width = max((ui.width_of(line, 13) for line in lines), default=0)
                 box = FRect(0, 0, width + 28, len(lines) * 18.2 + 14)
-                box.midbottom = (ui.area.centerx, bottom)
+                box.midbottom = (self.middle or ui.area.centerx, bottom)
                 ui.box(box, theme.PANEL, toast.colour, 8)
                 ui.paragraph(toast.text, (box.x + 14, box.y + 7), _WIDTH, 13)
                 bottom = box.y - 6
+        self.middle = None

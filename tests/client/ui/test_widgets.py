@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pygame import FRect
+from pygame.event import Event
 
 from neatrumble_client.app import Screen
 from neatrumble_client.ui import lettering, theme
@@ -53,6 +54,13 @@ def test_clicks_that_arrive_in_one_slow_frame_all_count(hands, form):
     for _ in range(6):
         hands.frame()
     assert form.clicks == 3
+
+
+def test_typing_and_a_click_elsewhere_in_one_slow_frame_lose_nothing(hands, form):
+    hands.click("Field")
+    hands.frame(Event(pygame.TEXTINPUT, text="kept"), mouse(DOWN, hands.pixel("Go")))
+    hands.frame()
+    assert (form.text, hands.ui.focus) == ("kept", None)
 
 
 def test_dialog_keeps_clicks_from_what_lies_under_it(hands, form):
