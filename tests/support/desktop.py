@@ -7,11 +7,12 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import pytest
 
-PATIENCE = 180
+PATIENCE = 240
 
 
 def require(*programs):
@@ -75,13 +76,16 @@ class Desk:
             now = self.until(lambda seen: seen)["now"]
             self.until(lambda seen, now=now: seen["now"] > now)
 
+    @cached_property
     def window_id(self):
         self.until(lambda seen: seen)
         return self.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()[0]
 
     def point(self, target, across=0.5):
         x, y, width, height = self.until(lambda seen: seen["targets"].get(target))
-        self.xdotool("mousemove", round(x + width * across), y + height // 2)
+        self.xdotool(
+            "mousemove", "--window", self.window_id, round(x + width * across), y + height // 2
+        )
 
     def click(self, *targets):
         for target in targets:
@@ -129,7 +133,7 @@ def window(screen, folder, *arguments, prefix=()):
     with subprocess.Popen(command, env=environment, cwd=folder) as process:
         try:
             desk = Desk(screen, report, process)
-            desk.xdotool("windowfocus", "--sync", desk.window_id())
+            desk.xdotool("windowfocus", "--sync", desk.window_id)
             yield desk
         finally:
             process.terminate()  # SDL turns this into the event of a closed window

@@ -11,7 +11,7 @@ from neatrumble_client import cli
 
 
 def describe(app):
-    ui, (left, top) = app.ui, app.window.position
+    ui = app.ui
     dialog = app.dialog
     while dialog and dialog.child:
         dialog = dialog.child
@@ -23,9 +23,7 @@ def describe(app):
         "focus": ui.focus,
         "size": ui.surface.get_size(),
         "keys": [app.bindings.label(way) for way in ("up", "left", "down", "right")],
-        "targets": {
-            name: list(ui.place(rect).move(left, top)) for name, rect in ui.targets.items()
-        },
+        "targets": {name: list(ui.place(rect)) for name, rect in ui.targets.items()},
         "server": None,
     }
     if app.server and app.server.ready.done() and not app.server.ready.exception():

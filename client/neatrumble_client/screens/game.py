@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 
 import pygame
 from pygame import FRect
@@ -22,6 +23,11 @@ from neatrumble_client.screens.shortcuts import Shortcuts
 from neatrumble_shared.wire.snapshot import BLAST, BUMPED, HIT, KILLED, SPAWNED
 
 _SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}
+
+
+def _show_crosshair(aiming: bool) -> None:
+    with suppress(pygame.error):  # some video drivers have no cursors
+        pygame.mouse.set_cursor(crosshair() if aiming else pygame.SYSTEM_CURSOR_ARROW)
 
 
 class GameScreen(Screen):
@@ -45,7 +51,7 @@ class GameScreen(Screen):
 
     def close(self) -> None:
         self.session.link.close()
-        pygame.mouse.set_cursor(pygame.SYSTEM_CURSOR_ARROW)
+        _show_crosshair(False)
 
     def frame(self, app: App) -> None:
         ui, session = app.ui, self.session
@@ -85,7 +91,7 @@ class GameScreen(Screen):
         in_arena = not ui.covers(ui.pointer.at)
         if in_arena != self._mouse_in_arena:
             self._mouse_in_arena = in_arena
-            pygame.mouse.set_cursor(crosshair() if in_arena else pygame.SYSTEM_CURSOR_ARROW)
+            _show_crosshair(in_arena)
         return self._sticks.take(ui.events, in_arena) + ["menu"] * ui.key(pygame.K_ESCAPE)
 
     def _fly(self) -> None:
