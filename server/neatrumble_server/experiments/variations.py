@@ -39,9 +39,17 @@ def _table(value: object, name: str) -> dict[str, Any]:
     return dict(value)
 
 
+def _with_keywords(table: Mapping[str, Any], *keywords: str) -> dict[str, Any]:
+    """Like settings, the file's own words may be typed in any letter case."""
+    folded = {key.lower() if key.lower() in keywords else key: table[key] for key in table}
+    if len(folded) < len(table):
+        raise UserError(f"{' or '.join(keywords)} is given twice, in different letter case")
+    return folded
+
+
 def varied(study: Study[Settings], changes: Mapping[str, Any]) -> Study[Settings]:
     """Plain keys change every set-up; `setups` then replaces them; `sweep` multiplies them."""
-    common = dict(changes)
+    common = _with_keywords(changes, "setups", "sweep")
     own, sweep = (_table(common.pop(key, {}), key) for key in ("setups", "sweep"))
     setups = {name: changed(settings, common) for name, settings in study.setups.items()}
     if own:
@@ -55,7 +63,7 @@ def varied(study: Study[Settings], changes: Mapping[str, Any]) -> Study[Settings
 def _own_setup(name: str, table: object, built_in: Mapping[str, Settings]) -> Settings:
     if not _NAME.fullmatch(name):
         raise UserError(f"a set-up's name is up to 60 letters, digits and ' .,=+-_': {name[:60]!r}")
-    changes = _table(table, f"setups.{name}")
+    changes = _with_keywords(_table(table, f"setups.{name}"), "like")
     namesake = (other for other in built_in if other.casefold() == name.casefold())
     like = changes.pop("like", next(namesake, next(iter(built_in))))
     return changed(built_in[known("set-up", like, built_in)], changes)

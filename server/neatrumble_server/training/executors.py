@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
@@ -77,6 +77,8 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
     with process_pool(workers) as pool:
         try:
             yield pool
+        except BrokenExecutor:
+            raise UserError("a worker process died, perhaps for lack of memory") from None
         except BaseException:
             # A study's run can take minutes, and nobody is left to read its result.
             for worker in set(multiprocessing.active_children()) - others:

@@ -28,7 +28,7 @@ def test_own_setups_start_from_the_first_a_namesake_or_the_one_they_are_like():
         recipe.layout = "Modular"
         [setups."Single Greedy"]
         [setups.curious]
-        like = " MODULAR greedy"
+        Like = " MODULAR greedy"
         recipe.epsilon = 0.9
     """)
     rich, namesake, curious = (game.recipe for game in found.values())
