@@ -5,8 +5,9 @@ from sqlalchemy import func, select
 
 from neatrumble_server.arena.tally import ALIVE, DAMAGE, SECONDS
 from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot
-from neatrumble_server.bots.recipes import PRESETS, vary
+from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.stored import store
 from neatrumble_server.library.models import Base, GenomeRow
 from neatrumble_server.neat.mutation import mutate
@@ -18,7 +19,7 @@ _GROWTH = Mutation(add_link=1.0, add_node=0.5, recurrent=0.6, new_weight=0.3, hi
 
 def small_bot(seed=0, *, name="Vega", preset="default", size=4, growth=0, **changes):
     """A bot whose members have records, and whose two champions are none of its members."""
-    recipe = vary(PRESETS[preset].recipe, {"breeding": {"size": size}, **changes})
+    recipe = changed(PRESETS[preset].recipe, {"breeding": {"size": size}, **changes})
     bot = blank_bot(name, recipe, PRESETS[preset].rewards, seed)
     rng = np.random.default_rng(seed)
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.from_machine import bot_from_file
-from neatrumble_server.bots.recipes import PRESETS, vary
+from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.library import exchange, ratings
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.files import FORMAT_VERSION
@@ -47,7 +48,7 @@ def facts(library, ref):
 
 def furnish(library):
     recipe, rewards = PRESETS["default"]
-    recipe = vary(recipe, {"breeding": {"size": 2}})
+    recipe = changed(recipe, {"breeding": {"size": 2}})
     veteran = small_bot(1, size=3, growth=20)
     veteran.elders, veteran.strength = (veteran.archive[0].genomes,), 1.5
     veteran.give_birth()
