@@ -2,9 +2,9 @@
 
     python benchmarks/library_month.py [--db URL] [--bots 10] [--all]
 
-Each bot has a full population, archive and set of elders, and every genome is new at every
-autosave. Of the 86,400 autosaves, all pass through the thinning rule. Written to the database are
-each hour's first and all of the hour before each measurement, which include every one that is
+Each bot has a full population, archive and set of elders, and every genome is large, and new at
+every autosave. Of the 86,400 autosaves, all pass through the thinning rule. Written to the database
+are each hour's first and all of the hour before each measurement, which include every one that is
 kept then; the run checks that. `--all` writes every one, which takes hours.
 """
 
@@ -29,7 +29,17 @@ from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.settings import Mutation
 
 PERIOD = 30
+GENOME_BYTES = 3000  # a new genome has about 1,200
 MEASURED = (15 * DAY, 30 * DAY)
+
+
+def grow(bot, rng):
+    growth = Mutation(add_link=1.0, add_node=0.2, remove_link=0, remove_node=0)
+    for stable in bot.stables:
+        genome = stable.population.genomes[0]
+        while len(genome.to_bytes()) < GENOME_BYTES:
+            genome = mutate(genome, growth, int(rng.integers(2**62)))
+        stable.population.genomes = [genome] * len(stable.population)
 
 
 def renew(bot, rng):
@@ -57,6 +67,8 @@ def megabytes(library):
 def month(url, bot_count, write_all):
     rng, now = np.random.default_rng(0), 0
     bots = [blank_bot(f"Bot{seed}", *PRESETS["default"], seed) for seed in range(bot_count)]
+    for bot in bots:
+        grow(bot, rng)
     with Library(url, clock=lambda: float(now)) as library:
         autosaves, kept, seconds = Autosaves(library, "benchmark"), [], []
         for now in range(0, MEASURED[-1] + 1, PERIOD):

@@ -103,9 +103,6 @@ class Library:
         with self.database.reading() as session:
             return shelf.describe(session, session.scalars(query.limit(limit)).all())
 
-    def count_owned(self, owner: str, since: float = 0) -> int:
-        return len(self.sizes_owned(owner, since))
-
     def sizes_owned(self, owner: str, since: float = 0) -> list[int]:
         """The bytes of each save that an owner has added from a time on."""
         query = select(SaveRow.size).where(SaveRow.owner == owner, SaveRow.added >= since)
