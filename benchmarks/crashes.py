@@ -74,7 +74,7 @@ def crash_test(folder, kills, *, bots=10, seed=0, db=None, settings=SETTINGS, lo
             story = [
                 e for e in ask(server.admin(), requests.ReadLog()).entries if e.action == "start"
             ]
-            assert story[-1].text.startswith("resumed") and len(resumed.bots) == bots
+            assert "resumed" in story[-1].text and len(resumed.bots) == bots
             kept = sum(bot.births for bot in resumed.bots)
             losses.append(killed - min((when for when, n in seen if n > kept), default=killed))
         assert "Traceback" not in server.log, server.log

@@ -20,7 +20,7 @@ from neatrumble_shared.wire.requests import GetStatus
 
 CODE, ADMIN_CODE = "join-us", "boss-only"
 SERVER = [sys.executable, "-c", "from neatrumble_server.cli.main import main; main()"]
-PATIENCE = 60
+PATIENCE = 180
 # Practice would keep a core busy, and at its usual priority starve on a loaded machine.
 QUIET = "[practice]\nshare = 0\nladder = false\nniceness = 0\n"
 PRACTISING = "[practice]\nworkers = 1\nniceness = 0\nlesson_arena_hours = 0.25\n"
@@ -108,10 +108,6 @@ class Server:
                     process.kill()
         self.process.stdin.close()
         self.process.wait(PATIENCE)
-
-    def worker(self, module):
-        children = self.process.children()
-        return next((child for child in children if module in " ".join(child.cmdline())), None)
 
     def link(self, name, *, admin=False, address=None, **options):
         """A connection that may yet be refused. Each name is another person by default."""

@@ -1,6 +1,8 @@
 """What the terminal commands share: their options, one request, and printing."""
 
+import io
 import json
+import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -42,6 +44,8 @@ def order(address: str, code: str, name: str | None, request: Request[Done], as_
 
 
 def show(result: object, lines: Iterable[str], as_json: bool) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # names come in every script
     print(json.dumps(_untagged(msgspec.to_builtins(result))) if as_json else "\n".join(lines))
 
 

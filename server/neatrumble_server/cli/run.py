@@ -132,7 +132,7 @@ async def _host(settings: "Settings", afresh: bool, attached: bool, as_json: boo
 def _invitation(listening: "Listening") -> str:
     places = ", ".join(listening.addresses) or f"{listening.address} (this computer only)"
     return (
-        f"The server {listening.name} is running. Ctrl-C saves and stops it.\n"
+        "The server is running. Ctrl-C saves and stops it.\n"
         f"  Address:     {places}\n"
         f"  Join code:   {listening.code}\n"
         f"  Admin code:  {listening.admin_code}"

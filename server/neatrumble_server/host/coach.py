@@ -43,7 +43,7 @@ class Coach:
             for worker in self._workers:
                 await worker.stop()
 
-    def _next_pupil(self) -> Resident | None:
+    def call_pupil(self) -> Resident | None:
         """One whose sliders have just moved, or else whoever has waited longest."""
         hall = self._hall
         if hall.register.house.practice == 0 or hall.game.speed == 0:
@@ -55,24 +55,30 @@ class Coach:
             and resident not in hall.practising
             and self._rested(resident)
         ]
-        return min(ready, key=lambda r: (not r.steered, self._last_lesson.get(r, 0)), default=None)
+        if not ready:
+            return None
+        pupil = min(ready, key=lambda r: (not r.steered, self._last_lesson.get(r, 0)))
+        now = self._last_lesson[pupil] = time.monotonic()
+        self._rested_at[pupil] = max(self._rested_at[pupil], now) + self._rest(pupil)
+        pupil.steered = False
+        return pupil
+
+    def _rest(self, resident: Resident) -> float:
+        return resident.notes.rest if self._settings.pace_levels else 0.0
 
     def _rested(self, resident: Resident) -> bool:
         """An easy bot that has been steered may have its next lesson early, but not one more."""
-        rest = resident.notes.rest * self._settings.pace_levels
-        now = time.monotonic()
+        now, rest = time.monotonic(), self._rest(resident)
         return now + rest * resident.steered >= self._rested_at.setdefault(resident, now + rest)
 
     async def _teach(self, worker: Worker) -> None:
         hall = self._hall
         while True:
             await hall.slack.turn()
-            if (pupil := self._next_pupil()) is None:
+            if (pupil := self.call_pupil()) is None:
                 await asyncio.sleep(_IDLE_SECONDS)
                 continue
-            began = self._last_lesson[pupil] = time.monotonic()
-            rest = pupil.notes.rest * self._settings.pace_levels
-            self._rested_at[pupil] = max(self._rested_at[pupil], began) + rest
+            began = time.monotonic()
             hall.practising.append(pupil)
             try:
                 await self._give_lesson(worker, pupil)
@@ -80,15 +86,12 @@ class Coach:
                 await self._recover(failure)
             finally:
                 hall.practising.remove(pupil)
-            ended = time.monotonic()
-            while (share := hall.register.house.practice) and (
-                time.monotonic() - began
-            ) * share < ended - began:
+            worked, house = time.monotonic() - began, hall.register.house
+            while 0 < (time.monotonic() - began) * house.practice < worked:
                 await asyncio.sleep(_IDLE_SECONDS)
 
     async def _give_lesson(self, worker: Worker, pupil: Resident) -> None:
         hall = self._hall
-        pupil.steered = False
         assignment = assign(pupil.bot, hall.lobby.recordings(), self._settings.lesson_arena_hours)
         report = await worker.call(practise, assignment)
         await hall.slack.turn()

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any, NoReturn
 
@@ -21,8 +22,16 @@ from neatrumble_server.host.lobby import Full
 from neatrumble_server.host.register import person_id
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import codec
-from neatrumble_shared.wire.limits import SILENT_SECONDS
-from neatrumble_shared.wire.messages import Ask, Cause, Hello, Input, Leave, Ping, Refusal
+from neatrumble_shared.wire.messages import (
+    Ask,
+    Cause,
+    ClientMessage,
+    Hello,
+    Input,
+    Leave,
+    Ping,
+    Refusal,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -65,6 +74,13 @@ class Door:
             return connection.respond(HTTPStatus.NOT_FOUND, text)
         return None
 
+    async def watch(self) -> None:
+        """Drop the silent and the stalled. One round a second costs less than a timer a message."""
+        while True:
+            await asyncio.sleep(1.0)
+            for link in self.links:
+                link.check_pace()
+
     async def serve(self, connection: ServerConnection) -> None:
         link = Link(connection, self._hall.metrics)
         self.links.add(link)
@@ -87,8 +103,9 @@ class Door:
         call = None
         try:
             call = await self._greet(link)
-            while self._hear(call, await _receive(link)):
-                await asyncio.sleep(0)  # a burst of messages must let the tick in
+            while message := self._hear(call, await link.receive()):
+                if isinstance(message, Ask):
+                    await asyncio.sleep(0)  # a burst of requests must let the tick in
         except codec.WrongVersion as mismatch:
             link.drop("version", str(mismatch))
         except codec.Malformed as fault:
@@ -105,7 +122,7 @@ class Door:
         try:
             if self._strangers[address] > _MOST_STRANGERS or not self._joins.take(address):
                 _drop(link, "busy", "too many connections from your address; wait a little")
-            hello = codec.decode_hello(await _receive(link))
+            hello = codec.decode_hello(await link.receive())
             admin = await self._judge(link, hello)
             await self._hall.slack.turn()
             return self._admit(link, hello, admin)
@@ -153,35 +170,27 @@ class Door:
             hall.register.see(visitor.id, visitor.name)
         return Call(hall, self._limits, visitor, link)
 
-    def _hear(self, call: Call, data: bytes | str) -> bool:
-        """Act on one message. False means that it was the last."""
+    def _hear(self, call: Call, data: bytes | str) -> ClientMessage | Refusal | None:
+        """Act on one message, and return it. None means that it was the last."""
         visitor, link = call.visitor, call.link
         if link.dropped.done():
-            return False
+            return None
         visitor.heard = time.monotonic()
         if not call.messages.take():
             _drop(link, "flood", "your program sent more than 300 messages a second")
-        try:
-            message = codec.decode_client(data)
-        except codec.Malformed as fault:
-            try:
-                link.send(Refusal(codec.asked_id(data), f"that request is not valid: {fault}"))
-            except codec.Malformed:
-                raise fault from None
-            return True
-        match message:
+        match message := _decode(data):
             case Input():
                 visitor.inputs.add(message)
             case Ask():
                 self.dispatcher.take(call, message)
-            case Ping():
+            case Ping() | Refusal():
                 link.send(message)
             case Leave():
                 self._hall.see_off(visitor)
-                return False
+                return None
             case Hello():
                 raise codec.Malformed("a second Hello")
-        return True
+        return message
 
     def _part(self, call: Call) -> None:
         hall, visitor, link = self._hall, call.visitor, call.link
@@ -201,9 +210,11 @@ class Door:
             hall.announce(visitor.name, "join", "lost the connection", logged=False)
 
 
-async def _receive(link: Link) -> bytes | str:
+def _decode(data: bytes | str) -> ClientMessage | Refusal:
+    """A request that is out of range, or from a later release, need not end the visit."""
     try:
-        async with asyncio.timeout(SILENT_SECONDS):
-            return await link.connection.recv()
-    except TimeoutError:
-        _drop(link, "silent", f"nothing came from you for {SILENT_SECONDS:.0f} s; join again")
+        return codec.decode_client(data)
+    except codec.Malformed as fault:
+        with suppress(codec.Malformed):
+            return Refusal(codec.asked_id(data), f"that request is not valid: {fault}")
+        raise

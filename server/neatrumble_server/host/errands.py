@@ -17,7 +17,7 @@ from neatrumble_server.training import ladder
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests, results
 from neatrumble_shared.wire.results import Mode
-from neatrumble_shared.wire.text import name_key, plain_line
+from neatrumble_shared.wire.text import plain_line
 
 _LISTED = 500
 
@@ -58,15 +58,6 @@ def _check_quota(office: Office, author: Author) -> None:
         )
 
 
-def _shared(office: Office, ref: str) -> str:
-    """Named saves are everybody's, but a server's autosaves are for its own players."""
-    series = name_key(ref.partition("@")[0].partition("/")[0])
-    own = [name_key(AUTO + autosaves.server) for autosaves in office.autosaves.values()]
-    if AUTO in name_key(ref) and series not in own:
-        raise UserError("that is not one of this server's autosaves")
-    return ref
-
-
 def save(
     office: Office,
     author: Author,
@@ -89,7 +80,7 @@ def save(
 
 
 def load(office: Office, ref: str) -> Save:
-    return office.library.load(_shared(office, ref))
+    return office.library.load(office.allowed(ref))
 
 
 def load_older(office: Office, mode: Mode, seconds: float) -> Save:
@@ -114,7 +105,7 @@ def browse(office: Office, mode: Mode, autosaves: bool) -> results.Saves:
 
 
 def lineage(office: Office, ref: str) -> results.Saves:
-    family = office.library.lineage(_shared(office, ref))
+    family = office.library.lineage(office.allowed(ref))
     return results.Saves([_told(info) for info in reversed(family)])
 
 
@@ -126,7 +117,7 @@ def members(office: Office, order: requests.ListMembers) -> results.Members:
 
 def branch(office: Office, author: Author, order: requests.Branch) -> results.SaveInfo:
     _check_quota(office, author)
-    ref = _shared(office, order.save)
+    ref = office.allowed(order.save)
     return _told(
         office.library.branch(ref, order.name, author=author.name, owner=author.id, note=order.note)
     )
@@ -134,7 +125,7 @@ def branch(office: Office, author: Author, order: requests.Branch) -> results.Sa
 
 def mix(office: Office, author: Author, order: requests.Mix) -> results.SaveInfo:
     _check_quota(office, author)
-    parts = [mixing.Part(_shared(office, p.save), p.module, p.bot, p.ranks) for p in order.parts]
+    parts = [mixing.Part(office.allowed(p.save), p.module, p.bot, p.ranks) for p in order.parts]
     info = mixing.mix(
         office.library, order.name, parts, author=author.name, owner=author.id, note=order.note
     )
@@ -142,7 +133,7 @@ def mix(office: Office, author: Author, order: requests.Mix) -> results.SaveInfo
 
 
 def export(office: Office, ref: str, path: Path) -> results.Parcel:
-    info, data = office.library.export(_shared(office, ref))
+    info, data = office.library.export(office.allowed(ref))
     try:
         path.write_bytes(data)
     except OSError as error:
@@ -158,7 +149,7 @@ def import_(office: Office, author: Author, name: str | None, path: Path) -> res
 
 
 def delete(office: Office, ref: str) -> str:
-    return office.library.delete(_shared(office, ref)).ref
+    return office.library.delete(office.allowed(ref)).ref
 
 
 def examples(_: Office) -> results.Names:

@@ -132,7 +132,7 @@ def make_bot(
         raise UserError("start a bot from only one of a save, a machine, an example or a design")
     recipe = preset(order.preset or "default").recipe
     if order.save is not None:
-        save = office.library.load(order.save)
+        save = office.library.load(office.allowed(order.save))
         bot, notes = clone_bot(save.bots[0], "new", seed), notes_for(save.info)
     elif order.machine is not None or order.example is not None:
         text = order.machine if order.machine is not None else _example(order.example or "")

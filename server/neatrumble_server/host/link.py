@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import time
 from collections import deque
 from contextlib import suppress
 
@@ -46,6 +47,7 @@ class Link:
         self._snapshot: bytes | None = None
         self._work = asyncio.Event()
         self._sending_since: float | None = None
+        self._listening_since: float | None = None
 
     def send(self, message: ServerMessage) -> None:
         self.send_bytes(encode(message))
@@ -68,13 +70,20 @@ class Link:
             self._metrics.drops.labels(cause).inc()
 
     def check_pace(self) -> None:
-        since = self._sending_since
-        if since and asyncio.get_running_loop().time() - since > SILENT_SECONDS:
+        limit = time.monotonic() - SILENT_SECONDS
+        if self._listening_since and self._listening_since < limit:
+            self.drop("silent", f"nothing came from you for {SILENT_SECONDS:.0f} s; join again")
+        elif self._sending_since and self._sending_since < limit:
             self.drop("slow", _TOO_SLOW)
+
+    async def receive(self) -> bytes | str:
+        self._listening_since = time.monotonic()
+        data = await self.connection.recv()
+        self._listening_since = None
+        return data
 
     async def write(self) -> None:
         """Send until cancelled or closed."""
-        clock = asyncio.get_running_loop().time
         with suppress(ConnectionClosed):
             while True:
                 await self._work.wait()
@@ -86,7 +95,7 @@ class Link:
                 else:
                     self._work.clear()
                     continue
-                self._sending_since = clock()
+                self._sending_since = time.monotonic()
                 await self.connection.send(data)
                 self._sending_since = None
                 self._metrics.sent_bytes.inc(len(data))

@@ -10,9 +10,11 @@ from neatrumble_server.host.settings import DEFAULT_NAME, Settings
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.journal import Journal, LogEntry
 from neatrumble_server.library.library import Library
+from neatrumble_server.library.names import AUTO, parse_reference
 from neatrumble_server.library.records import Save
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.results import Entry, Mode
+from neatrumble_shared.wire.text import name_key
 
 _Result = TypeVar("_Result")
 LOG_KEPT = 1000
@@ -49,6 +51,14 @@ class Office:
             f"a server named {wanted or DEFAULT_NAME} is already running on this library; "
             "stop it, or give this one another --name"
         )
+
+    def allowed(self, ref: str) -> str:
+        """Named saves are everybody's, but a server's autosaves are for its own players."""
+        name = parse_reference(ref).key
+        own = [name_key(AUTO + series.server) for series in self.autosaves.values()]
+        if name.startswith(AUTO) and name not in own:
+            raise UserError("that is not one of this server's autosaves")
+        return ref
 
     def recall(self) -> tuple[str, Memory]:
         log = self.journal.entries(limit=LOG_KEPT)

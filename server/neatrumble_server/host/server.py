@@ -93,7 +93,7 @@ async def open_hall(settings: Settings, clerk: Clerk, slack: Slack, *, afresh: b
     house.asked_source = settings.source
     if settings.practice.share is not None:
         house.practice = settings.practice.share
-    hall.announce("", "start", lineup.story)
+    hall.announce("", "start", f"{clerk.name} {lineup.story}")
     await register.write()
     return hall
 
@@ -129,8 +129,8 @@ async def serve_hall(
     # A full collection would otherwise walk all of numba's objects, for longer than a tick.
     gc.collect()
     gc.freeze()
-    work = (Ticker(hall).run(), keeping.keep_saving(hall), Coach(hall).run(), stop.wait())
-    vital = [asyncio.create_task(job) for job in work]
+    work = (Ticker(hall).run(), keeping.keep_saving(hall), Coach(hall).run(), door.watch())
+    vital = [asyncio.create_task(job) for job in (*work, stop.wait())]
     tasks = vital.copy()
     if hall.settings.discovery and hosts:
         people = hall.lobby.names
@@ -144,12 +144,14 @@ async def serve_hall(
         hall.stopping = True
         server.close(close_connections=False)
         await _wind_down(hall, door, tasks)
-        await _save_last(hall, clean=stop.is_set())
+        try:
+            await _save_last(hall, clean=stop.is_set())
+        finally:
+            await asyncio.wait(tasks)
 
 
 async def _wind_down(hall: Hall, door: Door, tasks: list[asyncio.Task[Any]]) -> None:
     """Let saves and loads that are under way finish, then say goodbye."""
-    hall.slack.open_up()
     with suppress(TimeoutError):
         async with asyncio.timeout(_FINISHING_SECONDS):
             if door.dispatcher.pending:
@@ -160,7 +162,8 @@ async def _wind_down(hall: Hall, door: Door, tasks: list[asyncio.Task[Any]]) -> 
         task.cancel()
     for link in door.links:
         link.drop("stopping", "the server has stopped")
-    await asyncio.gather(*tasks, return_exceptions=True)
+    # On a busy computer a practice worker is slow even to die, and must not hold up the save.
+    await asyncio.wait(tasks, timeout=_GOODBYE_SECONDS)
     with suppress(TimeoutError):
         async with asyncio.timeout(_GOODBYE_SECONDS):
             await asyncio.gather(*(link.connection.wait_closed() for link in door.links))

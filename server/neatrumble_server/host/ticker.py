@@ -121,6 +121,3 @@ class Ticker:
             for visitor in hall.lobby.sweep():
                 hall.see_off(visitor, "did not come back")
             hall.roster_changed |= hero is not hall.lobby.hero
-            for visitor in hall.lobby.visitors:
-                if visitor.link:
-                    visitor.link.check_pace()

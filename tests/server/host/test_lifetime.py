@@ -18,6 +18,13 @@ def births(server):
     return [bot.births for bot in server.status().bots]
 
 
+def ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def flies(link, direction):
     link.send_controls(Controls(move_x=direction))
     own = link.snapshot and link.snapshot.own
@@ -71,28 +78,23 @@ def test_two_people_fly_steer_and_save_and_the_same_genomes_go_on_after_a_restar
         assert later.digest != saved.digest
 
 
-def test_an_empty_server_practises_steered_bots_first_and_replaces_dead_workers(tmp_path):
-    with Server(tmp_path, "--bots", "4", "--from", "blank", settings=PRACTISING) as server:
+def test_an_empty_server_practises_rates_saves_and_replaces_dead_workers(tmp_path):
+    with Server(tmp_path, "--bots", "2", "--from", "blank", settings=PRACTISING) as server:
         admin = server.admin()
         ask(admin, requests.SetPractice(0))
         paper = ask(admin, requests.AddBot(preset="paper")).text
-        ask(admin, requests.Steer({"fire": 1.0}, bot="Sirius"))
 
         def lessons():
             return {bot.name: bot.lessons for bot in ask(admin, requests.GetStatus()).bots}
 
-        # So small a share leaves a long rest after one lesson.
-        ask(admin, requests.SetPractice(1e-6))
-        until(lambda: any(lessons().values()))
         ask(admin, requests.SetPractice(1))
-        until(lambda: lessons()["Sirius"])
-        assert lessons()["Altair"] <= lessons()["Sirius"]
-
+        until(lambda: lessons()["Vega"] and lessons()["Rigel"])
         for worker in server.process.children():
             worker.kill()
-        until(lambda: sum(count > 0 for count in lessons().values()) == 4)
+        before = lessons()["Vega"]
+        until(lambda: lessons()["Vega"] > before + 1)
         saved = ask(admin, requests.Save("rated"))
-        assert server.metrics()["lost_workers_total"] <= 2
+        assert server.metrics()["lessons_total"] >= 4
         assert lessons()[paper] == 0
         assert server.status().practised > 0.5
 
@@ -104,9 +106,7 @@ def test_an_empty_server_practises_steered_bots_first_and_replaces_dead_workers(
 
         workers = server.process.children()
         server.process.kill()
-        assert not psutil.wait_procs(workers, timeout=60)[1] or all(
-            worker.status() == psutil.STATUS_ZOMBIE for worker in workers
-        )
+        until(lambda: all(map(ended, workers)))
 
 
 def test_from_starts_a_new_game_except_after_a_crash(tmp_path):

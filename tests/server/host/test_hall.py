@@ -1,0 +1,128 @@
+"""What takes minutes on a live server, tried on its parts with the clock put forward."""
+
+import asyncio
+import os
+import time
+
+import pytest
+
+from neatrumble_server.bots.factory import blank_bot
+from neatrumble_server.bots.recipes import PRESETS
+from neatrumble_server.bots.stored import digest_of
+from neatrumble_server.host import reports
+from neatrumble_server.host.clerk import Clerk
+from neatrumble_server.host.coach import Coach
+from neatrumble_server.host.game import Game
+from neatrumble_server.host.hall import Hall
+from neatrumble_server.host.history import History
+from neatrumble_server.host.lobby import Lobby
+from neatrumble_server.host.metrics import Metrics
+from neatrumble_server.host.records import BotNotes, House, Memory
+from neatrumble_server.host.register import Register
+from neatrumble_server.host.settings import Settings
+from neatrumble_server.host.slack import Slack
+from neatrumble_server.host.steering import Steering
+from neatrumble_server.host.ticker import Ticker
+from neatrumble_server.host.workers import Worker, WorkerLost
+from neatrumble_shared.rules import world_size
+from tests.support.servers import hello
+
+BOT = blank_bot("Vega", *PRESETS["default"], seed=0)
+
+
+@pytest.fixture
+def hall():
+    settings, slack = Settings(), Slack()
+    game, clerk = Game(settings, settings.room(10), seed=0), Clerk(settings, slack)
+    register = Register(Memory(House(), {}, {}, []), clerk)
+    lobby = Lobby(game, register)
+    return Hall(settings, game, lobby, Steering(game), register, clerk, slack, Metrics())
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    now = [time.monotonic() + 1]
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    return lambda seconds: now.append(now.pop() + seconds)
+
+
+def test_a_usual_game_has_the_usual_world_and_room_for_latecomers(hall):
+    arena = hall.game.match.arena
+    assert (arena.worlds[0].width, len(arena.asteroids), len(arena.ships)) == (
+        world_size(16),
+        15,
+        64,
+    )
+    assert arena.asteroids["x"].max() < world_size(16)
+
+
+def test_a_seat_and_score_are_held_two_minutes_and_a_ghost_half_an_hour(hall, wait):
+    ticker, greeting = Ticker(hall), hello("Ann")
+
+    def pass_time(seconds):
+        wait(seconds)
+        for _ in range(60):
+            ticker.step()
+
+    visitor, _ = hall.lobby.admit(greeting, None, admin=False)
+    pass_time(0)
+    hall.game.match.arena.ships[visitor.seat].score = 7
+    pass_time(119)
+    assert hall.lobby.admit(greeting, None, admin=False) == (visitor, False)
+    assert reports.status(hall).players[0].score == 7
+    pass_time(121)
+    assert (reports.status(hall).players, hall.game.free_seats) == ([], 64)
+    [recording] = hall.lobby.recordings()
+    assert len(recording.samples()) > 0
+    pass_time(1801)
+    assert hall.lobby.recordings() == []
+
+
+def test_bots_take_turns_the_steered_first_and_easy_ones_rest(hall, wait):
+    notes = [BotNotes(), BotNotes(), BotNotes(), BotNotes(rest=1800)]
+    first, second, third, easy = (hall.game.add_bot(BOT.copy(), each, []) for each in notes)
+    coach = Coach(hall)
+
+    def pupils(count):
+        return [wait(1) or coach.call_pupil() for _ in range(count)]
+
+    assert pupils(4) == [first, second, third, first]
+    hall.steering.steer("id", "Ann", {"speed": 1.0}, first)
+    assert pupils(2) == [first, second]
+    for value, lessons in ((1.0, 1), (-1.0, 0)):
+        hall.steering.steer("id", "Ann", {"speed": value}, easy)
+        assert pupils(6).count(easy) == lessons
+    wait(3600)
+    assert pupils(12).count(easy) == 1
+    hall.register.house.practice = 0
+    assert pupils(1) == [None]
+
+
+def test_a_history_keeps_its_beginning_in_bounded_memory():
+    history = History()
+    for second in range(2000):
+        history.sample(BOT, second)
+    seconds = [point.seconds for point in history.points]
+    assert (seconds[0], seconds[-2:]) == (0, [1998, 1999])
+    assert len(seconds) <= 240
+
+
+async def test_bots_cross_to_a_worker_one_a_tick_and_a_dead_or_hung_worker_is_replaced():
+    slack, bots = Slack(), [BOT.copy() for _ in range(5)]
+    worker = Worker(slack, "os", niceness=0)
+    first = await worker.call(os.getpid)
+    slack.grant()
+    call, ticks = asyncio.create_task(worker.call(list, bots)), 0
+    while not call.done():
+        await asyncio.sleep(0.02)
+        slack.grant()
+        ticks += 1
+    assert ticks >= 2 * len(bots)
+    assert digest_of(call.result()) == digest_of(bots)
+
+    slack.open_up()
+    with pytest.raises(WorkerLost, match="no answer"):
+        await worker.call(time.sleep, 600, seconds=0.1)
+    assert await worker.call(os.getpid) != first
+    with pytest.raises(WorkerLost, match="died"):
+        await worker.call(os._exit, 1)
