@@ -83,7 +83,13 @@ async def open_hall(settings: Settings, clerk: Clerk, slack: Slack, *, afresh: b
     lineup, _ = await asyncio.gather(
         clerk.do(founding.begin, mode, afresh, recount, seed), asyncio.to_thread(warm_up)
     )
-    game = Game(settings, settings.room(len(lineup.bots) + len(lineup.setup.partners)), seed)
+    ships = len(lineup.bots) + len(lineup.setup.partners)
+    if ships > settings.capacity:
+        raise UserError(
+            f"the game has {ships} bots and partners, and only {settings.capacity} seats; "
+            "give more --seats, or fewer --bots"
+        )
+    game = Game(settings, settings.room(ships), seed)
     hall = Hall(
         settings, game, Lobby(game, register), Steering(game), register, clerk, slack, Metrics()
     )
