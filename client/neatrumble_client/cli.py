@@ -25,10 +25,11 @@ QuitAfter = Annotated[
 Screenshot = Annotated[
     Path | None, typer.Option(dir_okay=False, help="Save the last frame as this PNG file.")
 ]
+# The server reads NEATRUMBLE_DB itself, which keeps a password in it off the command line.
 Database = Annotated[
     str | None,
     typer.Option(
-        "--db", envvar="NEATRUMBLE_DB", help="SQLAlchemy URL. Default: SQLite in your data folder."
+        "--db", help="SQLAlchemy URL. Default: NEATRUMBLE_DB, or SQLite in your data folder."
     ),
 ]
 NoDiscovery = Annotated[

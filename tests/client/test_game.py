@@ -190,6 +190,20 @@ def test_kicked_player_is_told_why(hands, enter, server):
     assert "time for bed" in hands.until(lambda: hands.farewells)[0]
 
 
+def test_window_returns_to_the_game_after_the_server_restarts(hands, enter, server):
+    game = enter()
+    server.stop()
+    hands.see("Trying to return")
+    server.start()
+    hands.until(lambda: game.session.link.state == "connected")
+    hands.until(
+        lambda: (
+            game.moment and 0 <= game.session.link.snapshot.beat - game.moment.snapshot.beat < 30
+        )
+    )
+    assert game.session.own and not hands.farewells
+
+
 def test_wrong_code_returns_to_the_join_screen_with_the_reason(hands, server):
     hands.app.show(screen := JoinScreen(False, pytest.fail, server.address))
     hands.fill("Code", "wrong")

@@ -23,7 +23,9 @@ def draw_notices(ui: Ui, view: FRect, session: Session, extra: list[str]) -> Non
     if session.roster.trouble:
         notices.append((f"Saving fails: {session.roster.trouble}", theme.BAD))
     if session.link.state == "reconnecting":
-        notices.append(("Connection lost. Returning to your seat…", theme.BAD))
+        if goodbye := session.link.goodbye:
+            notices.append((goodbye.reason, theme.BAD))
+        notices.append(("Trying to return to your seat… Esc to leave", theme.BAD))
     for index, (text, colour) in enumerate(notices):
         box = FRect(0, 0, min(ui.width_of(text, 13), 410) + 26, 28)
         box.midtop = (view.centerx, 14 + 32 * index)

@@ -61,6 +61,8 @@ class Effects:
                 self._sound("mine", at)
             case wire.FIRED if not mine:
                 self._sound("rocket" if event.weapon == ROCKET else "laser", at, 0.6)
+            case wire.HIT if event.seat < 0:  # a wall, an asteroid or another shot
+                self.particles.burst(at, cast[event.other].colour, 3, 180, 6, 0.25)
             case wire.HIT:
                 self._hit_at[event.seat] = self._now
                 self.particles.burst(at, cast[event.other].colour, 5, 260, 8, 0.3)

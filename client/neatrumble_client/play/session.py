@@ -86,7 +86,10 @@ class Session:
         if self.cockpit.predictor.flight is None:
             return moment
         lead = min(self.cockpit.lead, _LONGEST_SHOT_LEAD)
-        return moment._replace(shots=self.timeline.with_own_shots(moment.shots, own.seat, lead))
+        shots = self.timeline.with_own_shots(moment.shots, own.seat, lead)
+        half = self.welcome.world_size / 2
+        inside = (abs(shots["x"] - half) < half) & (abs(shots["y"] - half) < half)
+        return moment._replace(shots=shots[inside])
 
     def _take(self, message: messages.ServerMessage, now: float) -> None:
         insight = self.insight

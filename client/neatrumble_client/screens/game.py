@@ -59,6 +59,9 @@ class GameScreen(Screen):
         if session.link.state == "closed" and session.link.goodbye:
             self._leave(session.link.goodbye.reason)
             return
+        if app.server and not app.server.running:
+            self._leave("the server has stopped")
+            return
         actions = self._read_input()
         self._fly()
         self._play_events()

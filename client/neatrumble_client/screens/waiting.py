@@ -118,12 +118,13 @@ class Stopping(Screen):
 
     def __init__(self, server: LocalServer, back: Back, trouble: str) -> None:
         self._back, self._trouble = back, trouble
+        self._title = "Saving the bots" if server.ready.done() else "Stopping"
         waiter = ThreadPoolExecutor(1)
         self._stopped = waiter.submit(server.stop)
         waiter.shutdown(wait=False)
 
     def frame(self, app: App) -> None:
-        draw_waiting(app.ui, "Saving the bots")
+        draw_waiting(app.ui, self._title)
         if self._stopped.done():
             app.server = None
             self._back(str(self._stopped.exception() or self._trouble))
