@@ -3,6 +3,7 @@
 import socket
 import time
 import urllib.error
+from contextlib import suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -150,8 +151,9 @@ def test_those_who_misbehave_are_told_why_and_harm_nobody(server):
             receive(raw, Goodbye)
         with server.raw(hello("Flooder"), max_queue=None) as raw:
             while "drops_total:flood" not in server.metrics():
-                for _ in range(200):
-                    raw.send(encode(Input(1, (0, 0, 0, 0))))
+                with suppress(ConnectionClosed):
+                    for _ in range(200):
+                        raw.send(encode(Input(1, (0, 0, 0, 0))))
             assert "300 messages a second" in receive(raw, Goodbye).reason
 
         for number in range(30):
