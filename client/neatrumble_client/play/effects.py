@@ -22,6 +22,7 @@ _EARSHOT = 1100.0
 _FLASH_SECONDS = 0.3
 _RING_SECONDS = 0.5
 _MOST_RINGS = 40
+_MOST_PUFFS = 6  # of one trail in one frame
 
 
 class _Ring(NamedTuple):
@@ -38,7 +39,7 @@ class Effects:
         self._camera, self._speaker = camera, speaker
         self._rings: list[_Ring] = []
         self._hit_at: dict[int, float] = {}
-        self._now = self._trail_due = 0.0
+        self._now = self._trail_owed = 0.0
 
     def flash(self, seat: int) -> float:
         """How brightly a ship's shield still shines from its last hit, from 0 to 1."""
@@ -90,9 +91,10 @@ class Effects:
     def advance(self, moment: Moment, cast: Cast, seconds: float) -> None:
         self._now += seconds
         self._rings = [r for r in self._rings[-_MOST_RINGS:] if self._now - r.born < _RING_SECONDS]
-        if self._now >= self._trail_due and moment.snapshot.speed:
-            self._trail_due = self._now + 0.9 * DT
-            self._leave_trails(moment, cast)
+        puffs, self._trail_owed = divmod(self._trail_owed + seconds / DT, 1)
+        if moment.snapshot.speed:
+            for ticks_ago in range(min(int(puffs), _MOST_PUFFS)):
+                self._leave_trails(moment, cast, ticks_ago * DT)
         self.particles.advance(seconds)
 
     def draw(self, surface: Surface) -> None:
@@ -105,16 +107,20 @@ class Effects:
             width = max(round(4 * left * camera.zoom), 1)
             pygame.draw.aacircle(surface, colour, camera.to_screen(*ring.at), radius, width)
 
-    def _leave_trails(self, moment: Moment, cast: Cast) -> None:
+    def _leave_trails(self, moment: Moment, cast: Cast, ago: float) -> None:
+        """One puff for each tick, from where things then were: a slow frame leaves no gap."""
         for ship in moment.ships.values():
             if ship.alive and ship.thrusting:
                 hx, hy = math.cos(ship.heading), math.sin(ship.heading)
-                at, wake = (ship.x - 21 * hx, ship.y - 21 * hy), (-90 * hx, -90 * hy)
-                self.particles.add(
-                    at, wake, theme.blend(theme.SPACE, cast[ship.seat].colour, 0.55), 9, 0.42
-                )
-        for x, y in moment.shots[moment.shots["weapon"] == ROCKET][["x", "y"]].tolist():
-            self.particles.add((x, y), (0, 0), FIRE, 13, 0.35)
+                wake = (-90 * hx, -90 * hy)
+                x = ship.x - 21 * hx + (wake[0] - ship.vx) * ago
+                y = ship.y - 21 * hy + (wake[1] - ship.vy) * ago
+                colour = theme.blend(theme.SPACE, cast[ship.seat].colour, 0.55)
+                self.particles.add((x, y), wake, colour, 9, 0.42 - ago)
+        rockets, back = moment.shots[moment.shots["weapon"] == ROCKET], WEAPONS[ROCKET].speed * ago
+        for x, y, heading in rockets[["x", "y", "heading"]].tolist():
+            at = (x - back * math.cos(heading), y - back * math.sin(heading))
+            self.particles.add(at, (0, 0), FIRE, 13, 0.35 - ago)
 
     def _explode(self, at: Point, colour: theme.Colour, radius: float) -> None:
         self.ring(at, 10, radius, colour)
