@@ -4,6 +4,7 @@ COLUMNS = (
     "seconds",
     "alive",  # seconds
     "company",  # seconds in which the nearest enemy in sight was a person
+    "beaconed",  # seconds alive while there was a beacon
     "shots",  # bolts and rockets fired
     "landed",  # of those, the ones that hurt an enemy
     "damage",
@@ -27,6 +28,7 @@ COLUMNS = (
     SECONDS,
     ALIVE,
     COMPANY,
+    BEACONED,
     SHOTS,
     LANDED,
     DAMAGE,

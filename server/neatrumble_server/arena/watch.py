@@ -4,7 +4,7 @@ import math
 
 from neatrumble_server.arena.damage import allied
 from neatrumble_server.arena.state import NOBODY, Arena
-from neatrumble_server.arena.tally import ALIVE, APPROACH, BEACON, COMPANY, SECONDS, SPEED
+from neatrumble_server.arena.tally import ALIVE, APPROACH, BEACON, BEACONED, COMPANY, SECONDS, SPEED
 from neatrumble_server.compiled import inner
 from neatrumble_shared.rules import DT, SIGHT, TICKS_PER_DECISION, TOP_SPEED
 
@@ -38,5 +38,6 @@ def keep_time(arena: Arena, seat: int, enemy: int, distance: float) -> None:
         if arena.ships[enemy].person:
             arena.tallies[ship.ledger, COMPANY] += _INTERVAL
     if world.beacon:
+        arena.tallies[ship.ledger, BEACONED] += _INTERVAL
         away = math.sqrt((world.beacon_x - ship.x) ** 2 + (world.beacon_y - ship.y) ** 2)
         arena.tallies[ship.ledger, BEACON] += max(1.0 - 2 * away / world.width, 0.0) * _INTERVAL

@@ -4,16 +4,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
 import numpy as np
+from msgspec.structs import replace
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import check_fit, output_nodes
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.bots.stable import Stable
 from neatrumble_server.neat.founders import random_genomes
+from neatrumble_server.neat.genes import MAX_LINKS
 from neatrumble_server.neat.genome import BIAS, Genome
 from neatrumble_server.neat.population import Population
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 
+_ROOM_FOR_LINKS = 48
 _STARS = (
     *("Vega", "Rigel", "Altair", "Sirius", "Deneb", "Mizar", "Spica", "Castor"),
     *("Pollux", "Antares", "Capella", "Procyon", "Algol", "Mira", "Alcor", "Hadar"),
@@ -53,7 +56,7 @@ def found_bot(
     founders: Sequence[Sequence[Genome]],
 ) -> Bot:
     """Make a bot whose populations, one for each module, are the given untried genomes."""
-    stables = []
+    recipe, stables = _with_room(recipe, founders), []
     for module, genomes in zip(recipe.layout.modules, founders, strict=True):
         for genome in genomes:
             check_fit(genome, module)
@@ -61,6 +64,14 @@ def found_bot(
     bot = Bot(name, recipe, stables, DEFAULT_REWARDS, np.random.default_rng(seed))
     bot.steer(rewards)
     return bot
+
+
+def _with_room(recipe: Recipe, founders: Sequence[Sequence[Genome]]) -> Recipe:
+    """A layout that starts with many links can still grow new ones."""
+    mutation = recipe.breeding.mutation
+    needed = min(max(len(genomes[0].links) for genomes in founders) + _ROOM_FOR_LINKS, MAX_LINKS)
+    mutation = replace(mutation, link_limit=max(mutation.link_limit, needed))
+    return replace(recipe, breeding=replace(recipe.breeding, mutation=mutation))
 
 
 def clone_bot(bot: Bot, name: str, seed: int) -> Bot:

@@ -11,6 +11,7 @@ from neatrumble_server.arena.tally import (
     ALIVE,
     APPROACH,
     BEACON,
+    BEACONED,
     COLUMNS,
     COMPANY,
     LANDED,
@@ -65,7 +66,8 @@ def score(tally: Floats, points: Floats) -> float:
     """Habits are taken over the time alive, or dying would pass for keeping still."""
     total = 0.0
     for column in range(len(tally)):
-        span = tally[ALIVE] if APPROACH <= column <= BEACON else tally[SECONDS]
+        habit = APPROACH <= column < BEACON
+        span = tally[BEACONED if column == BEACON else ALIVE if habit else SECONDS]
         if span > 0:
             total += tally[column] * points[column] / span
     return total * _PERIOD

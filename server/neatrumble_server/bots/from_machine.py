@@ -10,7 +10,7 @@ from neatrumble_server.arena.state import LEDGERS_PER_SEAT
 from neatrumble_server.bots.archive import Specimen
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, output_nodes
-from neatrumble_server.bots.factory import in_line, found_bot
+from neatrumble_server.bots.factory import found_bot, in_line
 from neatrumble_server.bots.fitness import close_episode
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import ELDER, Recipe

@@ -16,6 +16,10 @@ from neatrumble_server.training.flights import Flight, Sortie
 
 Genomes = tuple[Genome, ...]
 
+# While the beacon earns nothing it is mostly absent, or bots come to steer by it. It still shows
+# up now and then, so that they learn to ignore one.
+_BEACON_EVERY = 6
+
 
 @dataclass(frozen=True)
 class Drill:
@@ -43,7 +47,7 @@ class Drill:
                 [*brains[first : first + size], *self._line_up(bot, turn)],
                 bot.recipe.schooling.episode_seconds,
                 draw_seed(bot.rng),
-                beacon=True,
+                beacon=bot.rewards["beacon"] != 0 or turn % _BEACON_EVERY == 0,
             )
             for turn, first in enumerate(range(0, len(brains), size))
         ]
@@ -57,11 +61,14 @@ class Drill:
         return np.concatenate([outcome.tallies[:size] for outcome in sortie.outcomes()])
 
     def test(self, bot: Bot, brains: Sequence[Genomes], arenas: int) -> Floats:
-        """Fly each brain as the whole crew of so many arenas. Tallies are by brain and arena."""
+        """Spend so many arenas on each brain. Return tallies by brain and by crew's worth.
+
+        They fly side by side. Among its own clones, a brain would gain by being easy to hit.
+        """
         size = self.crew_size(bot)
-        sortie = self.send(bot, [genomes for genomes in brains for _ in range(arenas * size)])
-        tallies: Floats = self.tallies(bot, sortie).reshape(len(brains), arenas, size, -1).sum(2)
-        return tallies
+        tallies = self.tallies(bot, self.send(bot, list(brains) * (arenas * size)))
+        by_brain: Floats = tallies.reshape(arenas, size, len(brains), -1).sum(1).swapaxes(0, 1)
+        return by_brain
 
     def _seats(self, bot: Bot) -> int:
         return bot.recipe.schooling.learners + len(bot.recipe.schooling.opponents)

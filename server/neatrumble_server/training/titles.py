@@ -11,9 +11,10 @@ from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.crossover import cross
 from neatrumble_server.training.drill import Drill, Genomes
 
-CONTENDERS = 3
+CONTENDERS = 4
 LEAST_ARENAS = 6
 _MARGIN = 1.0
+_HEIR = 2  # its place among the contenders
 
 
 def leaders(bot: Bot) -> tuple[Genomes, Genomes]:
@@ -31,19 +32,35 @@ def leaders(bot: Bot) -> tuple[Genomes, Genomes]:
     return tuple(fittest), tuple(averages)
 
 
+def _average(*brains: Genomes) -> Genomes:
+    """It has the first brain's structure."""
+    return tuple(cross(first, others, True, 0) for first, *others in zip(*brains, strict=True))
+
+
 def crown(bot: Bot, champion: Specimen) -> None:
     bot.archive = filed(bot.archive, champion) if bot.recipe.archive else (champion,)
 
 
 def hold_title_match(bot: Bot, drill: Drill, arenas: int, trail: Sequence[Genomes]) -> Specimen:
-    """The champion meets the fittest members, and the average of the leaders along `trail`."""
-    fittest, average = leaders(bot)
-    averages = zip(average, *trail, strict=True)
-    contenders = [fittest, tuple(cross(last, earlier, True, 0) for last, *earlier in averages)]
-    reigning = bot.answer()
-    contenders += [reigning.genomes] if reigning else []
+    """The champion meets the fittest members, the average of the leaders along `trail`, and its
+    heir: itself moved a third of the way to that average.
+
+    Gains are soon too small for one match to prove, so the heir needs no margin. It takes little
+    risk, and a line of heirs averages out the luck of many lessons.
+    """
+    fittest, latest = leaders(bot)
+    contenders = [fittest, _average(latest, *trail)]
+    if reigning := bot.answer():
+        contenders += [
+            _average(contenders[1], reigning.genomes, reigning.genomes),
+            reigning.genomes,
+        ]
     tallies = drill.test(bot, contenders, arenas)
-    winner = clear_winner(bot, tallies, _MARGIN) if reigning else _scores(bot, tallies)[0].argmax()
+    means, _ = _scores(bot, tallies)
+    winner = clear_winner(bot, tallies, _MARGIN) if reigning else int(means.argmax())
+    if winner == _HEIR + 1 and means[_HEIR] > means[winner]:
+        winner = _HEIR
+
     champion = Specimen(contenders[winner], tallies[winner].sum(0), bot.rewards)
     crown(bot, champion)
     if reigning is None or champion.genomes is not reigning.genomes:

@@ -15,7 +15,7 @@ POINTS = weights(DEFAULT_REWARDS, Recipe())
 
 
 def tally(seconds=8.0, **counts):
-    counts = {"seconds": seconds, "alive": seconds} | counts
+    counts = {"seconds": seconds, "alive": seconds, "beaconed": seconds} | counts
     return np.array([counts.get(column, 0.0) for column in COLUMNS])
 
 
