@@ -4,7 +4,7 @@ Kills and suicides are too rare to read from one game, so this pools many simula
 have no practice: the answer is the archive's alone, which a live server then refines.
 
 A behaviour has answered when its pooled five-second rate is halved, or is half as much again.
-Where the default leaves no room to move, the slider starts from its other end.
+Where that does not happen from the default, a second row starts from the slider's other end.
 """
 
 import argparse
@@ -21,8 +21,7 @@ from neatrumble_shared.rewards import TERM_NAMES
 from neatrumble_shared.rules import TICK_RATE
 
 WARM_UP, BASELINE, WATCHED, WINDOW = 30, 60, 60, 5
-# A laser fires at most so often, and a mine every two seconds.
-CEILINGS = {"fire": 1 / 0.15, "mine": 0.5, "speed": 1.0}
+NEVER = "not in 60 s"
 
 
 def play(starter, term, first, end, seed):
@@ -49,17 +48,17 @@ def respond(starter, term, end, games, first=None):
         return behaviour(totals[stop] - totals[start])[term]
 
     before, after = rate(0, BASELINE), rate(-WATCHED // 2, -1)
-    stuck = before < 1e-4 if end < 0 else 1.5 * before > CEILINGS.get(term, np.inf)
-    if stuck and first is None:
-        return respond(starter, term, end, games, first=-end)
-    answered = "not in 60 s"
+    answered = NEVER
     for second in range(WATCHED, 0, -1):
         now = rate(BASELINE + second - WINDOW, BASELINE + second)
-        if not (now <= before / 2 if end < 0 else now > 1.5 * before):
+        if not (now < before / 2 if end < 0 else now > 1.5 * before):
             break
         answered = f"{second} s"
     start = "default" if first is None else f"{first:+}"
-    return f"| `{term}` | {start} to {end:+} | {before:.3f} | {after:.3f} | {answered} |"
+    row = f"| `{term}` | {start} to {end:+} | {before:.3g} | {after:.3g} | {answered} |"
+    if answered == NEVER and first is None:
+        row += "\n" + respond(starter, term, end, games, first=-end)
+    return row
 
 
 def main():

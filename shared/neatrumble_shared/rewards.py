@@ -17,17 +17,17 @@ class Term(NamedTuple):
 
 # Scales are such that a slider pulled right over outweighs all the defaults together.
 TERMS = (
-    Term("damage", "Hit enemies", "Each shot or blast that hurts an enemy", "/s", 10, 0.2),
-    Term("kill", "Kill", "Each enemy destroyed", "/s", 50, 0.2),
-    Term("shield_hit", "Get hit", "Each enemy hit taken on the shield", "/s", 10, -0.1),
-    Term("shield_down", "Lose shield", "Each time the shield fails", "/s", 50, -0.02),
-    Term("asteroid", "Hit asteroids", "Each collision with an asteroid", "/s", 25, -0.04),
-    Term("suicide", "Self-destruct", "Each death by asteroid or own blast", "/s", 200, -0.02),
-    Term("accuracy", "Accuracy", "Landing more than half of the shots", "share", 100, 0.0),
-    Term("death", "Die", "Each death, whatever the cause", "/s", 100, -0.1),
-    Term("powerup", "Power-ups", "Each power-up collected", "/s", 200, 0.02),
-    Term("mine", "Lay mines", "Each mine laid", "/s", 20, 0.0),
-    Term("approach", "Get close", "Each second spent near an enemy", "share", 30, 0.0),
+    Term("damage", "Hit enemies", "Each shot or blast that hurts an enemy", "/s", 20, 0.1),
+    Term("kill", "Kill", "Each enemy destroyed", "/s", 100, 0.1),
+    Term("shield_hit", "Get hit", "Each enemy hit taken on the shield", "/s", 20, -0.05),
+    Term("shield_down", "Lose shield", "Each time the shield fails", "/s", 100, -0.01),
+    Term("asteroid", "Hit asteroids", "Each collision with an asteroid", "/s", 200, -0.01),
+    Term("suicide", "Self-destruct", "Each death by asteroid or own blast", "/s", 400, -0.01),
+    Term("accuracy", "Accuracy", "Landing more than half of the shots", "share", 400, 0.0),
+    Term("death", "Die", "Each death, whatever the cause", "/s", 200, -0.05),
+    Term("powerup", "Power-ups", "Each power-up collected", "/s", 400, 0.01),
+    Term("mine", "Lay mines", "Each mine laid", "/s", 40, 0.0),
+    Term("approach", "Get close", "Each second spent near an enemy", "share", 150, 0.0),
     Term("speed", "Move fast", "Each second at speed", "share", 20, 0.0),
     Term("fire", "Shoot", "Each volley fired", "/s", 2, 0.0),
     Term("beacon", "Go to beacon", "Each second spent near the beacon", "share", 20, 0.0),
@@ -49,9 +49,9 @@ PAPER_REWARDS = {term.name: _PAPER_POINTS.get(term.name, 0) / term.scale for ter
 # Whole settings of the sliders that the window offers as buttons.
 TEMPERAMENTS = {
     "default": DEFAULT_REWARDS,
-    "aggressive": DEFAULT_REWARDS | {"damage": 0.5, "kill": 0.5, "approach": 0.6, "death": 0.0},
-    "sniper": DEFAULT_REWARDS | {"accuracy": 0.6, "approach": -0.3, "speed": -0.1},
-    "evasive": DEFAULT_REWARDS | {"shield_hit": -0.8, "death": -0.8, "approach": -0.7},
+    "aggressive": DEFAULT_REWARDS | {"damage": 0.4, "kill": 0.4, "approach": 0.15, "death": 0.0},
+    "sniper": DEFAULT_REWARDS | {"accuracy": 0.3, "approach": -0.1, "fire": -0.1},
+    "evasive": DEFAULT_REWARDS | {"shield_hit": -0.6, "death": -0.6, "approach": -0.6},
     "pacifist": DEFAULT_REWARDS | {"damage": -0.5, "kill": -0.5, "fire": -1.0, "mine": -1.0},
 }
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+from msgspec import structs
 
 from neatrumble_server.arena.tally import SECONDS
 from neatrumble_server.bots.archive import Specimen, best, holder
@@ -18,7 +19,7 @@ from neatrumble_server.compiled import Floats
 from neatrumble_server.dice import draw_seed
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.mutation import mutate
-from neatrumble_server.neat.settings import Mutation
+from neatrumble_server.neat.settings import Breeding, Mutation
 from neatrumble_shared.rewards import check_rewards
 
 MAX_ELDERS = 6
@@ -35,6 +36,14 @@ _LIKENESS = Mutation(
     remove_link=0.0,
     remove_node=0.0,
 )
+
+
+def _cautious(breeding: Breeding) -> Breeding:
+    """Lessons can afford wild children. One that flies among people must do as the sliders say."""
+    mutation = breeding.mutation
+    least, most = mutation.least_nudge / 8, mutation.most_nudge / 8
+    mutation = structs.replace(mutation, least_nudge=least, most_nudge=most)
+    return structs.replace(breeding, parents=breeding.parents / 3, mates=1, mutation=mutation)
 
 
 @dataclass
@@ -94,7 +103,8 @@ class Bot:
                 self.births += 1
 
     def give_birth(self) -> None:
-        """One step of rtNEAT in each population. The children are untried."""
+        """One step of rtNEAT in each population, for the live game. The children are untried."""
+        breeding = _cautious(self.recipe.breeding) if self.archive else self.recipe.breeding
         for stable, points in zip(self.stables, self.points, strict=True):
-            child = stable.population.breed(stable.fitness(points), self.rng)
+            child = stable.population.breed(stable.fitness(points), self.rng, breeding)
             self.births += stable.admit(child, points)

@@ -98,10 +98,9 @@ def estimate(practice: Floats, live: Floats, points: Floats) -> Floats:
         if live[member, SECONDS] > 0:
             weight = _live_weight(live[member])
             seen = score(live[member], points) - handicap / evidence
-            if math.isnan(fitness[member]):
-                fitness[member] = seen
-            else:
-                fitness[member] += (seen - fitness[member]) * weight / (weight + _COMPANY_SECONDS)
+            expected = mean if math.isnan(fitness[member]) else fitness[member]
+            trust = weight / (weight + _COMPANY_SECONDS) if practised else 1.0
+            fitness[member] = expected + (seen - expected) * trust
         if not math.isnan(fitness[member]):
             lowest, highest = min(lowest, fitness[member]), max(highest, fitness[member])
     # A word of praise or blame is worth half the field, whatever the sliders' scale.

@@ -52,8 +52,7 @@ class Flyer:
     def next_episode(self, taken: Collection[str], *, explore: bool = True) -> None:
         self._settle()
         if explore and self._now() >= self._next_birth:
-            if self.bot.births == self._births:
-                self.bot.give_birth()
+            self.bot.give_birth()
             self._await_birth()
         self._take_off(taken, explore=explore)
 
@@ -80,7 +79,6 @@ class Flyer:
         return int(self._arena.worlds[0].tick)
 
     def _await_birth(self) -> None:
-        self._births = self.bot.births
         self._next_birth = self._now() + round(self.bot.recipe.birth_seconds * TICK_RATE)
 
     def _settle(self) -> None:

@@ -38,9 +38,9 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     layout: Layout = LAYOUTS["single"]
     selection: Selection = "greedy"
     epsilon: Chance = 0.25
-    shortlist: Annotated[int, Meta(ge=0, le=1000)] = 12  # greedy explores among these; 0 for all
+    shortlist: Annotated[int, Meta(ge=0, le=1000)] = 8  # greedy explores among these; 0 for all
     episode_seconds: Seconds = 8.0
-    birth_seconds: Seconds = 24.0  # between live births, while practice sends no children
+    birth_seconds: Seconds = 24.0  # between births in the live game
     memory_seconds: Annotated[float, Meta(ge=1, le=1e9)] = 600.0  # older tallies fade
     all_or_nothing_accuracy: bool = False
     credit: Literal["shared", "own"] = "shared"

@@ -12,7 +12,7 @@ from neatrumble_server.neat.crossover import cross, distance
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.selection import draw_parents, weakest
-from neatrumble_server.neat.settings import Breeding, Mutation
+from neatrumble_server.neat.settings import Breeding
 
 _FIRST_THRESHOLD = 3.0
 _THRESHOLD_RANGE = (1e-3, 1e4)
@@ -42,10 +42,10 @@ class Population:
         return twin
 
     def breed(
-        self, fitness: Floats, rng: np.random.Generator, mutation: Mutation | None = None
+        self, fitness: Floats, rng: np.random.Generator, breeding: Breeding | None = None
     ) -> Genome:
         """Return a child, which is not yet a member."""
-        breeding = self.breeding
+        breeding = breeding or self.breeding
         count = 1 + breeding.mates if rng.random() < breeding.crossover else 1
         dice = np.array([draw_seed(rng)])
         slots = draw_parents(
@@ -54,7 +54,7 @@ class Population:
         parent, *mates = (self.genomes[slot] for slot in slots.tolist())
         if mates:
             parent = cross(parent, mates, rng.random() < breeding.averaging, draw_seed(rng))
-        return mutate(parent, mutation or breeding.mutation, draw_seed(rng))
+        return mutate(parent, breeding.mutation, draw_seed(rng))
 
     def weakest(self, fitness: Floats) -> int | None:
         """The slot to free next, or None while fewer than two members have been judged."""

@@ -48,6 +48,7 @@ class Drill:
                 bot.recipe.schooling.episode_seconds,
                 draw_seed(bot.rng),
                 beacon=bot.rewards["beacon"] != 0 or turn % _BEACON_EVERY == 0,
+                powerup=True,
             )
             for turn, first in enumerate(range(0, len(brains), size))
         ]

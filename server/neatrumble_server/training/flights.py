@@ -24,6 +24,7 @@ class Flight(NamedTuple):
     seed: int
     outfits: Sequence[Outfit] = ()  # by pilot
     beacon: bool = False
+    powerup: bool = False  # from the start, as there mostly is in a game that has run a while
 
     @property
     def ship_seconds(self) -> float:
@@ -43,6 +44,8 @@ def fly(flight: Flight) -> Outcome:
     if flight.beacon:
         x, y = np.random.default_rng(flight.seed).uniform(0.15, 0.85, 2) * arena.worlds[0].width
         place_beacon(arena, (x, y))
+    if flight.powerup:
+        arena.worlds[0].powerup_wait = 0
     match.step(round(flight.seconds * TICK_RATE))
     tallies = arena.tallies[:-1:LEDGERS_PER_SEAT].copy()
     for tally in tallies:

@@ -11,18 +11,19 @@ from neatrumble_server.bots.archive import Specimen
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.fitness import score, weights
 from neatrumble_server.dice import draw_seed
+from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.training.drill import Drill, Genomes
 from neatrumble_server.training.titles import clear_winner, crown
 
-_SCOUTING_ARENAS = 16
-_FINALISTS, _FINAL_ARENAS = 3, 4
+_SCOUTING_ARENAS = 20
+_FINALISTS, _FINAL_ARENAS = 5, 4
 _MARGIN = 2.0
 ARENAS_PER_LEAP = _SCOUTING_ARENAS + (_FINALISTS + 1) * _FINAL_ARENAS
 
 
-def try_leap(bot: Bot, drill: Drill) -> bool:
-    """Crown a leap from the champion if one is clearly better. Return whether one was."""
+def try_leap(bot: Bot, drill: Drill) -> None:
+    """Crown a leap from the champion, if one is clearly better."""
     champion = bot.champion.genomes
     points = weights(bot.rewards, bot.recipe)
     leaps = [_leap(bot, champion) for _ in range(_SCOUTING_ARENAS * drill.crew_size(bot))]
@@ -30,10 +31,8 @@ def try_leap(bot: Bot, drill: Drill) -> bool:
     finalists = [leaps[index] for index in np.argsort(scouted, kind="stable")[-_FINALISTS:]]
     tallies = drill.test(bot, [*finalists, champion], _FINAL_ARENAS)
     best = clear_winner(bot, tallies, _MARGIN)
-    if best == _FINALISTS:
-        return False
-    crown(bot, Specimen(finalists[best], tallies[best].sum(0), bot.rewards))
-    return True
+    if best < _FINALISTS:
+        crown(bot, Specimen(finalists[best], tallies[best].sum(0), bot.rewards))
 
 
 def _leap(bot: Bot, champion: Genomes) -> Genomes:
@@ -42,5 +41,24 @@ def _leap(bot: Bot, champion: Genomes) -> Genomes:
     genomes = list(champion)
     for _ in range(1 + int(bot.rng.random() < 0.3)):
         module = int(bot.rng.integers(len(genomes)))
-        genomes[module] = mutate(genomes[module], bold, draw_seed(bot.rng))
+        if "move.x" in genomes[module].outputs and bot.rng.random() < 0.5:
+            genomes[module] = _drawn(genomes[module], bot.rng)
+        else:
+            genomes[module] = mutate(genomes[module], bold, draw_seed(bot.rng))
     return tuple(genomes)
+
+
+def _drawn(genome: Genome, rng: np.random.Generator) -> Genome:
+    """Make the move stick follow, or shun, one sensed thing, at the expense of all else."""
+    links = genome.links.copy()
+    move_x = genome.first_output + genome.outputs.index("move.x")
+    moving = np.isin(links["target"], (move_x, move_x + 1))
+    sensor = str(rng.choice([name for name in genome.inputs if not name.endswith("y")] or [""]))
+    gain = rng.choice((-1, 1)) * rng.uniform(2, 12)
+    links["weight"][moving] *= rng.choice((0.1, 0.4, 1.0))
+    axes = (sensor, sensor[:-1] + "y") if sensor.endswith("x") else (sensor,)
+    for target, name in enumerate(axes, start=move_x):
+        if name in genome.inputs:
+            wired = (links["source"] == 1 + genome.inputs.index(name)) & (links["target"] == target)
+            links["weight"][wired] = gain
+    return Genome(genome.inputs, genome.outputs, genome.nodes, links)

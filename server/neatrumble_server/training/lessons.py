@@ -27,7 +27,7 @@ _ARENAS_PER_BATCH = 6
 _BATCHES_IN_FLIGHT = 2
 _TITLE_SHARE = 0.1
 SHORTEST_LESSON = CONTENDERS * LEAST_ARENAS + _ARENAS_PER_BATCH  # in arenas
-_MOST_LEAPS = 4
+_MOST_LEAPS = 6
 # Excursions set out from the champion, so first there must be one that can fly and aim.
 _HOURS_BEFORE_EXCURSIONS = 16
 # The leaders of this last share of a lesson are averaged into one contender.
@@ -75,14 +75,12 @@ def _school(bot: Bot, drill: Drill, ship_seconds: float) -> None:
 
 def _change_course(bot: Bot, drill: Drill, arenas: int) -> int:
     """Move the populations to the best answer to new rewards. Return the arenas that it took."""
-    spent = 0
-    for _ in range(min(arenas // ARENAS_PER_LEAP, _MOST_LEAPS)):
-        spent += ARENAS_PER_LEAP
-        if not try_leap(bot, drill):
-            break
+    leaps = min(arenas // ARENAS_PER_LEAP, _MOST_LEAPS)
+    for _ in range(leaps):
+        try_leap(bot, drill)
     if answer := bot.answer():
         bot.adopt(answer, share=1.0)
-    return spent
+    return leaps * ARENAS_PER_LEAP
 
 
 def _evolve(bot: Bot, drill: Drill, arenas: int) -> list[Genomes]:
