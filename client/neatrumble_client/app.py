@@ -1,5 +1,6 @@
 """The window: it shows one screen at a time, a frame after another."""
 
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -50,6 +51,10 @@ def open_display(driver_chosen: bool) -> None:
             "there is no display to open a window on; to host without one, "
             "use `neatrumble-server run`"
         )
+    if pygame.display.get_driver() == "x11":
+        # SDL would pass each frame through OpenGL, which without a graphics card takes longer
+        # than drawing it. X11 can show it from shared memory.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
 
 
 class App:
