@@ -12,8 +12,8 @@ Settings = TypeVar("Settings", bound=Struct)
 class Result(Struct, frozen=True):
     """One run. Every number is a finite Python number; what was not measured is left out."""
 
-    measures: dict[str, float | bool]
-    curve: list[dict[str, float]] = []  # the same keys in every row
+    measures: dict[str, int | float | bool]  # so that counts stay whole in the tables
+    curve: list[dict[str, int | float]] = []  # the same keys in every row
 
 
 # Each set-up's runs, in order. Run k has the same seed in every set-up.
