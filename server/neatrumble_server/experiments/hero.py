@@ -32,8 +32,8 @@ class Hero(Struct, frozen=True, forbid_unknown_fields=True):
     swarm_machine: str
     generations: Annotated[int, Meta(ge=0, le=100_000)] = 30
     test_rounds: Annotated[int, Meta(ge=2, le=100_000)] = 400
-    # Each member fights one round against each. Without "first", the sides chase each other and
-    # forget how to beat what they began against.
+    # Each member fights one round against each. Without "first", a side can chase the other and
+    # forget how to beat what it began against.
     rivals: Annotated[tuple[Rival, ...], Meta(min_length=1, max_length=100)] = (
         *("newest", "any", "first"),
     )
