@@ -1,11 +1,11 @@
 """A recipe is every setting of how one bot is built, chosen from and bred. Presets name some."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from neatrumble_server.bots.changes import changed, known
+from neatrumble_server.bots.changes import known
 from neatrumble_server.neat.settings import Breeding, Chance, Mutation, Size
 from neatrumble_shared.errors import unknown
 from neatrumble_shared.layouts import LAYOUTS, Layout, Selection
@@ -108,7 +108,3 @@ PRESETS = {
 
 def preset(name: str) -> Preset:
     return PRESETS[known("preset", name, PRESETS)]
-
-
-def vary(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
-    return changed(recipe, changes)

@@ -61,12 +61,14 @@ def test_paper_preset_trains_too():
 
 
 def test_lucky_score_does_not_take_the_title(trained):
-    [stable], champion = trained.stables, trained.champion.genomes
+    [stable], before = trained.stables, trained.champion
     scramble = Mutation(weights=1, redraw=1)
     for slot in range(len(stable.population)):
-        stable.put(slot, mutate(champion[0], scramble, slot), stable.practice[slot])
+        stable.put(slot, mutate(before.genomes[0], scramble, slot), stable.practice[slot])
     stable.practice[:, DAMAGE] = 1000
-    assert hold_title_match(trained, DRILL, LEAST_ARENAS, []).genomes == champion
+    hold_title_match(trained, DRILL, LEAST_ARENAS, [])
+    assert trained.champion.genomes[0] not in stable.population.genomes
+    assert duel([trained.champion], [before]).high > 0.7
 
 
 def test_one_lesson_finds_how_to_hold_fire(trained):
