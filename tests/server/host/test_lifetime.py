@@ -34,6 +34,7 @@ def flies(link, direction):
 def test_two_people_fly_steer_and_save_and_the_same_genomes_go_on_after_a_restart(tmp_path):
     with Server(tmp_path, "--bots", "2", codes=False) as server:
         ann, bob = server.join("Ann", admin=True), server.join("Bob", token="b" * 16)
+        assert "started from starter@1" in server.log
         until(lambda: flies(ann, 1))
         until(lambda: flies(bob, -1))
         ask(ann, requests.Steer({"speed": -0.5}))
