@@ -40,7 +40,7 @@ def spar(habit, haunted, starter, seed, lessons):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[11, 12, 13, 14, 15])
     parser.add_argument("--lessons", type=int, default=24, help="one arena-hour each")
     options = parser.parse_args()
     with Library() as library:

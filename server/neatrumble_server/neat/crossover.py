@@ -38,7 +38,8 @@ def _take_from(
         if other == len(mate) or mate[other].innovation != link.innovation:
             continue
         if average:
-            link.weight += (mate[other].weight - link.weight) * share
+            # The weight of a disabled link drifts unjudged, and would only add noise.
+            link.weight += (mate[other].weight - link.weight) * share * mate[other].enabled
         elif uniform(dice) < share:
             link.weight = mate[other].weight
         # Among many mates nearly every link is disabled in one, so then the fittest decides.

@@ -178,9 +178,11 @@ def _remove_link(nodes: Table[Node], links: Table[Link], dice: Ints) -> int:
 
 @inner
 def _remove_node(nodes: Table[Node], links: Table[Link], node: int) -> int:
+    """The link that the node had split works again."""
     kept = 0
     for index in range(len(links)):
         link = links[index]
+        link.enabled |= scramble(link.innovation) == nodes[node].id
         if node not in (link.source, link.target):
             link.source -= link.source > node
             link.target -= link.target > node

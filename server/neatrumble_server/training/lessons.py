@@ -28,8 +28,8 @@ _BATCHES_IN_FLIGHT = 2
 _TITLE_SHARE = 0.1
 SHORTEST_LESSON = CONTENDERS * LEAST_ARENAS + _ARENAS_PER_BATCH  # in arenas
 _MOST_LEAPS = 6
-# Excursions set out from the champion, so first there must be one that can fly and aim.
-_HOURS_BEFORE_EXCURSIONS = 16
+# After this a bot can fly and aim, so its champion is worth guarding and setting out from.
+_YOUTH_HOURS = 16
 # The leaders of this last share of a lesson are averaged into one contender.
 _TRAIL_SHARE = 0.4
 
@@ -41,14 +41,17 @@ class _Entry(NamedTuple):
 
 def give_lesson(bot: Bot, drill: Drill, ship_seconds: float) -> None:
     """Spend up to so much effort; every few lessons, on the archive's answer to other rewards."""
-    schooled = bot.practised >= _HOURS_BEFORE_EXCURSIONS * SHIP_SECONDS_PER_ARENA_HOUR
-    share = bot.recipe.schooling.excursions if bot.recipe.archive and schooled else 0.0
+    share = bot.recipe.schooling.excursions if bot.recipe.archive and _grown_up(bot) else 0.0
     excursion = int(bot.lessons * share)
     if int((bot.lessons + 1) * share) > excursion and bot.schooled_for == bot.rewards:
         make_excursion(bot, drill, ship_seconds, NICHES[excursion % len(NICHES)])
     else:
         _school(bot, drill, ship_seconds)
     bot.lessons += 1
+
+
+def _grown_up(bot: Bot) -> bool:
+    return bot.practised >= _YOUTH_HOURS * SHIP_SECONDS_PER_ARENA_HOUR
 
 
 def make_excursion(bot: Bot, drill: Drill, ship_seconds: float, niche: Mapping[str, float]) -> None:
@@ -64,11 +67,12 @@ def _school(bot: Bot, drill: Drill, ship_seconds: float) -> None:
     arenas = int(ship_seconds / drill.arena_cost(bot))
     title_arenas = max(round(arenas * _TITLE_SHARE / CONTENDERS), LEAST_ARENAS)
     arenas -= title_arenas * CONTENDERS
+    settled = _grown_up(bot) and bot.schooled_for == bot.rewards
     if bot.schooled_for and bot.schooled_for != bot.rewards and bot.recipe.archive:
         arenas -= _change_course(bot, drill, arenas // 2)
     bot.schooled_for = bot.rewards
     trail = _evolve(bot, drill, arenas)
-    champion = hold_title_match(bot, drill, title_arenas, trail)
+    champion = hold_title_match(bot, drill, title_arenas, trail, settled=settled)
     if bot.recipe.archive:
         bot.adopt(champion)
 

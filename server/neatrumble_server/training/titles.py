@@ -13,7 +13,7 @@ from neatrumble_server.training.drill import Drill, Genomes
 
 CONTENDERS = 4
 LEAST_ARENAS = 6
-_MARGIN = 1.0
+_MARGIN, _SETTLED_MARGIN = 1.0, 3.0  # in standard errors
 _HEIR = 2  # its place among the contenders
 
 
@@ -41,26 +41,28 @@ def crown(bot: Bot, champion: Specimen) -> None:
     bot.archive = filed(bot.archive, champion) if bot.recipe.archive else (champion,)
 
 
-def hold_title_match(bot: Bot, drill: Drill, arenas: int, trail: Sequence[Genomes]) -> Specimen:
+def hold_title_match(
+    bot: Bot, drill: Drill, arenas: int, trail: Sequence[Genomes], *, settled: bool
+) -> Specimen:
     """The champion meets the fittest members, the average of the leaders along `trail`, and its
-    heir: itself moved a third of the way to that average.
+    heir: itself with its weights moved a third of the way to that average.
 
     Gains are soon too small for one match to prove, so the heir needs no margin. It takes little
-    risk, and a line of heirs averages out the luck of many lessons.
+    risk, and a line of heirs averages out the luck of many lessons. The others may differ in
+    structure, and a lost link seldom comes back, so a `settled` bot asks real proof of them.
     """
     fittest, latest = leaders(bot)
-    contenders = [fittest, _average(latest, *trail)]
+    average = _average(latest, *trail)
+    contenders = [fittest, average]
     if reigning := bot.answer():
-        contenders += [
-            _average(contenders[1], reigning.genomes, reigning.genomes),
-            reigning.genomes,
-        ]
+        contenders += [_average(reigning.genomes, reigning.genomes, average), reigning.genomes]
     tallies = drill.test(bot, contenders, arenas)
     means, _ = _scores(bot, tallies)
-    winner = clear_winner(bot, tallies, _MARGIN) if reigning else int(means.argmax())
-    if winner == _HEIR + 1 and means[_HEIR] > means[winner]:
-        winner = _HEIR
-
+    winner = int(means.argmax())
+    if reigning:
+        winner = clear_winner(bot, tallies, _SETTLED_MARGIN if settled else _MARGIN)
+        if winner > _HEIR and means[_HEIR] > means[winner]:
+            winner = _HEIR
     champion = Specimen(contenders[winner], tallies[winner].sum(0), bot.rewards)
     crown(bot, champion)
     if reigning is None or champion.genomes is not reigning.genomes:

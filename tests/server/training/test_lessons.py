@@ -66,7 +66,7 @@ def test_lucky_score_does_not_take_the_title(trained):
     for slot in range(len(stable.population)):
         stable.put(slot, mutate(before.genomes[0], scramble, slot), stable.practice[slot])
     stable.practice[:, DAMAGE] = 1000
-    hold_title_match(trained, DRILL, LEAST_ARENAS, [])
+    hold_title_match(trained, DRILL, LEAST_ARENAS, [], settled=True)
     assert trained.champion.genomes[0] not in stable.population.genomes
     assert duel([trained.champion], [before]).high > 0.7
 
