@@ -1,9 +1,9 @@
-"""A team of three agents of your own meets scripted pilots, through PettingZoo."""
+"""A team of three agents of your own meets scripted pilots and a save, through PettingZoo."""
 
 from neatrumble_server.api.env import ArenaEnv
 
 sensors = ["ship1.seen", "centre.dx", "centre.dy"]
-env = ArenaEnv(3, ["hunter", "hunter", "ace"], sensors=sensors, teams=True, seconds=120)
+env = ArenaEnv(3, ["hunter", "hunter", "starter-easy"], sensors=sensors, teams=True, seconds=120)
 
 
 def policy(observation):

@@ -4,7 +4,7 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from neatrumble_server.api import UserError, train
 from neatrumble_server.api.env import ArenaEnv
-from neatrumble_shared.rewards import TERM_NAMES
+from neatrumble_shared.rewards import TERM_NAMES, TERMS
 
 SENSES = ["ship1.seen", "centre.dx", "centre.dy"]
 
@@ -60,7 +60,7 @@ def test_rewards_are_the_sliders_times_the_tallies():
     silent = dict.fromkeys(TERM_NAMES, 0.0)
     env = ArenaEnv(1, ["hunter"] * 8, sensors=SENSES, rewards=silent | {"death": -0.5})
     total, info = episode(env, hold_centre)
-    assert total == -50 * info["deaths"] < 0
+    assert total == -0.5 * TERMS[TERM_NAMES.index("death")].scale * info["deaths"] < 0
 
 
 def test_seeds_differ_and_an_unseeded_reset_goes_on_from_the_last():
