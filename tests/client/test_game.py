@@ -148,6 +148,15 @@ def test_save_is_branched_downloaded_uploaded_and_hand_picked(hands, enter, tmp_
     assert digests["twig"] == original.digest != digests["picked"]
 
 
+def test_player_chooses_a_level_and_sees_how_much_it_has_practised(hands, enter):
+    game = enter()
+    hands.click("Arena", "Easy")
+    hands.until(lambda: any("starter-easy" in line.text for line in game.session.lines))
+    hands.until(lambda: game.session.link.pulse and game.session.link.pulse.practised > 0)
+    hands.click("Train")
+    hands.see("arena-hours practised")
+
+
 def test_refused_save_keeps_what_was_typed(hands, enter):
     enter()
     hands.click("Menu", "Save the bots…")
