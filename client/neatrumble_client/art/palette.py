@@ -8,10 +8,10 @@ PLAYER_COLOURS: dict[str, Colour] = {
     "sky": (96, 200, 255),
     "orange": (255, 150, 20),
     "green": (110, 180, 100),
-    "yellow": (255, 250, 110),
+    "yellow": (245, 225, 100),
     "blue": (70, 100, 255),
     "red": (220, 50, 40),
-    "pink": (226, 110, 190),
+    "pink": (250, 50, 170),
     "white": (245, 245, 255),
 }
 COLOURS = tuple(PLAYER_COLOURS.values())
