@@ -23,7 +23,7 @@ TERMS = (
     Term("shield_down", "Lose shield", "Each time the shield fails", "/s", 100, -0.01),
     Term("asteroid", "Hit asteroids", "Each collision with an asteroid", "/s", 200, -0.01),
     Term("suicide", "Self-destruct", "Each death by asteroid or own blast", "/s", 400, -0.01),
-    Term("accuracy", "Accuracy", "Landing more than half of the shots", "share", 400, 0.0),
+    Term("accuracy", "Accuracy", "The share of shots that land", "share", 400, 0.0),
     Term("death", "Die", "Each death, whatever the cause", "/s", 200, -0.05),
     Term("powerup", "Power-ups", "Each power-up collected", "/s", 400, 0.01),
     Term("mine", "Lay mines", "Each mine laid", "/s", 40, 0.0),

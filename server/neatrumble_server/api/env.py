@@ -15,8 +15,9 @@ from neatrumble_server.api.saves import Contestant, pilots_of
 from neatrumble_server.arena.seating import place_beacon, set_controls, take_seat
 from neatrumble_server.arena.senses import focus, new_eyes, read_sensors
 from neatrumble_server.arena.state import LEDGERS_PER_SEAT, OUTSIDE
+from neatrumble_server.arena.tally import LANDED, SECONDS
 from neatrumble_server.bots.brain import Pilot
-from neatrumble_server.bots.fitness import close_episode, weights
+from neatrumble_server.bots.fitness import PERIOD, accuracy_edge, weights
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.dice import draw_seed
@@ -130,9 +131,10 @@ class ArenaEnv(ParallelEnv):  # type: ignore[misc]
         self._cycles += 1
         over = self._cycles >= self.max_cycles
         tallies = self._match.arena.tallies[::LEDGERS_PER_SEAT][: len(self.agents)]
-        for tally in tallies if over else ():
-            close_episode(tally)
-        before, self._earned = self._earned, tallies @ self._points
+        counts = tallies.copy()
+        # Accuracy is a share and no count, so it is paid once, for the whole episode.
+        counts[:, LANDED] = [accuracy_edge(t) * t[SECONDS] / PERIOD if over else 0 for t in tallies]
+        before, self._earned = self._earned, counts @ self._points
         rewards = dict(zip(self.agents, (self._earned - before).tolist(), strict=True))
         terminated, truncated = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, over)
         observations, infos = self._observe(), self._infos()

@@ -16,6 +16,7 @@ from neatrumble_server.bots.factory import blank_bot, clone_bot
 from neatrumble_server.bots.from_machine import bot_from_file, is_machine_file
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name, check_text
+from neatrumble_server.library.rescue import rescue
 from neatrumble_server.training import course, duels
 from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.executors import open_executor
@@ -116,7 +117,11 @@ def train(
                     break
         finally:
             if whole is not None:
-                info = library.save(name, [whole], author=author, note=note, parents=parents)
+                try:
+                    info = library.save(name, [whole], author=author, note=note, parents=parents)
+                except UserError as failure:
+                    advice = rescue([whole], whole.rewards, f"training {name}")
+                    raise UserError(f"could not save ({failure}); {advice}") from None
     if whole is None:
         raise UserError(f"{arena_hours} arena-hours are too few for one lesson")
     return described(info, [whole])

@@ -31,6 +31,7 @@ _TRIES = 100
 def furnish(arena: Arena) -> None:
     """Scatter the asteroids of a new arena, and start the power-up's clock."""
     arena.worlds[0].powerup_wait = round(FIRST_POWERUP * TICK_RATE)
+    arena.worlds[0].powerup_delay = round(NEXT_POWERUP * TICK_RATE)
     for index in range(len(arena.asteroids)):
         asteroid = arena.asteroids[index]
         radius = ASTEROID_RADII[below(arena.dice, len(ASTEROID_RADII))]
@@ -114,7 +115,7 @@ def tend_powerup(arena: Arena) -> None:
         if dx * dx + dy * dy < (ship.radius + POWERUP_RADIUS) ** 2 and ship.alive:
             ship.weapon = world.powerup_weapon
             world.powerup_weapon = 0
-            world.powerup_wait = round(NEXT_POWERUP * TICK_RATE)
+            world.powerup_wait = world.powerup_delay
             arena.tallies[ship.ledger, POWERUP] += 1
             announce(arena, PICKED_UP, seat, NOBODY, ship.weapon, world.powerup_x, world.powerup_y)
             return

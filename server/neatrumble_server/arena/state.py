@@ -103,6 +103,7 @@ class World(Record):
     stop_at_round: int  # `advance` returns early when this round begins
     powerup_weapon: int  # 0 while there is none
     powerup_wait: int
+    powerup_delay: int  # after a pick-up
     powerup_x: float
     powerup_y: float
     beacon: bool

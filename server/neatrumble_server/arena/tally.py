@@ -20,8 +20,7 @@ COLUMNS = (
     "speed",
     "fire",  # volleys
     "beacon",
-    "accuracy",  # seconds × (2 × share landed − 1), entered when the episode closes
-    "accurate",  # seconds × (+1 if over half landed, else −1): the paper's form of accuracy
+    "accurate",  # seconds × (+1 if over half landed, else −1), entered when the episode closes
     "praise",
 )
 (
@@ -44,7 +43,6 @@ COLUMNS = (
     SPEED,
     FIRE,
     BEACON,
-    ACCURACY,
     ACCURATE,
     PRAISE,
 ) = range(len(COLUMNS))

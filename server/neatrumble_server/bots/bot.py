@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from msgspec import structs
 
-from neatrumble_server.arena.tally import SECONDS
+from neatrumble_server.arena.tally import PRAISE, SECONDS
 from neatrumble_server.bots.archive import Specimen, best, holder
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.fitness import weights
@@ -23,7 +23,7 @@ from neatrumble_server.neat.settings import Breeding, Mutation
 from neatrumble_shared.rewards import check_rewards
 
 MAX_ELDERS = 6
-_ADOPTED_SHARE = 0.15
+_ADOPTED = 9  # one more than a shortlist
 # So slight that the child may start from its parent's tally.
 _LIKENESS = Mutation(
     weights=1.0,
@@ -41,9 +41,10 @@ _LIKENESS = Mutation(
 def _cautious(breeding: Breeding) -> Breeding:
     """Lessons can afford wild children. One that flies among people must do as the sliders say."""
     mutation = breeding.mutation
-    least, most = mutation.least_nudge / 8, mutation.most_nudge / 8
+    least, most = mutation.least_nudge / 16, mutation.most_nudge / 8
     mutation = structs.replace(mutation, least_nudge=least, most_nudge=most)
-    return structs.replace(breeding, parents=breeding.parents / 3, mates=1, mutation=mutation)
+    parents = breeding.parents / 3
+    return structs.replace(breeding, pressure=20.0, parents=parents, mates=1, mutation=mutation)
 
 
 @dataclass
@@ -67,7 +68,10 @@ class Bot:
 
     def steer(self, changes: Mapping[str, float]) -> None:
         """Move sliders. Every genome is ranked by the new rewards from now on."""
-        self.rewards = {**self.rewards, **check_rewards(changes)}
+        before, self.rewards = self.rewards, {**self.rewards, **check_rewards(changes)}
+        if self.rewards != before:
+            for stable in self.stables:
+                stable.live[:, PRAISE] = 0  # it was for the old behaviour, and would hold on to it
         modules = self.recipe.layout.modules
         self.points = [weights(self.rewards, self.recipe, module) for module in modules]
 
@@ -92,18 +96,21 @@ class Bot:
         )
         return Brain(self.recipe.layout, tuple(fittest))
 
-    def adopt(self, specimen: Specimen, share: float = _ADOPTED_SHARE) -> None:
+    def adopt(self, specimen: Specimen, *, wholly: bool = False) -> None:
         """Replace the weakest of each population by near copies of a champion, one at a time."""
         tally = specimen.tally * min(self.recipe.memory_seconds / specimen.tally[SECONDS], 1.0)
         for stable, points, genome in zip(self.stables, self.points, specimen.genomes, strict=True):
             spared = stable.spared(stable.fitness(points))
             weakest = [slot for slot in reversed(stable.ranking(points)) if slot not in spared]
-            for slot in weakest[: math.ceil(share * len(stable.population))]:
+            count = min(math.ceil(len(stable.population) / 4), _ADOPTED)
+            for slot in weakest if wholly else weakest[:count]:
                 stable.put(slot, mutate(genome, _LIKENESS, draw_seed(self.rng)), tally)
                 self.births += 1
 
     def give_birth(self) -> None:
         """One step of rtNEAT in each population, for the live game. The children are untried."""
+        if not self.recipe.practises:
+            self.archive = ()  # no title match will follow, so the fittest must stand for the bot
         breeding = _cautious(self.recipe.breeding) if self.archive else self.recipe.breeding
         for stable, points in zip(self.stables, self.points, strict=True):
             child = stable.population.breed(stable.fitness(points), self.rng, breeding)

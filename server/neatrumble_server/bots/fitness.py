@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from neatrumble_server.arena.tally import (
-    ACCURACY,
     ACCURATE,
     ALIVE,
     APPROACH,
@@ -24,7 +23,7 @@ from neatrumble_server.compiled import Floats, kernel
 from neatrumble_shared.layouts import Module
 from neatrumble_shared.rewards import TERM_NAMES, TERMS
 
-_PERIOD = 8.0
+PERIOD = 8.0
 # One episode is mostly luck: a practice record this long counts half, the population's mean half.
 _DOUBT_SECONDS = 200.0
 # This much live time with a person counts as much as all of a genome's practice, however long.
@@ -32,6 +31,11 @@ _COMPANY_SECONDS = 8.0
 # Live time among bots alone says no more than practice does.
 _BOTS_ONLY_SHARE = 0.1
 
+# Accuracy counts as if these few shots were fired too, so that holding fire is neither good nor
+# bad, and one lucky shot is no perfect record.
+_ASSUMED_SHOTS_A_SECOND, _USUAL_ACCURACY = 0.25, 0.1
+
+_COLUMN_OF = {name: COLUMNS.index("landed" if name == "accuracy" else name) for name in TERM_NAMES}
 _OWN_TERMS = {
     "move": set(TERM_NAMES) - {"damage", "kill", "accuracy", "fire", "mine"},
     "shoot": {"damage", "kill", "accuracy", "fire"},
@@ -47,17 +51,15 @@ def weights(rewards: Mapping[str, float], recipe: Recipe, module: Module | None 
     points = np.zeros(len(COLUMNS))
     for term in TERMS:
         if term.name in counted:
-            points[COLUMNS.index(term.name)] = rewards[term.name] * term.scale
-    once_an_episode, points[ACCURACY] = points[ACCURACY] / _PERIOD, 0.0
-    points[ACCURATE if recipe.all_or_nothing_accuracy else ACCURACY] = once_an_episode
+            points[_COLUMN_OF[term.name]] = rewards[term.name] * term.scale
+    if recipe.all_or_nothing_accuracy:
+        points[ACCURATE], points[LANDED] = points[LANDED] / PERIOD, 0.0
     return points
 
 
 def close_episode(tally: Floats) -> Floats:
-    """Enter the verdicts on accuracy, once every shot of the episode has landed or missed."""
-    share = tally[LANDED] / max(tally[SHOTS], 1)
-    tally[ACCURACY] = tally[SECONDS] * (2 * share - 1)
-    tally[ACCURATE] = tally[SECONDS] * (1 if share > 0.5 else -1)
+    """Enter the paper's verdict on accuracy, once every shot has landed or missed."""
+    tally[ACCURATE] = tally[SECONDS] * (1 if tally[LANDED] > tally[SHOTS] / 2 else -1)
     return tally
 
 
@@ -68,9 +70,36 @@ def score(tally: Floats, points: Floats) -> float:
     for column in range(len(tally)):
         habit = APPROACH <= column < BEACON
         span = tally[BEACONED if column == BEACON else ALIVE if habit else SECONDS]
-        if span > 0:
-            total += tally[column] * points[column] / span
-    return total * _PERIOD
+        if span > 0 and column != LANDED:
+            total += tally[column] * points[column] * PERIOD / span
+    return total + float(points[LANDED]) * accuracy_edge(tally)
+
+
+@kernel
+def accuracy_edge(tally: Floats) -> float:
+    """How far the share of shots that landed lies above the usual one."""
+    assumed = max(tally[SECONDS] * _ASSUMED_SHOTS_A_SECOND, 1e-9)
+    share = (tally[LANDED] + assumed * _USUAL_ACCURACY) / (tally[SHOTS] + assumed)
+    return float(share - _USUAL_ACCURACY)
+
+
+@kernel
+def _expectation(scores: Floats, practice: Floats) -> float:
+    """What a member is worth before its own record is heard.
+
+    Members are the survivors of a noisy contest, so their mean flatters them. Where re-tested
+    ones show what is really possible, the rest are expected to do somewhat worse than those.
+    """
+    count, total, squares, proven = 0, 0.0, 0.0, -math.inf
+    for member in range(len(scores)):
+        if not math.isnan(scores[member]):
+            count, total, squares = count + 1, total + scores[member], squares + scores[member] ** 2
+            if practice[member, SECONDS] >= _DOUBT_SECONDS:
+                proven = max(proven, scores[member])
+    mean = total / max(count, 1)
+    if proven == -math.inf:
+        return mean
+    return min(mean, proven) - math.sqrt(max(squares / count - mean**2, 0.0)) / 2
 
 
 @kernel
@@ -78,12 +107,12 @@ def estimate(practice: Floats, live: Floats, points: Floats) -> Floats:
     """Each member's fitness, or NaN if it has never flown."""
     size = len(practice)
     fitness = np.full(size, np.nan)
-    mean, practised = 0.0, 0
+    practised = False
     for member in range(size):
         if practice[member, SECONDS] > 0:
             fitness[member] = score(practice[member], points)
-            practised += 1
-            mean += (fitness[member] - mean) / practised
+            practised = True
+    mean = _expectation(fitness, practice)
     # The live game is easier or harder than practice for everyone, which must not count.
     handicap, evidence = 0.0, _COMPANY_SECONDS
     for member in range(size):
@@ -118,6 +147,6 @@ def _live_weight(tally: Floats) -> float:
 def behaviour(tally: Floats) -> dict[str, float]:
     """Each term's rate for a second alive; for accuracy, the share of shots that landed."""
     alive = max(float(tally[ALIVE]), 1e-9)
-    rates = {name: float(tally[COLUMNS.index(name)]) / alive for name in TERM_NAMES}
+    rates = {name: float(tally[column]) / alive for name, column in _COLUMN_OF.items()}
     rates["accuracy"] = min(float(tally[LANDED]) / max(float(tally[SHOTS]), 1.0), 1.0)
     return rates

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neatrumble_server.arena.state import LEDGERS_PER_SEAT, Arena
-from neatrumble_server.arena.tally import COLUMNS, PRAISE, SECONDS
+from neatrumble_server.arena.tally import ALIVE, COLUMNS, PRAISE, SECONDS
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.fitness import close_episode
@@ -35,7 +35,8 @@ class Flyer:
         self.closed = np.zeros(len(COLUMNS))  # the sum of the episodes credited so far
         self._await_birth()
         self._take_off(taken, explore=False)
-        # Bots that start together must not all change pilots in the same tick.
+        # Bots that start together must not all change pilots, or try a child, at the same time.
+        self._next_birth -= seat % 3 * (self._next_birth - self._now()) // 3
         self.episode_ends += seat * TICKS_PER_DECISION
 
     @property
@@ -68,7 +69,7 @@ class Flyer:
     def praise(self, amount: float) -> None:
         for stable, member in zip(self.bot.stables, self.members, strict=True):
             if (slot := stable.slot_of(member)) is not None:
-                stable.live[slot, PRAISE] += amount
+                stable.live[slot, PRAISE] = np.clip(stable.live[slot, PRAISE] + amount, -1, 1)
 
     def land(self) -> None:
         """Credit every open episode, for a bot that is leaving its seat."""
@@ -98,8 +99,8 @@ class Flyer:
         self.closed += tally
         for stable, member in zip(self.bot.stables, episode.members, strict=True):
             stable.engaged.remove(member)
-            # An episode that was cut very short would be all luck.
-            if tally[SECONDS] >= self.bot.recipe.episode_seconds / 4:
+            # An episode that was cut very short would be all luck, and one spent dead says nothing.
+            if tally[SECONDS] >= self.bot.recipe.episode_seconds / 4 and tally[ALIVE] > 0:
                 stable.credit(member, tally, self.bot.recipe.memory_seconds, live=True)
 
     def _take_off(self, taken: Collection[str], *, explore: bool) -> None:

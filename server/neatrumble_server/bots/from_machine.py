@@ -19,7 +19,6 @@ from neatrumble_server.knowledge.compiler import Plasticity, compile_machine, pe
 from neatrumble_server.knowledge.files import examples, load_machine, summary
 from neatrumble_server.knowledge.machine import Machine
 from neatrumble_server.knowledge.reader import parse_machine
-from neatrumble_server.neat.genes import MAX_LINKS
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import RICH_SENSORS, Layout, Module, State
 from neatrumble_shared.rules import TICK_RATE
@@ -87,7 +86,7 @@ def machine_bot(
     rng = np.random.default_rng([seed, 1])
     spreads = np.geomspace(*_SPREADS, recipe.breeding.size - 1).tolist()
     founders = [exact, *(perturbed(exact, spread, rng) for spread in spreads)]
-    bot = found_bot(name, _fitted(recipe, brain), rewards, seed, [founders])
+    bot = found_bot(name, replace(recipe, layout=brain.layout), rewards, seed, [founders])
     bot.archive = (Specimen(brain.genomes, _trial(brain, recipe, seed), bot.rewards),)
     bot.elders = (brain.genomes,)
     return bot
@@ -104,16 +103,6 @@ def bot_from_text(
     name: str, text: str, recipe: Recipe, rewards: Mapping[str, float], seed: int
 ) -> Bot:
     return machine_bot(name, parse_machine(text), recipe, rewards, seed)
-
-
-def _fitted(recipe: Recipe, brain: Brain) -> Recipe:
-    """The machine's own links must not use up the room that the recipe leaves for growth."""
-    (genome,) = brain.genomes
-    mutation = recipe.breeding.mutation
-    built = int((genome.nodes["plasticity"][genome.links["target"]] < 1).sum())
-    mutation = replace(mutation, link_limit=min(mutation.link_limit + built, MAX_LINKS))
-    breeding = replace(recipe.breeding, mutation=mutation)
-    return replace(recipe, layout=brain.layout, breeding=breeding)
 
 
 def _trial(brain: Brain, recipe: Recipe, seed: int) -> Floats:

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from neatrumble_server.bots.changes import known
 from neatrumble_server.neat.settings import Breeding, Chance, Mutation, Size
-from neatrumble_shared.errors import unknown
+from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.layouts import LAYOUTS, Layout, Selection
 from neatrumble_shared.rewards import DEFAULT_REWARDS, PAPER_REWARDS
 from neatrumble_shared.rules import SCRIPTED_PILOTS
@@ -16,6 +16,8 @@ Seconds = Annotated[float, Meta(ge=1, le=3600)]
 
 # Stands, among the opponents, for one of the bot's own earlier champions.
 ELDER = "self"
+# In one practice arena. Beyond this, the shortest lesson would hold a worker for minutes.
+_MOST_SHIP_SECONDS = 1800
 
 
 class Schooling(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,6 +31,8 @@ class Schooling(Struct, frozen=True, forbid_unknown_fields=True):
     excursions: Annotated[float, Meta(ge=0, le=0.9)] = 0.25  # of lessons, for other rewards
 
     def __post_init__(self) -> None:
+        if (self.learners + len(self.opponents)) * self.episode_seconds > _MOST_SHIP_SECONDS:
+            raise UserError(f"ships × episode_seconds must be at most {_MOST_SHIP_SECONDS}")
         for opponent in self.opponents:
             if opponent not in (*SCRIPTED_PILOTS, ELDER):
                 raise unknown("opponent", opponent, (*SCRIPTED_PILOTS, ELDER))

@@ -63,6 +63,10 @@ class Stable:
             if record[SECONDS] > memory:
                 record *= memory / record[SECONDS]
 
+    def level(self, seconds: float) -> None:
+        """Cut practice records down to this length, so that all members compete as equals."""
+        self.practice *= seconds / np.maximum(self.practice[:, SECONDS : SECONDS + 1], seconds)
+
     def spared(self, fitness: Floats) -> list[int]:
         """Slots that keep their members: those in flight, and leaders that people have tested."""
         slots = [slot for member in self.engaged if (slot := self.slot_of(member)) is not None]

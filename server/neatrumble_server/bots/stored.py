@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from neatrumble_server.arena.tally import ACCURACY, COLUMNS, SECONDS
+from neatrumble_server.arena.tally import ACCURATE, COLUMNS, SECONDS
 from neatrumble_server.bots.archive import Specimen
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import check_fit
@@ -26,6 +26,11 @@ from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 Amount = Annotated[float, Meta(ge=0, le=1e18)]
 Hex128 = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,32}\Z")]
+
+# What is read is cut down to these, far below what may be stored and far above real use, so that a
+# bot can always be saved again however long it goes on.
+_ROOMY = 2**50
+_MOST_SPECIES = 128
 
 
 class StoredStable(Struct, frozen=True, forbid_unknown_fields=True):
@@ -139,9 +144,9 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
         archive=tuple(map(reader.specimen, stored.archive)),
         elders=tuple(map(reader.brain, stored.elders)),
         schooled_for=_whole(stored.schooled_for) if stored.schooled_for else {},
-        births=stored.births,
-        lessons=stored.lessons,
-        practised=stored.practised,
+        births=min(stored.births, _ROOMY),
+        lessons=min(stored.lessons, _ROOMY),
+        practised=min(stored.practised, _ROOMY),
         strength=stored.strength,
     )
 
@@ -175,15 +180,13 @@ class _Reader:
         tallies = np.zeros((rows, len(COLUMNS)))
         places = [COLUMNS.index(name) for name in columns]
         tallies[:, places] = np.frombuffer(data, "<f8").reshape(rows, -1)
-        counts = tallies[:, :ACCURACY]
-        self.require(
-            (abs(tallies) <= 1e12).all() and (counts >= 0).all(), "a tally is out of range"
-        )
-        return tallies
+        counts = tallies[:, :ACCURATE]
+        self.require(np.isfinite(tallies).all() and (counts >= 0).all(), "a tally is out of range")
+        return tallies.clip(-_ROOMY, _ROOMY)
 
     def specimen(self, stored: StoredSpecimen) -> Specimen:
         [tally] = self.tallies(stored.tally, 1)
-        self.require(tally[SECONDS] > 0, "a champion has never flown")
+        self.require(tally[SECONDS] >= 1e-3, "a champion has never flown")
         return Specimen(self.brain(stored.genomes), tally, _whole(stored.rewards))
 
     def stable(self, stored: StoredStable, module: Module) -> Stable:
@@ -197,5 +200,9 @@ class _Reader:
         population.ids, population.next_id = stored.ids.copy(), stored.next_id
         population.species, population.next_species = np.array(stored.species), stored.next_species
         population.threshold = stored.threshold
+        if stored.next_id > _ROOMY:
+            population.ids, population.next_id = list(range(size)), size
+        if stored.next_species > _ROOMY or len(set(stored.species)) > _MOST_SPECIES:
+            population.species[:], population.next_species = 0, 1
         practice, live = self.tallies(stored.practice, size), self.tallies(stored.live, size)
         return Stable(population, practice, live, stored.turn % size)

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -89,16 +89,21 @@ def train(
 
 @contextmanager
 def _interruption() -> Iterator[threading.Event]:
-    """The first Ctrl-C or SIGTERM lets the lesson finish. A second gives that lesson up."""
+    """Ctrl-C, SIGTERM or a closed terminal lets the lesson finish. A second Ctrl-C does not."""
     interrupted = threading.Event()
 
-    def on_signal(*_: object) -> None:
-        if interrupted.is_set():
+    def on_signal(kind: int, _: object) -> None:
+        if interrupted.is_set() and kind == signal.SIGINT:
             raise KeyboardInterrupt
         interrupted.set()
-        print("Finishing this lesson, then saving.", file=sys.stderr)
+        with suppress(OSError):
+            print("Finishing this lesson, then saving.", file=sys.stderr)
 
-    before = {kind: signal.signal(kind, on_signal) for kind in (signal.SIGINT, signal.SIGTERM)}
+    kinds = [signal.SIGINT, signal.SIGTERM]
+    # Under nohup, a closed terminal is ignored and must stay so.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        kinds.append(signal.SIGHUP)
+    before = {kind: signal.signal(kind, on_signal) for kind in kinds}
     try:
         yield interrupted
     finally:

@@ -5,6 +5,7 @@ import logging
 import time
 from weakref import WeakKeyDictionary
 
+from neatrumble_server.bots.archive import holder
 from neatrumble_server.host import errands
 from neatrumble_server.host.game import Resident
 from neatrumble_server.host.hall import Hall
@@ -59,7 +60,7 @@ class Coach:
             return None
         pupil = min(ready, key=lambda r: (not r.steered, self._last_lesson.get(r, 0)))
         now = self._last_lesson[pupil] = time.monotonic()
-        self._rested_at[pupil] = max(self._rested_at[pupil], now) + self._rest(pupil)
+        self._rested_at[pupil] = now + self._rest(pupil)
         pupil.steered = False
         return pupil
 
@@ -67,9 +68,10 @@ class Coach:
         return resident.notes.rest if self._settings.pace_levels else 0.0
 
     def _rested(self, resident: Resident) -> bool:
-        """An easy bot that has been steered may have its next lesson early, but not one more."""
-        now, rest = time.monotonic(), self._rest(resident)
-        return now + rest * resident.steered >= self._rested_at.setdefault(resident, now + rest)
+        """An easy bot rests between lessons, unless it has no answer to its sliders yet."""
+        now, bot = time.monotonic(), resident.bot
+        rested = now >= self._rested_at.setdefault(resident, now + self._rest(resident))
+        return rested or holder(bot.archive, bot.rewards) is None
 
     async def _teach(self, worker: Worker) -> None:
         hall = self._hall

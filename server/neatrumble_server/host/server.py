@@ -26,12 +26,12 @@ from neatrumble_server.host.link import Socket
 from neatrumble_server.host.lobby import Lobby
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.register import Register
-from neatrumble_server.host.rescue import rescue
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.slack import Slack
 from neatrumble_server.host.steering import Steering
 from neatrumble_server.host.ticker import Ticker
 from neatrumble_server.host.warmup import warm_up
+from neatrumble_server.library.rescue import rescue
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.limits import MAX_CLIENT_MESSAGE, SILENT_SECONDS
 

@@ -32,7 +32,7 @@ _STICKS = _CONTROLS[:2]
 _Givers = dict[Control, tuple[Source, ...]]
 # Until a joined brain has flown, these tallies are taken from whichever part has the control.
 _OWN_COLUMNS = {
-    "shoot": ("shots", "landed", "damage", "kill", "fire", "accuracy", "accurate"),
+    "shoot": ("shots", "landed", "damage", "kill", "fire", "accurate"),
     "mine": ("mine",),
 }
 

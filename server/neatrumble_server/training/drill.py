@@ -19,6 +19,8 @@ Genomes = tuple[Genome, ...]
 # While the beacon earns nothing it is mostly absent, or bots come to steer by it. It still shows
 # up now and then, so that they learn to ignore one.
 _BEACON_EVERY = 6
+# Pick-ups are too rare to learn from, so a bot whose slider is beyond this gets more of them.
+_KEEN = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Drill:
                 bot.recipe.schooling.episode_seconds,
                 draw_seed(bot.rng),
                 beacon=bot.rewards["beacon"] != 0 or turn % _BEACON_EVERY == 0,
-                powerup=True,
+                powerups="plenty" if abs(bot.rewards["powerup"]) >= _KEEN else "early",
             )
             for turn, first in enumerate(range(0, len(brains), size))
         ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, Future
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,9 @@ class Flight(NamedTuple):
     seed: int
     outfits: Sequence[Outfit] = ()  # by pilot
     beacon: bool = False
-    powerup: bool = False  # from the start, as there mostly is in a game that has run a while
+    # "early": one from the start, as there mostly is in a game that has run a while.
+    # "plenty": also another as soon as that is taken.
+    powerups: Literal["usual", "early", "plenty"] = "usual"
 
     @property
     def ship_seconds(self) -> float:
@@ -44,8 +46,10 @@ def fly(flight: Flight) -> Outcome:
     if flight.beacon:
         x, y = np.random.default_rng(flight.seed).uniform(0.15, 0.85, 2) * arena.worlds[0].width
         place_beacon(arena, (x, y))
-    if flight.powerup:
+    if flight.powerups != "usual":
         arena.worlds[0].powerup_wait = 0
+    if flight.powerups == "plenty":
+        arena.worlds[0].powerup_delay = 0
     match.step(round(flight.seconds * TICK_RATE))
     tallies = arena.tallies[:-1:LEDGERS_PER_SEAT].copy()
     for tally in tallies:

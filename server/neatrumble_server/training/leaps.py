@@ -19,6 +19,7 @@ from neatrumble_server.training.titles import clear_winner, crown
 _SCOUTING_ARENAS = 20
 _FINALISTS, _FINAL_ARENAS = 5, 4
 _MARGIN = 2.0
+_STEERED = ("move.x", "shoot.x")
 ARENAS_PER_LEAP = _SCOUTING_ARENAS + (_FINALISTS + 1) * _FINAL_ARENAS
 
 
@@ -41,23 +42,25 @@ def _leap(bot: Bot, champion: Genomes) -> Genomes:
     genomes = list(champion)
     for _ in range(1 + int(bot.rng.random() < 0.3)):
         module = int(bot.rng.integers(len(genomes)))
-        if "move.x" in genomes[module].outputs and bot.rng.random() < 0.5:
-            genomes[module] = _drawn(genomes[module], bot.rng)
+        sticks = [name for name in genomes[module].outputs if name in _STEERED]
+        if sticks and bot.rng.random() < 0.6:
+            genomes[module] = _drawn(genomes[module], str(bot.rng.choice(sticks)), bot.rng)
         else:
             genomes[module] = mutate(genomes[module], bold, draw_seed(bot.rng))
     return tuple(genomes)
 
 
-def _drawn(genome: Genome, rng: np.random.Generator) -> Genome:
-    """Make the move stick follow, or shun, one sensed thing, at the expense of all else."""
+def _drawn(genome: Genome, stick: str, rng: np.random.Generator) -> Genome:
+    """Make a stick follow, or shun, one sensed thing, at the expense of all else."""
     links = genome.links.copy()
-    move_x = genome.first_output + genome.outputs.index("move.x")
-    moving = np.isin(links["target"], (move_x, move_x + 1))
-    sensor = str(rng.choice([name for name in genome.inputs if not name.endswith("y")] or [""]))
-    gain = rng.choice((-1, 1)) * rng.uniform(2, 12)
-    links["weight"][moving] *= rng.choice((0.1, 0.4, 1.0))
+    x_axis = genome.first_output + genome.outputs.index(stick)
+    feeding = links["source"][links["target"] == x_axis].tolist()
+    sensors = [genome.inputs[source - 1] for source in feeding if 0 < source < genome.first_output]
+    links["weight"][np.isin(links["target"], (x_axis, x_axis + 1))] *= 0.01 ** rng.random()
+    gain = rng.choice((-1, 1)) * 0.7 * 16 ** rng.random()
+    sensor = str(rng.choice(sensors or [""]))
     axes = (sensor, sensor[:-1] + "y") if sensor.endswith("x") else (sensor,)
-    for target, name in enumerate(axes, start=move_x):
+    for target, name in enumerate(axes, start=x_axis):
         if name in genome.inputs:
             wired = (links["source"] == 1 + genome.inputs.index(name)) & (links["target"] == target)
             links["weight"][wired] = gain

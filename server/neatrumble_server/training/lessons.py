@@ -27,7 +27,7 @@ _ARENAS_PER_BATCH = 6
 _BATCHES_IN_FLIGHT = 2
 _TITLE_SHARE = 0.1
 SHORTEST_LESSON = CONTENDERS * LEAST_ARENAS + _ARENAS_PER_BATCH  # in arenas
-_MOST_LEAPS = 6
+_MOST_LEAPS = 10
 # After this a bot can fly and aim, so its champion is worth guarding and setting out from.
 _YOUTH_HOURS = 16
 # The leaders of this last share of a lesson are averaged into one contender.
@@ -83,12 +83,14 @@ def _change_course(bot: Bot, drill: Drill, arenas: int) -> int:
     for _ in range(leaps):
         try_leap(bot, drill)
     if answer := bot.answer():
-        bot.adopt(answer, share=1.0)
+        bot.adopt(answer, wholly=True)
     return leaps * ARENAS_PER_LEAP
 
 
 def _evolve(bot: Bot, drill: Drill, arenas: int) -> list[Genomes]:
     """Return the trail of the leaders."""
+    for stable in bot.stables:
+        stable.level(bot.recipe.schooling.episode_seconds)
     flying: deque[tuple[list[_Entry], Sortie]] = deque()
     trail = []
     for flown in range(0, arenas, _ARENAS_PER_BATCH):

@@ -23,7 +23,8 @@ def tally(seconds=8.0, **counts):
 @pytest.mark.parametrize("end", [-1, 1])
 def test_each_slider_acts_on_its_own_term_alone(term, end):
     points = weights(NOTHING | {term: end}, Recipe())
-    signs = {name: np.sign(score(tally(**{name: 1}), points)) for name in TERM_NAMES}
+    deeds = {name: {name: 1} for name in TERM_NAMES} | {"accuracy": {"shots": 2, "landed": 2}}
+    signs = {name: np.sign(round(score(tally(**deed), points), 9)) for name, deed in deeds.items()}
     assert signs == NOTHING | {term: end}
 
 
@@ -73,6 +74,11 @@ def test_one_episode_with_a_person_outweighs_a_thousand_in_practice():
 def test_one_lucky_episode_does_not_outrank_a_long_good_record():
     practice = np.array([tally(damage=20), 60 * tally(damage=8), *[tally(damage=4)] * 10])
     assert estimate(practice, np.zeros_like(practice), POINTS).argmax() == 1
+
+
+def test_survivors_flattered_by_selection_do_not_outrank_a_retested_champion():
+    practice = np.array([60 * tally(damage=5), *(tally(damage=hits) for hits in range(4, 14))])
+    assert estimate(practice, np.zeros_like(practice), POINTS).argmax() == 0
 
 
 def test_sliders_are_read_as_people_type_them():

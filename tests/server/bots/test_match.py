@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from neatrumble_server.arena.state import BRAIN
-from neatrumble_server.arena.tally import DAMAGE, SECONDS
+from neatrumble_server.arena.tally import DAMAGE, PRAISE, SECONDS
 from neatrumble_server.bots.brain import Brain, output_nodes
 from neatrumble_server.bots.factory import blank_bot, clone_bot, found_bot
 from neatrumble_server.bots.match import Match
@@ -112,6 +112,24 @@ def test_scolded_genome_makes_way_and_praised_one_leads():
         bot.give_birth()
         stable.practice[stable.untried_slots(), SECONDS] = 8
     assert stable.slot_of(scolded) is None and stable.slot_of(praised) is not None
+
+
+def test_praise_is_capped_and_does_not_outlast_a_move_of_the_sliders():
+    match, bot = Match(16, seed=1), small_bot()
+    seat = match.add_bot(bot)
+    for _ in range(5):
+        match.praise(seat, 1)
+    match.steer({"fire": 0})
+    assert bot.stables[0].live[:, PRAISE].sum() == 1
+    match.steer({"fire": -1})
+    assert not bot.stables[0].live[:, PRAISE].any()
+
+
+def test_episode_spent_dead_counts_for_nothing():
+    match, bot = Match(16, seed=1), small_bot()
+    match.arena.ships[match.add_bot(bot)].respawn_wait = 10**6
+    match.step(3 * EPISODE)
+    assert not bot.stables[0].live.any()
 
 
 def test_seats_come_and_go_while_the_game_runs():

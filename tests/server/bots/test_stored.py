@@ -71,6 +71,16 @@ def test_inconsistent_bot_is_refused(bot, change, message):
         restore(replace(stored, stables=stables), genomes(bot))
 
 
+def test_bot_stored_at_the_limits_can_go_on_and_be_stored_again(bot):
+    stored = store(bot)
+    huge = np.full(16 * len(COLUMNS), 1e308).tobytes()
+    stables = [replace(s, next_id=2**62, next_species=2**62, live=huge) for s in stored.stables]
+    extreme = restore(replace(stored, births=2**62, practised=1e18, stables=stables), genomes(bot))
+    list(train(extreme, 0.2, Drill(InlineExecutor())))
+    again = msgspec.msgpack.decode(msgspec.msgpack.encode(store(extreme)), type=StoredBot)
+    assert restore(again, genomes(extreme)).births == pytest.approx(extreme.births)
+
+
 def test_genome_in_the_wrong_module_is_refused(bot):
     stored = store(bot)
     with pytest.raises(UserError, match="not those of its module"):

@@ -4,8 +4,11 @@ import asyncio
 import os
 import time
 
+import numpy as np
 import pytest
 
+from neatrumble_server.arena.tally import COLUMNS
+from neatrumble_server.bots.archive import Specimen
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.stored import digest_of
@@ -24,6 +27,7 @@ from neatrumble_server.host.slack import Slack
 from neatrumble_server.host.steering import Steering
 from neatrumble_server.host.ticker import Ticker
 from neatrumble_server.host.workers import Worker, WorkerLost
+from neatrumble_server.training.titles import crown
 from neatrumble_shared.rules import world_size
 from tests.support.servers import hello
 
@@ -86,12 +90,20 @@ def test_bots_take_turns_the_steered_first_and_easy_ones_rest(hall, wait):
     def pupils(count):
         return [wait(1) or coach.call_pupil() for _ in range(count)]
 
+    def crown_champion():
+        crown(
+            easy.bot, Specimen(easy.bot.champion.genomes, np.ones(len(COLUMNS)), easy.bot.rewards)
+        )
+
+    crown_champion()
     assert pupils(4) == [first, second, third, first]
     hall.steering.steer("id", "Ann", {"speed": 1.0}, first)
     assert pupils(2) == [first, second]
-    for value, lessons in ((1.0, 1), (-1.0, 0)):
+    for value, is_new in ((1.0, True), (-1.0, True), (1.0, False)):
         hall.steering.steer("id", "Ann", {"speed": value}, easy)
-        assert pupils(6).count(easy) == lessons
+        assert (pupils(1) == [easy]) == is_new
+        crown_champion()
+        assert easy not in pupils(6)
     wait(3600)
     assert pupils(12).count(easy) == 1
     hall.register.house.practice = 0

@@ -3,16 +3,27 @@
 import csv
 import json
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
+
+from neatrumble_server import api
+from neatrumble_server.library.database import default_path, sqlite_url
+from neatrumble_shared.errors import UserError
 
 SERVER = [sys.executable, "-c", "from neatrumble_server.cli.main import main; main()"]
 
 
 def run(*words):
     return subprocess.run([*SERVER, *map(str, words)], capture_output=True, text=True)
+
+
+def heed_hangups():
+    """The tests may themselves be running under nohup."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def test_trained_save_has_curves_and_can_duel(tmp_path):
@@ -33,11 +44,14 @@ def test_trained_save_has_curves_and_can_duel(tmp_path):
     assert result["low"] <= result["ratio"] == result["b_lost"] / result["a_lost"] <= result["high"]
 
 
-def test_ctrl_c_keeps_the_work():
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP"])
+def test_ctrl_c_or_a_closed_terminal_keeps_the_work(ending):
     command = [*SERVER, "train", "Vega", "--arena-hours", "5000", "--workers", "1", "--json"]
-    with subprocess.Popen(command, stdout=-1, stderr=-1, text=True) as training:
+    with subprocess.Popen(
+        command, stdout=-1, stderr=-1, text=True, preexec_fn=heed_hangups
+    ) as training:
         assert "against ace" in training.stderr.readline()
-        training.send_signal(signal.SIGINT)
+        training.send_signal(signal.Signals[ending])
         saved = json.loads(training.communicate()[0])
     assert training.returncode == 0 and 0 < saved["arena_hours"] < 5000
     listed = json.loads(run("library", "list", "--json").stdout)
@@ -56,3 +70,15 @@ def test_mistake_gets_one_plain_line(words, message):
     result = run(*words)
     [line] = result.stderr.splitlines()
     assert result.returncode == 1 and message in line and result.stdout == ""
+
+
+def test_run_that_cannot_be_saved_is_rescued(tmp_path):
+    path = tmp_path / "library.sqlite"
+
+    def break_the_library(_):
+        with closing(sqlite3.connect(path)) as database:
+            database.execute("ALTER TABLE saves RENAME TO elsewhere")
+
+    with pytest.raises(UserError, match="library export rescued@1"):
+        api.train("Vega", arena_hours=0.2, on_lesson=break_the_library, db=f"sqlite:///{path}")
+    assert api.load("rescued", db=str(sqlite_url(default_path().with_name("rescue.sqlite")))).bots

@@ -9,6 +9,7 @@ from neatrumble_server.bots.factory import blank_bot, clone_bot
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import ELDER, PRESETS, Recipe
 from neatrumble_server.bots.stored import digest_of
+from neatrumble_server.neat.crossover import distance
 from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.settings import Mutation
 from neatrumble_server.training.course import train
@@ -93,6 +94,16 @@ def test_archive_answers_a_slider_at_once_and_brings_the_old_champion_back(train
         speeds.append(match.behaviour()["speed"])
     assert speeds[1] < min(speeds[0], speeds[2]) / 2
     assert all(bot.champion == champion for bot in match.bots.values())
+
+
+def test_live_game_flies_the_champions_copies_and_not_lucky_children(trained):
+    match = Match(16, seed=1)
+    flyer = match.flyers[match.add_bot(trained)]
+    champion, distances = trained.champion.genomes[0].links, []
+    for _ in range(20):
+        distances.append(distance(flyer.brain.genomes[0].links, champion, 0.0, 1.0))
+        match.step(8 * 60)
+    assert np.quantile(distances, 0.8) < 0.1
 
 
 def test_archive_keeps_every_niche_and_only_the_latest_other_settings():

@@ -1,4 +1,4 @@
-"""The last resort of a server that must stop while its library cannot be written."""
+"""The last resort of a server or a training run that must end while it cannot save."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,12 +8,12 @@ from neatrumble_server.library.library import Library
 from neatrumble_shared.errors import UserError
 
 
-def rescue(bots: Sequence[Bot], rewards: Mapping[str, float], server: str) -> str:
+def rescue(bots: Sequence[Bot], rewards: Mapping[str, float], origin: str) -> str:
     """Save the bots in a library of their own in the data folder. Return how to get them back."""
     url = sqlite_url(default_path().with_name("rescue.sqlite"))
     try:
         with Library(url) as library:
-            ref = library.save("rescued", bots, rewards=rewards, note=f"from {server}").ref
+            ref = library.save("rescued", bots, rewards=rewards, note=f"from {origin}").ref
     except UserError as failure:
-        return f"what the bots learned since the last autosave is lost, as {failure}"
+        return f"what the bots learned since they were last saved is lost, as {failure}"
     return f'get the bots with: neatrumble-server library export {ref} FILE --db "{url}"'
