@@ -18,12 +18,13 @@ from neatrumble_server.training.titles import clear_winner, crown
 
 _SCOUTING_ARENAS = 20
 _FINALISTS, _FINAL_ARENAS = 5, 4
-_MARGIN = 2.0
+# In standard errors. Among so many leaps some are lucky, and must not cost a proven champion.
+_MARGIN, _SETTLED_MARGIN = 2.0, 5.0
 _STEERED = ("move.x", "shoot.x")
 ARENAS_PER_LEAP = _SCOUTING_ARENAS + (_FINALISTS + 1) * _FINAL_ARENAS
 
 
-def try_leap(bot: Bot, drill: Drill) -> None:
+def try_leap(bot: Bot, drill: Drill, *, settled: bool) -> None:
     """Crown a leap from the champion, if one is clearly better."""
     champion = bot.champion.genomes
     points = weights(bot.rewards, bot.recipe)
@@ -31,7 +32,7 @@ def try_leap(bot: Bot, drill: Drill) -> None:
     scouted = [score(tally, points) for tally in drill.tallies(bot, drill.send(bot, leaps))]
     finalists = [leaps[index] for index in np.argsort(scouted, kind="stable")[-_FINALISTS:]]
     tallies = drill.test(bot, [*finalists, champion], _FINAL_ARENAS)
-    best = clear_winner(bot, tallies, _MARGIN)
+    best = clear_winner(bot, tallies, _SETTLED_MARGIN if settled else _MARGIN)
     if best < _FINALISTS:
         crown(bot, Specimen(finalists[best], tallies[best].sum(0), bot.rewards))
 

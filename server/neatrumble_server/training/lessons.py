@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from neatrumble_server.bots.archive import NICHES
+from neatrumble_server.bots.archive import NICHES, holder
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.training.drill import Drill, Genomes
 from neatrumble_server.training.flights import Sortie
@@ -67,9 +67,9 @@ def _school(bot: Bot, drill: Drill, ship_seconds: float) -> None:
     arenas = int(ship_seconds / drill.arena_cost(bot))
     title_arenas = max(round(arenas * _TITLE_SHARE / CONTENDERS), LEAST_ARENAS)
     arenas -= title_arenas * CONTENDERS
-    settled = _grown_up(bot) and bot.schooled_for == bot.rewards
+    settled = _grown_up(bot) and holder(bot.archive, bot.rewards) is not None
     if bot.schooled_for and bot.schooled_for != bot.rewards and bot.recipe.archive:
-        arenas -= _change_course(bot, drill, arenas // 2)
+        arenas -= _change_course(bot, drill, arenas // 2, settled=settled)
     bot.schooled_for = bot.rewards
     trail = _evolve(bot, drill, arenas)
     champion = hold_title_match(bot, drill, title_arenas, trail, settled=settled)
@@ -77,11 +77,11 @@ def _school(bot: Bot, drill: Drill, ship_seconds: float) -> None:
         bot.adopt(champion)
 
 
-def _change_course(bot: Bot, drill: Drill, arenas: int) -> int:
+def _change_course(bot: Bot, drill: Drill, arenas: int, *, settled: bool) -> int:
     """Move the populations to the best answer to new rewards. Return the arenas that it took."""
     leaps = min(arenas // ARENAS_PER_LEAP, _MOST_LEAPS)
     for _ in range(leaps):
-        try_leap(bot, drill)
+        try_leap(bot, drill, settled=settled)
     if answer := bot.answer():
         bot.adopt(answer, wholly=True)
     return leaps * ARENAS_PER_LEAP
