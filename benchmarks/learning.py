@@ -1,6 +1,6 @@
 """How strong the default preset gets from random genomes, and how strong the built-in saves are.
 
-python benchmarks/learning.py [--seeds 11 12 13 14 15] [--hours 16 64]
+python benchmarks/learning.py [--seeds 21 22 23 24 25] [--hours 16 64]
 """
 
 import argparse
@@ -38,7 +38,7 @@ def show(label, by_seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[11, 12, 13, 14, 15])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[21, 22, 23, 24, 25])
     parser.add_argument("--hours", type=float, nargs="*", default=[16, 64])
     options = parser.parse_args()
     with open_executor() as executor:

@@ -69,7 +69,7 @@ def trial(term, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[11, 12, 13, 14, 15])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[21, 22, 23, 24, 25])
     parser.add_argument("--terms", nargs="+", default=["speed", "fire"])
     options = parser.parse_args()
     for term in options.terms:

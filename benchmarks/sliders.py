@@ -63,7 +63,7 @@ def respond(starter, term, end, games, first=None):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=60)
+    parser.add_argument("--games", type=int, default=40)
     parser.add_argument("--save", default="starter")
     options = parser.parse_args()
     with Library() as library:

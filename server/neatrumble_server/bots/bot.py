@@ -61,7 +61,9 @@ class Bot:
     lessons: int = 0
     practised: float = 0.0  # ship-seconds of headless flight, opponents' included
     strength: float | None = None  # the champion's duel ratio against ace, as last measured
+    stakes: float = 1.0  # multiplies the penalties for dying, for one lesson; never stored
     points: list[Floats] = field(init=False)  # by module: the rewards as `fitness.weights`
+    brain_points: Floats = field(init=False)  # the same for a whole brain
 
     def __post_init__(self) -> None:
         self.steer({})
@@ -72,8 +74,11 @@ class Bot:
         if self.rewards != before:
             for stable in self.stables:
                 stable.live[:, PRAISE] = 0  # it was for the old behaviour, and would hold on to it
-        modules = self.recipe.layout.modules
-        self.points = [weights(self.rewards, self.recipe, module) for module in modules]
+        paid = dict(self.rewards)
+        for term in ("death", "suicide"):
+            paid[term] *= self.stakes if paid[term] < 0 else 1.0
+        self.points = [weights(paid, self.recipe, module) for module in self.recipe.layout.modules]
+        self.brain_points = weights(paid, self.recipe)
 
     def copy(self) -> Self:
         """Genomes are shared, since they never change, so this is quick."""
@@ -83,7 +88,7 @@ class Bot:
     def answer(self) -> Specimen | None:
         """The champion crowned under the present rewards, or else the one that suits them best."""
         crowned = holder(self.archive, self.rewards)
-        return crowned or best(self.archive, weights(self.rewards, self.recipe))
+        return crowned or best(self.archive, self.brain_points)
 
     @property
     def champion(self) -> Brain:

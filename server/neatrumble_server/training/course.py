@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.fitness import score, weights
+from neatrumble_server.bots.fitness import score
 from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.duels import duel
 from neatrumble_server.training.lessons import SHORTEST_LESSON, give_lesson
@@ -51,7 +51,7 @@ def train(bot: Bot, arena_hours: float, drill: Drill) -> Iterator[Progress]:
         yield Progress(
             (bot.practised - start) / SHIP_SECONDS_PER_ARENA_HOUR,
             bot.births,
-            score(champion.tally, weights(bot.rewards, bot.recipe)),
+            score(champion.tally, bot.brain_points),
             measure_strength(bot, drill, max(effort * _MEASURING_SHARE / 600, 2)),
             sum(len(set(stable.population.species.tolist())) for stable in bot.stables),
             sum(len(genome.nodes) - genome.first_hidden for genome in champion.genomes),

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from neatrumble_server.bots.archive import Specimen
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.fitness import score, weights
+from neatrumble_server.bots.fitness import score
 from neatrumble_server.dice import draw_seed
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.mutation import mutate
@@ -27,7 +27,7 @@ ARENAS_PER_LEAP = _SCOUTING_ARENAS + (_FINALISTS + 1) * _FINAL_ARENAS
 def try_leap(bot: Bot, drill: Drill, *, settled: bool) -> None:
     """Crown a leap from the champion, if one is clearly better."""
     champion = bot.champion.genomes
-    points = weights(bot.rewards, bot.recipe)
+    points = bot.brain_points
     leaps = [_leap(bot, champion) for _ in range(_SCOUTING_ARENAS * drill.crew_size(bot))]
     scouted = [score(tally, points) for tally in drill.tallies(bot, drill.send(bot, leaps))]
     finalists = [leaps[index] for index in np.argsort(scouted, kind="stable")[-_FINALISTS:]]

@@ -67,9 +67,15 @@ def _school(bot: Bot, drill: Drill, ship_seconds: float) -> None:
     arenas = int(ship_seconds / drill.arena_cost(bot))
     title_arenas = max(round(arenas * _TITLE_SHARE / CONTENDERS), LEAST_ARENAS)
     arenas -= title_arenas * CONTENDERS
-    settled = _grown_up(bot) and holder(bot.archive, bot.rewards) is not None
+    among_people = bot.stakes != 1
+    # Among people a champion is up against something new, and has proved nothing yet.
+    proven = holder(bot.archive, bot.rewards) is not None and not among_people
+    settled = proven and _grown_up(bot)
     if bot.schooled_for and bot.schooled_for != bot.rewards and bot.recipe.archive:
         arenas -= _change_course(bot, drill, arenas // 2, settled=settled)
+    elif among_people and bot.recipe.archive and _grown_up(bot) and (answer := bot.answer()):
+        # Over many lessons the populations wander off, and would refine a worse bot than this.
+        bot.adopt(answer, wholly=True)
     bot.schooled_for = bot.rewards
     trail = _evolve(bot, drill, arenas)
     champion = hold_title_match(bot, drill, title_arenas, trail, settled=settled)

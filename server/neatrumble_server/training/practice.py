@@ -26,6 +26,8 @@ from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 
 LESSON_ARENA_HOURS = 1.0
 _MAX_GHOSTS = 4
+# Under the usual rewards it pays to trade lives with a ghost, which punishes no habit.
+STAKES_AMONG_PEOPLE = 6.0
 _STRENGTH_MINUTES = 4.0
 # How far one short duel moves the strength on show.
 _STRENGTH_STEP = 0.4
@@ -43,6 +45,7 @@ def assign(
     pupil = bot.copy()
     pupil.rng = np.random.default_rng(draw_seed(bot.rng))
     people = list(recordings)
+    pupil.stakes = STAKES_AMONG_PEOPLE if people else 1.0
     chosen = pupil.rng.permutation(len(people))[:_MAX_GHOSTS].tolist()
     return Assignment(pupil, [people[index].samples() for index in chosen], arena_hours)
 

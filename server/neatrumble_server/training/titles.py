@@ -6,7 +6,7 @@ import numpy as np
 
 from neatrumble_server.bots.archive import Specimen, filed
 from neatrumble_server.bots.bot import MAX_ELDERS, Bot
-from neatrumble_server.bots.fitness import score, weights
+from neatrumble_server.bots.fitness import score
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.crossover import cross
 from neatrumble_server.training.drill import Drill, Genomes
@@ -72,7 +72,7 @@ def hold_title_match(
 
 def _scores(bot: Bot, tallies: Floats) -> tuple[Floats, Floats]:
     """Each brain's fitness over its arenas, and the standard error of that."""
-    points = weights(bot.rewards, bot.recipe)
+    points = bot.brain_points
     scores = np.array([[score(tally, points) for tally in arenas] for arenas in tallies])
     return scores.mean(1), scores.std(1, ddof=1) / np.sqrt(scores.shape[1])
 

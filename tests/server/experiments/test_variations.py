@@ -7,6 +7,7 @@ from neatrumble_server.experiments.variations import only, read_changes, varied
 from neatrumble_server.experiments.wording import settings_text
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import LAYOUTS
+from neatrumble_shared.rewards import PAPER_REWARDS
 
 
 def setups(text, study=reeder.STUDY):
@@ -18,7 +19,7 @@ def test_plain_keys_change_every_setup_and_nothing_else():
     assert [game.recipe.breeding.size for game in found.values()] == [20, 10, 20, 10]
     for game in found.values():
         assert (game.evaluations, game.recipe.breeding.mutation.add_node) == (5, 0.5)
-        assert (game.rewards["kill"], game.rewards["damage"]) == (1, 0.2)
+        assert (game.rewards["kill"], game.rewards["damage"]) == (1, PAPER_REWARDS["damage"])
 
 
 def test_own_setups_start_from_the_first_a_namesake_or_the_one_they_are_like():
