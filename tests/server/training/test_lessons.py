@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from neatrumble_server.arena.tally import COMPANY, DAMAGE, FIRE, SECONDS
+from neatrumble_server.arena.tally import COMPANY, DAMAGE, DEATH, FIRE, SECONDS
 from neatrumble_server.bots.archive import MAX_OTHERS, NICHES, Specimen, filed
 from neatrumble_server.bots.factory import blank_bot, clone_bot
+from neatrumble_server.bots.ghost import Recording
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import ELDER, PRESETS, Recipe
 from neatrumble_server.bots.stored import digest_of
@@ -17,7 +18,7 @@ from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.duels import duel
 from neatrumble_server.training.executors import InlineExecutor, open_executor
 from neatrumble_server.training.lessons import give_lesson, make_excursion
-from neatrumble_server.training.practice import absorb, assign, practise
+from neatrumble_server.training.practice import STAKES_AMONG_PEOPLE, absorb, assign, practise
 from neatrumble_server.training.titles import LEAST_ARENAS, hold_title_match
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from tests.support.bots import small_bot
@@ -136,3 +137,14 @@ def test_children_bred_for_old_sliders_stay_out(trained):
     list(absorb(trained, assignment, report))
     assert trained.stables[0].population.ids == members
     assert trained.practised == report.practised
+
+
+def test_among_people_a_lesson_raises_the_stakes_for_the_copy_alone(trained):
+    usual = trained.brain_points.copy()
+    assignment = assign(trained, [Recording()], arena_hours=0.1)
+    report = practise(assignment)
+    list(absorb(trained, assignment, report))
+    assert report.brain_points[DEATH] == pytest.approx(STAKES_AMONG_PEOPLE * usual[DEATH])
+    assert report.brain_points[DAMAGE] == usual[DAMAGE]
+    trained.steer({})
+    assert (trained.brain_points == usual).all()
