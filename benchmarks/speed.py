@@ -161,8 +161,8 @@ def main():
             f" {len(genome.links)} links: {1e6 / TICK_RATE / arena_speed(match):.1f} µs a tick"
         )
     training(1, 1)
-    (one, megabytes), (two, _) = training(1, 128), training(2, 128)
-    print(f"train, 128 arena-hours: {one:.1f} s on one core, in {megabytes:.0f} MB;", end=" ")
+    (one, megabytes), (two, _) = training(1, 64), training(2, 64)
+    print(f"train, 64 arena-hours: {one:.1f} s on one core, in {megabytes:.0f} MB;", end=" ")
     print(f"{two:.1f} s on two; ratio {one / two:.2f}")
 
 
