@@ -112,10 +112,10 @@ class StagedLink:
 
 def measure(app, frames):
     """Return each frame's milliseconds, by clock and processor, and the mean count of shots."""
-    link, dice = StagedLink(), np.random.default_rng(1)
+    link, rng = StagedLink(), np.random.default_rng(1)
 
     def pulse():
-        return messages.Pulse({term: dice.random() for term in DEFAULT_REWARDS}, [], 0.0, [])
+        return messages.Pulse({term: rng.random() for term in DEFAULT_REWARDS}, [], 0.0, [])
 
     link.inbox += [pulse() for _ in range(60)]
     app.screen = GameScreen(app, link, print)

@@ -40,13 +40,13 @@ TOUCHING = 20  # pixels between ship and asteroid: what they can part by between
 @contextmanager
 def lag_proxy(port, delay, jitter):
     """Yield an address on loopback that leads to a port there. Order is kept, as TCP keeps it."""
-    dice, loop = random.Random(1), asyncio.new_event_loop()
+    rng, loop = random.Random(1), asyncio.new_event_loop()
 
     async def relay(reader, writer):
         due = 0.0
         with suppress(ConnectionError):
             while data := await reader.read(65536):
-                due = max(loop.time() + delay + dice.uniform(-jitter, jitter), due + 1e-6)
+                due = max(loop.time() + delay + rng.uniform(-jitter, jitter), due + 1e-6)
                 loop.call_at(due, writer.write, data)
         loop.call_at(due + 0.01, writer.close)
 
@@ -95,7 +95,7 @@ def turned_toward(before, ship, direction):
 
 def fly_about(app, seconds):
     """Return the corrections and, for each key press, whether the very next frame answered it."""
-    game, dice, answers = app.screen, random.Random(2), []
+    game, rng, answers = app.screen, random.Random(2), []
     corrections = record_corrections(game.session.cockpit)
     held, change_at, end = None, 0.0, time.monotonic() + seconds
     pressed, before = False, None
@@ -109,11 +109,11 @@ def fly_about(app, seconds):
         if time.monotonic() > change_at:
             if held:
                 pygame.event.post(Event(pygame.KEYUP, scancode=held, key=0))
-            held = None if held else dice.choice(list(KEYS))
+            held = None if held else rng.choice(list(KEYS))
             pressed = held is not None
             if held:
                 pygame.event.post(Event(pygame.KEYDOWN, scancode=held, key=0))
-            change_at = time.monotonic() + (dice.uniform(0.3, 1.5) if held else 0.1)
+            change_at = time.monotonic() + (rng.uniform(0.3, 1.5) if held else 0.1)
     return corrections, answers
 
 

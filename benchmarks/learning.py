@@ -9,10 +9,10 @@ from statistics import median
 from neatrumble_server import api
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
-from neatrumble_server.training.course import train
-from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.duels import duel
+from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor, open_executor
+from neatrumble_server.training.trainer import train
 
 MINUTES = 60
 RIVALS = ("hunter", "ace")
@@ -21,7 +21,7 @@ RIVALS = ("hunter", "ace")
 def learn(seed, hours):
     """The same run as `neatrumble-server train --seed SEED --arena-hours HOURS`."""
     bot = blank_bot("pupil", *PRESETS["default"], seed)
-    list(train(bot, hours, Drill(InlineExecutor())))
+    list(train(bot, hours, Evaluator(InlineExecutor())))
     return [duel([bot.champion], [rival], MINUTES, seed) for rival in RIVALS]
 
 

@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import text
 
-from neatrumble_server.bots.archive import MAX_OTHERS, NICHES, Specimen
-from neatrumble_server.bots.bot import MAX_ELDERS
+from neatrumble_server.bots.archive import MAX_OTHERS, NICHES, ArchiveEntry
+from neatrumble_server.bots.bot import MAX_PAST_CHAMPIONS
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.stored import genomes_of
@@ -35,11 +35,11 @@ MEASURED = (15 * DAY, 30 * DAY)
 
 def grow(bot, rng):
     growth = Mutation(add_link=1.0, add_node=0.2, remove_link=0, remove_node=0)
-    for stable in bot.stables:
-        genome = stable.population.genomes[0]
+    for scored in bot.populations:
+        genome = scored.population.genomes[0]
         while len(genome.to_bytes()) < GENOME_BYTES:
             genome = mutate(genome, growth, int(rng.integers(2**62)))
-        stable.population.genomes = [genome] * len(stable.population)
+        scored.population.genomes = [genome] * len(scored.population)
 
 
 def renew(bot, rng):
@@ -47,13 +47,13 @@ def renew(bot, rng):
         nudge = Mutation(weights=1.0, add_link=0, add_node=0, remove_link=0, remove_node=0)
         return tuple(mutate(genome, nudge, int(rng.integers(2**62))) for genome in genomes)
 
-    for stable in bot.stables:
-        stable.population.genomes = list(fresh(stable.population.genomes))
-        stable.practice[:], stable.live[:] = rng.random((2, *stable.practice.shape))
-    brain, tally = bot.champion.genomes, bot.stables[0].practice[0]
+    for scored in bot.populations:
+        scored.population.genomes = list(fresh(scored.population.genomes))
+        scored.practice[:], scored.live[:] = rng.random((2, *scored.practice.shape))
+    brain, tally = bot.champion.genomes, bot.populations[0].practice[0]
     niches = [*NICHES, *[bot.rewards] * MAX_OTHERS]
-    bot.archive = tuple(Specimen(fresh(brain), tally, rewards) for rewards in niches)
-    bot.elders = tuple(fresh(brain) for _ in range(MAX_ELDERS))
+    bot.archive = tuple(ArchiveEntry(fresh(brain), tally, rewards) for rewards in niches)
+    bot.past_champions = tuple(fresh(brain) for _ in range(MAX_PAST_CHAMPIONS))
 
 
 def megabytes(library):

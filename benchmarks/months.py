@@ -60,7 +60,7 @@ def _most_kept(days):
 
 def _sample(hall, folder):
     process, bots = psutil.Process(), [resident.bot for resident in hall.game.residents]
-    genomes = [g for bot in bots for stable in bot.stables for g in stable.population.genomes]
+    genomes = [g for bot in bots for scored in bot.populations for g in scored.population.genomes]
     return {
         "server_MB": process.memory_info().rss / 1e6,
         "workers_MB": sum(child.memory_info().rss for child in process.children()) / 1e6,

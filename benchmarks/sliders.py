@@ -34,7 +34,7 @@ def play(starter, term, first, end, seed):
     match.step(WARM_UP * TICK_RATE)
     totals = []
     for second in range(BASELINE + WATCHED + 1):
-        totals.append(sum(flyer.total() for flyer in match.flyers.values()))
+        totals.append(sum(runner.total() for runner in match.runners.values()))
         if second == BASELINE:
             match.steer({term: end})
         match.step(TICK_RATE)

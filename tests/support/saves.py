@@ -4,7 +4,7 @@ import numpy as np
 from sqlalchemy import func, select
 
 from neatrumble_server.arena.tally import ALIVE, DAMAGE, SECONDS
-from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
@@ -28,14 +28,16 @@ def small_bot(seed=0, *, name="Vega", preset="default", size=4, growth=0, **chan
             genome = mutate(genome, _GROWTH, int(rng.integers(2**62)))
         return genome
 
-    for stable in bot.stables:
-        stable.population.genomes = [grown(genome, growth) for genome in stable.population.genomes]
-        stable.practice[:, [SECONDS, ALIVE]] = 24
-        stable.practice[:, DAMAGE] = rng.permutation(size)
-    tally = bot.stables[0].practice[0].copy()
+    for scored in bot.populations:
+        scored.population.genomes = [grown(genome, growth) for genome in scored.population.genomes]
+        scored.practice[:, [SECONDS, ALIVE]] = 24
+        scored.practice[:, DAMAGE] = rng.permutation(size)
+    tally = bot.populations[0].practice[0].copy()
     tally[DAMAGE] = size + seed % 100
     bot.archive = tuple(
-        Specimen(tuple(grown(s.population.genomes[0], 3) for s in bot.stables), tally, rewards)
+        ArchiveEntry(
+            tuple(grown(s.population.genomes[0], 3) for s in bot.populations), tally, rewards
+        )
         for rewards in (TEMPERAMENTS["sniper"], bot.rewards)
     )
     return bot

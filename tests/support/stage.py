@@ -3,7 +3,7 @@
 import numpy as np
 
 from neatrumble_server.arena.seating import set_controls
-from neatrumble_server.arena.senses import focus, new_eyes, read_sensors
+from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.match import Match
 from neatrumble_shared.controls import Controls
@@ -61,10 +61,10 @@ class Stage:
         self.match.step(ticks)
 
     def tally(self, seat):
-        return dict(zip(COLUMNS, self.arena.tallies[self[seat].ledger], strict=True))
+        return dict(zip(COLUMNS, self.arena.tallies[self[seat].tally_row], strict=True))
 
     def sense(self, seat, *sensors, frame="ship", radius=500.0):
-        eyes, values = new_eyes(1), np.zeros(len(sensors))
-        focus(eyes, 0, sensors, frame, radius)
-        read_sensors(self.arena, seat, eyes, 0, values)
+        sensing, values = new_sensor_buffers(1), np.zeros(len(sensors))
+        bind_sensors(sensing, 0, sensors, frame, radius)
+        read_sensors(self.arena, seat, sensing, 0, values)
         return values.tolist()

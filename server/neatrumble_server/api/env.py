@@ -13,14 +13,14 @@ from pettingzoo import ParallelEnv
 from neatrumble_server.api.picture import picture
 from neatrumble_server.api.saves import Contestant, pilots_of
 from neatrumble_server.arena.seating import place_beacon, set_controls, take_seat
-from neatrumble_server.arena.senses import focus, new_eyes, read_sensors
-from neatrumble_server.arena.state import LEDGERS_PER_SEAT, OUTSIDE
+from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
+from neatrumble_server.arena.state import OUTSIDE, TALLY_ROWS_PER_SEAT
 from neatrumble_server.arena.tally import LANDED, SECONDS
 from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.fitness import PERIOD, accuracy_edge, weights
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import Recipe
-from neatrumble_server.dice import draw_seed
+from neatrumble_server.rng import draw_seed
 from neatrumble_shared.controls import NEUTRAL, Controls
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.layouts import RICH_SENSORS, Frame, Module
@@ -92,9 +92,9 @@ class ArenaEnv(ParallelEnv):  # type: ignore[misc]
             agent: Box(self._low, self._high) for agent in self.possible_agents
         }
         self.action_spaces = {agent: Box(-1, 1, (len(_ACTION),)) for agent in self.possible_agents}
-        self._eyes = new_eyes(agents)
+        self._sensing = new_sensor_buffers(agents)
         for seat in range(agents):
-            focus(self._eyes, seat, self.sensors, frame, SIGHT)
+            bind_sensors(self._sensing, seat, self.sensors, frame, SIGHT)
         self._points = weights(DEFAULT_REWARDS | check_rewards(rewards or {}), Recipe())
         self._opponents, self._teams = _line_up(opponents, db), teams
         self._rng = np.random.default_rng()
@@ -130,7 +130,7 @@ class ArenaEnv(ParallelEnv):  # type: ignore[misc]
         self._match.step(TICKS_PER_DECISION)
         self._cycles += 1
         over = self._cycles >= self.max_cycles
-        tallies = self._match.arena.tallies[::LEDGERS_PER_SEAT][: len(self.agents)]
+        tallies = self._match.arena.tallies[::TALLY_ROWS_PER_SEAT][: len(self.agents)]
         counts = tallies.copy()
         # Accuracy is a share and no count, so it is paid once, for the whole episode.
         counts[:, LANDED] = [accuracy_edge(t) * t[SECONDS] / PERIOD if over else 0 for t in tallies]
@@ -161,7 +161,7 @@ class ArenaEnv(ParallelEnv):  # type: ignore[misc]
         values = np.asarray(action, float)
         if values.shape != (len(_ACTION),) or not np.isfinite(values).all():
             raise UserError(f"an action is five finite numbers: {', '.join(_ACTION)}")
-        view = self._eyes.views[seat]
+        view = self._sensing.views[seat]
         ahead = complex(view.ahead_x, view.ahead_y)
         sticks = complex(*values[0:2]), complex(*values[2:4])
         move, fire = (stick / max(abs(stick), 1.0) * ahead for stick in sticks)
@@ -173,7 +173,7 @@ class ArenaEnv(ParallelEnv):  # type: ignore[misc]
         readings = np.zeros((len(self.agents), len(self.sensors)))
         for seat, row in enumerate(readings):
             if arena.ships[seat].alive:
-                read_sensors(arena, seat, self._eyes, seat, row)
+                read_sensors(arena, seat, self._sensing, seat, row)
         rows = readings.astype(np.float32).clip(self._low, self._high)
         return dict(zip(self.agents, rows, strict=True))
 

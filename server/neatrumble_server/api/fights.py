@@ -17,8 +17,8 @@ from neatrumble_server.bots.from_machine import bot_from_file, is_machine_file
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name, check_text
 from neatrumble_server.library.rescue import rescue
-from neatrumble_server.training import course, duels
-from neatrumble_server.training.drill import Drill
+from neatrumble_server.training import duels, trainer
+from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import open_executor
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import check_rewards
@@ -55,8 +55,8 @@ def _heir(name: str, save: Save, seed: int | None) -> Bot:
 def _opponents(against: Sequence[Contestant], db: str | None) -> list[Pilot]:
     pilots: list[Pilot] = []
     for opponent in [against] if isinstance(against, Contestant) else against:
-        elder = isinstance(opponent, str) and opponent.strip().lower() == recipes.ELDER
-        pilots += [recipes.ELDER] if elder else pilots_of(opponent, db)
+        past_champion = isinstance(opponent, str) and opponent.strip().lower() == recipes.PAST_SELF
+        pilots += [recipes.PAST_SELF] if past_champion else pilots_of(opponent, db)
     return pilots
 
 
@@ -79,7 +79,7 @@ def train(
     against: Sequence[Contestant] = (),
     author: str = "",
     note: str = "",
-    on_lesson: Callable[[course.Progress], None] = lambda lesson: None,
+    on_lesson: Callable[[trainer.Progress], None] = lambda lesson: None,
     stop: Callable[[], bool] = lambda: False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -110,7 +110,7 @@ def train(
         parents = _parents(library, start)
         whole: Bot | None = None
         try:
-            for lesson in course.train(bot, arena_hours, Drill(executor, opponents)):
+            for lesson in trainer.train(bot, arena_hours, Evaluator(executor, opponents)):
                 whole = bot.copy()
                 on_lesson(lesson)
                 if stop():

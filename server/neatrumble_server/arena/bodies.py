@@ -2,10 +2,10 @@
 
 import math
 
+from neatrumble_server.arena.broad_phase import ASTEROID_LAYER, SHIP_LAYER, clear, mark, near, take
 from neatrumble_server.arena.damage import hurt
 from neatrumble_server.arena.events import announce
 from neatrumble_server.arena.state import BUMPED, NOBODY, Arena, Body
-from neatrumble_server.arena.strips import ASTEROID_LAYER, SHIP_LAYER, clear, mark, near, take
 from neatrumble_server.arena.tally import ASTEROID
 from neatrumble_server.compiled import inner
 from neatrumble_shared.flight import bounce, fly
@@ -98,10 +98,10 @@ def _ram(arena: Arena, seat: int, index: int) -> None:
     ship, asteroid = arena.ships[seat], arena.asteroids[index]
     closing = _collide(ship, asteroid)
     if closing > _KNOCK_SPEED:
-        arena.tallies[ship.ledger, ASTEROID] += 1
+        arena.tallies[ship.tally_row, ASTEROID] += 1
         announce(arena, BUMPED, seat, NOBODY, NOBODY, ship.x, ship.y)
     if closing > 0 and ship.protection == 0:
-        hurt(arena, seat, ASTEROID_DAMAGE * asteroid.mass * closing, NOBODY, ship.ledger, NOBODY)
+        hurt(arena, seat, ASTEROID_DAMAGE * asteroid.mass * closing, NOBODY, ship.tally_row, NOBODY)
 
 
 @inner

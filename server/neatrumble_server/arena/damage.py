@@ -16,7 +16,7 @@ def allied(ship: Ship, other: Ship) -> bool:
 
 
 @inner
-def hurt(arena: Arena, seat: int, amount: float, culprit: int, ledger: int, weapon: int) -> None:
+def hurt(arena: Arena, seat: int, amount: float, culprit: int, tally_row: int, weapon: int) -> None:
     """Damage a living, unprotected ship. For an asteroid, culprit and weapon are NOBODY."""
     ship = arena.ships[seat]
     ship.recharge_wait = _RECHARGE_TICKS
@@ -25,27 +25,27 @@ def hurt(arena: Arena, seat: int, amount: float, culprit: int, ledger: int, weap
     ship.hull -= amount - absorbed
     if absorbed > 0 and ship.shield <= 0:
         ship.radius = BARE_RADIUS
-        arena.tallies[ship.ledger, SHIELD_DOWN] += 1
+        arena.tallies[ship.tally_row, SHIELD_DOWN] += 1
     if ship.hull < 0:
-        _destroy(arena, seat, culprit, ledger, weapon)
+        _destroy(arena, seat, culprit, tally_row, weapon)
 
 
 @inner
-def _destroy(arena: Arena, seat: int, culprit: int, ledger: int, weapon: int) -> None:
+def _destroy(arena: Arena, seat: int, culprit: int, tally_row: int, weapon: int) -> None:
     ship = arena.ships[seat]
     ship.alive = False
     ship.hull = 0.0
     ship.respawn_wait = _RESPAWN_TICKS
     ship.deaths += 1
-    arena.tallies[ship.ledger, DEATH] += 1
+    arena.tallies[ship.tally_row, DEATH] += 1
     if culprit in (NOBODY, seat):
         ship.score -= 1
         ship.lost += 1
-        arena.tallies[ship.ledger, SUICIDE] += 1
+        arena.tallies[ship.tally_row, SUICIDE] += 1
     else:
         killer = arena.ships[culprit]
         killer.score += 1
         killer.kills += 1
         ship.lost += killer.side != ship.side
-        arena.tallies[ledger, KILL] += 1
+        arena.tallies[tally_row, KILL] += 1
     announce(arena, KILLED, seat, culprit, weapon, ship.x, ship.y)

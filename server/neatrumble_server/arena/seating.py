@@ -1,7 +1,7 @@
 """Making an arena, and giving out its seats."""
 
-from neatrumble_server.arena.spawning import furnish
-from neatrumble_server.arena.state import EMPTY, LEDGERS_PER_SEAT, NOBODY, Arena, allocate
+from neatrumble_server.arena.spawning import populate
+from neatrumble_server.arena.state import EMPTY, NOBODY, TALLY_ROWS_PER_SEAT, Arena, allocate
 from neatrumble_server.compiled import lean_kernel
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
@@ -16,7 +16,7 @@ def new_arena(seats: int, seed: int, winning_score: int = 0) -> Arena:
     arena = allocate(seats, seed % 2**63)
     world = arena.worlds[0]
     world.winning_score, world.stop_at_round = winning_score, -1
-    furnish(arena)
+    populate(arena)
     return arena
 
 
@@ -48,7 +48,7 @@ def _take_seat(
         if ship.pilot == EMPTY:
             ship.pilot, ship.team, ship.side, ship.person = pilot, team, side, person
             ship.full_shield, ship.first_weapon = shield, weapon
-            ship.ledger = seat * LEDGERS_PER_SEAT
+            ship.tally_row = seat * TALLY_ROWS_PER_SEAT
             arena.worlds[0].seats = max(arena.worlds[0].seats, seat + 1)
             return seat
     return NOBODY
@@ -57,7 +57,7 @@ def _take_seat(
 def leave_seat(arena: Arena, seat: int) -> None:
     world = arena.worlds[0]
     arena.ships[seat] = 0
-    arena.tallies[seat * LEDGERS_PER_SEAT : (seat + 1) * LEDGERS_PER_SEAT] = 0
+    arena.tallies[seat * TALLY_ROWS_PER_SEAT : (seat + 1) * TALLY_ROWS_PER_SEAT] = 0
     shots = arena.shots[: world.shots]
     others = shots[shots["owner"] != seat]
     arena.shots[: len(others)] = others

@@ -41,7 +41,7 @@ class Sighting(Record):
     shield: float
 
 
-class Eyes(NamedTuple):
+class SensorBuffers(NamedTuple):
     """Any number of views, a row each, and scratch space."""
 
     views: Table[View]
@@ -51,8 +51,8 @@ class Eyes(NamedTuple):
     readings: Floats  # kind, rank and feature, flattened
 
 
-def new_eyes(views: int) -> Eyes:
-    return Eyes(
+def new_sensor_buffers(views: int) -> SensorBuffers:
+    return SensorBuffers(
         table(View, views),
         np.zeros((views, len(KINDS)), np.int64),
         np.zeros((views, MAX_INPUTS), np.int64),
@@ -61,7 +61,9 @@ def new_eyes(views: int) -> Eyes:
     )
 
 
-def focus(eyes: Eyes, row: int, sensors: Sequence[str], frame: Frame, radius: float) -> None:
+def bind_sensors(
+    sensing: SensorBuffers, row: int, sensors: Sequence[str], frame: Frame, radius: float
+) -> None:
     """Set up one view to read the named sensors, in that order."""
     wanted = [0] * (len(KINDS) + 1)
     taps = []
@@ -69,15 +71,15 @@ def focus(eyes: Eyes, row: int, sensors: Sequence[str], frame: Frame, radius: fl
         wanted[kind] = max(wanted[kind], rank + 1)
         taps.append((kind * MAX_RANK + rank) * _WIDTH + feature)
     angles = any(sensor.endswith(".angle") for sensor in sensors)
-    eyes.views[row] = (_FRAMES[frame], radius, len(sensors), angles, 1.0, 0.0)
-    eyes.wanted[row] = wanted[:_SELF]
-    eyes.taps[row, : len(taps)] = taps
+    sensing.views[row] = (_FRAMES[frame], radius, len(sensors), angles, 1.0, 0.0)
+    sensing.wanted[row] = wanted[:_SELF]
+    sensing.taps[row, : len(taps)] = taps
 
 
 @lean_kernel
-def read_sensors(arena: Arena, seat: int, eyes: Eyes, row: int, values: Floats) -> None:
+def read_sensors(arena: Arena, seat: int, sensing: SensorBuffers, row: int, values: Floats) -> None:
     """Write what a ship senses through one view to the start of `values`."""
-    ship, view = arena.ships[seat], eyes.views[row]
+    ship, view = arena.ships[seat], sensing.views[row]
     view.ahead_x, view.ahead_y = (1.0, 0.0) if view.frame == _WORLD_FRAME else (ship.hx, ship.hy)
     if view.frame == _TARGET_FRAME:
         enemy, distance = nearest_enemy(arena, seat)
@@ -85,19 +87,21 @@ def read_sensors(arena: Arena, seat: int, eyes: Eyes, row: int, values: Floats) 
             view.ahead_x = (arena.ships[enemy].x - ship.x) / distance
             view.ahead_y = (arena.ships[enemy].y - ship.y) / distance
     for kind in range(_SELF):
-        count = eyes.wanted[row, kind]
+        count = sensing.wanted[row, kind]
         if count == 0:
             continue
         reach = arena.worlds[0].width * 1.5 if kind >= _BEACON else view.radius
         for rank in range(count):
-            eyes.sightings[rank].distance = reach
-        _look_for(arena, seat, kind, eyes.sightings[:count])
+            sensing.sightings[rank].distance = reach
+        _look_for(arena, seat, kind, sensing.sightings[:count])
         for rank in range(count):
             start = (kind * MAX_RANK + rank) * _WIDTH
-            _describe(eyes.sightings[rank], view, reach, eyes.readings[start : start + _WIDTH])
-    _describe_self(ship, view, arena.worlds[0].tick, eyes.readings[_SELF * MAX_RANK * _WIDTH :])
+            _describe(
+                sensing.sightings[rank], view, reach, sensing.readings[start : start + _WIDTH]
+            )
+    _describe_self(ship, view, arena.worlds[0].tick, sensing.readings[_SELF * MAX_RANK * _WIDTH :])
     for sensor in range(view.sensors):
-        values[sensor] = eyes.readings[eyes.taps[row, sensor]]
+        values[sensor] = sensing.readings[sensing.taps[row, sensor]]
 
 
 @inner

@@ -5,10 +5,7 @@ import math
 import numpy as np
 
 from neatrumble_server.arena.bodies import rebound
-from neatrumble_server.arena.damage import allied, hurt
-from neatrumble_server.arena.events import announce
-from neatrumble_server.arena.state import BLAST, HIT, NOBODY, Arena, Body, Shot
-from neatrumble_server.arena.strips import (
+from neatrumble_server.arena.broad_phase import (
     ASTEROID_LAYER,
     SHIP_LAYER,
     SHOT_LAYER,
@@ -18,6 +15,9 @@ from neatrumble_server.arena.strips import (
     near,
     take,
 )
+from neatrumble_server.arena.damage import allied, hurt
+from neatrumble_server.arena.events import announce
+from neatrumble_server.arena.state import BLAST, HIT, NOBODY, Arena, Body, Shot
 from neatrumble_server.arena.tally import DAMAGE, LANDED, SHIELD_HIT
 from neatrumble_server.compiled import inner
 from neatrumble_shared.rules import DT, MAX_SHIPS, MINE, MINE_DRAG, ROCKET, WEAPONS
@@ -132,7 +132,7 @@ def _strike(arena: Arena, shot: Shot) -> None:
     elif shot.life > 0:
         announce(arena, HIT, victim, shot.owner, shot.weapon, shot.x, shot.y)
     if landed and shot.weapon != MINE:
-        arena.tallies[shot.ledger, LANDED] += 1
+        arena.tallies[shot.tally_row, LANDED] += 1
 
 
 @inner
@@ -150,9 +150,9 @@ def _wound(arena: Arena, shot: Shot, seat: int, amount: float) -> bool:
     if not ship.alive or ship.protection > 0 or (not own and allied(ship, arena.ships[shot.owner])):
         return False
     if not own:
-        arena.tallies[shot.ledger, DAMAGE] += 1
-        arena.tallies[ship.ledger, SHIELD_HIT] += ship.shield > 0
-    hurt(arena, seat, amount, shot.owner, shot.ledger, shot.weapon)
+        arena.tallies[shot.tally_row, DAMAGE] += 1
+        arena.tallies[ship.tally_row, SHIELD_HIT] += ship.shield > 0
+    hurt(arena, seat, amount, shot.owner, shot.tally_row, shot.weapon)
     return not own
 
 

@@ -6,7 +6,7 @@ from neatrumble_server.arena.events import announce
 from neatrumble_server.arena.state import EMPTY, NOBODY, PICKED_UP, SPAWNED, Arena
 from neatrumble_server.arena.tally import POWERUP
 from neatrumble_server.compiled import inner, lean_kernel
-from neatrumble_server.dice import below, between
+from neatrumble_server.rng import below, between
 from neatrumble_shared.rules import (
     ASTEROID_RADII,
     ASTEROID_SPEEDS,
@@ -28,17 +28,17 @@ _TRIES = 100
 
 
 @lean_kernel
-def furnish(arena: Arena) -> None:
+def populate(arena: Arena) -> None:
     """Scatter the asteroids of a new arena, and start the power-up's clock."""
     arena.worlds[0].powerup_wait = round(FIRST_POWERUP * TICK_RATE)
     arena.worlds[0].powerup_delay = round(NEXT_POWERUP * TICK_RATE)
     for index in range(len(arena.asteroids)):
         asteroid = arena.asteroids[index]
-        radius = ASTEROID_RADII[below(arena.dice, len(ASTEROID_RADII))]
+        radius = ASTEROID_RADII[below(arena.rng, len(ASTEROID_RADII))]
         asteroid.x, asteroid.y = _clear_spot(arena, radius)
         asteroid.radius, asteroid.mass = radius, radius / 2
-        speed = between(arena.dice, ASTEROID_SPEEDS[0], ASTEROID_SPEEDS[1])
-        angle = between(arena.dice, 0.0, math.tau)
+        speed = between(arena.rng, ASTEROID_SPEEDS[0], ASTEROID_SPEEDS[1])
+        angle = between(arena.rng, 0.0, math.tau)
         asteroid.vx, asteroid.vy = speed * math.cos(angle), speed * math.sin(angle)
 
 
@@ -48,8 +48,8 @@ def _clear_spot(arena: Arena, radius: float) -> tuple[float, float]:
     room = radius + _ELBOW_ROOM
     x = y = 0.0
     for _ in range(_TRIES):
-        x = between(arena.dice, room, world.width - room)
-        y = between(arena.dice, room, world.width - room)
+        x = between(arena.rng, room, world.width - room)
+        y = between(arena.rng, room, world.width - room)
         taken = False
         for index in range(len(arena.asteroids)):
             asteroid = arena.asteroids[index]
@@ -87,7 +87,7 @@ def _spawn(arena: Arena, seat: int) -> None:
     ship = arena.ships[seat]
     ship.x, ship.y = _clear_spot(arena, SHIELDED_RADIUS)
     ship.vx = ship.vy = 0.0
-    angle = between(arena.dice, 0.0, math.tau)
+    angle = between(arena.rng, 0.0, math.tau)
     ship.hx, ship.hy = math.cos(angle), math.sin(angle)
     ship.move_x = ship.move_y = ship.fire_x = ship.fire_y = 0.0
     ship.mine = False
@@ -107,7 +107,7 @@ def tend_powerup(arena: Arena) -> None:
         world.powerup_wait -= 1
         if world.powerup_wait <= 0:
             world.powerup_x, world.powerup_y = _clear_spot(arena, POWERUP_RADIUS)
-            world.powerup_weapon = DOUBLE + below(arena.dice, 3)
+            world.powerup_weapon = DOUBLE + below(arena.rng, 3)
         return
     for seat in range(world.seats):
         ship = arena.ships[seat]
@@ -116,6 +116,6 @@ def tend_powerup(arena: Arena) -> None:
             ship.weapon = world.powerup_weapon
             world.powerup_weapon = 0
             world.powerup_wait = world.powerup_delay
-            arena.tallies[ship.ledger, POWERUP] += 1
+            arena.tallies[ship.tally_row, POWERUP] += 1
             announce(arena, PICKED_UP, seat, NOBODY, ship.weapon, world.powerup_x, world.powerup_y)
             return

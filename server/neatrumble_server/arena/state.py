@@ -17,7 +17,7 @@ FIRED, HIT, BLAST, KILLED, PICKED_UP, SPAWNED, BUMPED, ROUND_WON = range(8)
 NOBODY = -1
 
 # A shot is booked to the episode that fired it, so a ship keeps several ledgers open.
-LEDGERS_PER_SEAT = 4
+TALLY_ROWS_PER_SEAT = 4
 MAX_EVENTS = 1024
 STRIP_WIDTH = 64
 # More than a ship can have in flight: 67 double-laser bolts and 8 mines.
@@ -66,7 +66,7 @@ class Ship(Body):
     kills: int
     deaths: int
     lost: int
-    ledger: int  # the row of `Arena.tallies` that this ship's deeds go to
+    tally_row: int  # the row of `Arena.tallies` that this ship's deeds go to
 
 
 class Shot(Body):
@@ -74,7 +74,7 @@ class Shot(Body):
     impact: int
     weapon: int
     owner: int
-    ledger: int
+    tally_row: int
     life: int
     serial: int
 
@@ -118,7 +118,7 @@ class Arena(NamedTuple):
     shots: Table[Shot]
     events: Table[Event]
     tallies: Floats  # ledger, column of `arena.tally`
-    dice: Ints  # the state of `dice`
+    rng: Ints  # the state of `dice`
     strips: Ints  # scratch space of `arena.strips`
 
 
@@ -132,7 +132,7 @@ def allocate(seats: int, seed: int) -> Arena:
         asteroids=table(Asteroid, asteroid_count(seats)),
         shots=table(Shot, seats * _SHOTS_PER_SEAT),
         events=table(Event, MAX_EVENTS),
-        tallies=np.zeros((seats * LEDGERS_PER_SEAT + 1, len(COLUMNS))),
-        dice=np.array([seed]),
+        tallies=np.zeros((seats * TALLY_ROWS_PER_SEAT + 1, len(COLUMNS))),
+        rng=np.array([seed]),
         strips=np.zeros((7, max(seats, int(world_size(seats)) // STRIP_WIDTH + 1)), np.int64),
     )

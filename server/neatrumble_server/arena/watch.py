@@ -28,16 +28,18 @@ def nearest_enemy(arena: Arena, seat: int) -> tuple[int, float]:
 @inner
 def keep_time(arena: Arena, seat: int, enemy: int, distance: float) -> None:
     world, ship = arena.worlds[0], arena.ships[seat]
-    arena.tallies[ship.ledger, SECONDS] += _INTERVAL
+    arena.tallies[ship.tally_row, SECONDS] += _INTERVAL
     if not ship.alive:
         return
-    arena.tallies[ship.ledger, ALIVE] += _INTERVAL
-    arena.tallies[ship.ledger, SPEED] += math.sqrt(ship.vx**2 + ship.vy**2) * _INTERVAL / TOP_SPEED
+    arena.tallies[ship.tally_row, ALIVE] += _INTERVAL
+    arena.tallies[ship.tally_row, SPEED] += (
+        math.sqrt(ship.vx**2 + ship.vy**2) * _INTERVAL / TOP_SPEED
+    )
     if distance < SIGHT:
-        arena.tallies[ship.ledger, APPROACH] += (1.0 - distance / SIGHT) * _INTERVAL
+        arena.tallies[ship.tally_row, APPROACH] += (1.0 - distance / SIGHT) * _INTERVAL
         if arena.ships[enemy].person:
-            arena.tallies[ship.ledger, COMPANY] += _INTERVAL
+            arena.tallies[ship.tally_row, COMPANY] += _INTERVAL
     if world.beacon:
-        arena.tallies[ship.ledger, BEACONED] += _INTERVAL
+        arena.tallies[ship.tally_row, BEACONED] += _INTERVAL
         away = math.sqrt((world.beacon_x - ship.x) ** 2 + (world.beacon_y - ship.y) ** 2)
-        arena.tallies[ship.ledger, BEACON] += max(1.0 - 2 * away / world.width, 0.0) * _INTERVAL
+        arena.tallies[ship.tally_row, BEACON] += max(1.0 - 2 * away / world.width, 0.0) * _INTERVAL

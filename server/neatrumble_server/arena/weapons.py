@@ -57,8 +57,8 @@ def _fire_volley(arena: Arena, seat: int) -> None:
         launch(arena, seat, ship.weapon, x, y, dx, dy)
     ship.reload = _RELOAD_TICKS[ship.weapon]
     ship.protection = 0
-    arena.tallies[ship.ledger, FIRE] += 1
-    arena.tallies[ship.ledger, SHOTS] += count
+    arena.tallies[ship.tally_row, FIRE] += 1
+    arena.tallies[ship.tally_row, SHOTS] += count
     announce(arena, FIRED, seat, NOBODY, ship.weapon, ship.x, ship.y)
 
 
@@ -69,7 +69,7 @@ def _lay_mine(arena: Arena, seat: int) -> None:
     launch(arena, seat, MINE, x, y, -ship.hx, -ship.hy)
     ship.mine_reload = _RELOAD_TICKS[MINE]
     ship.protection = 0
-    arena.tallies[ship.ledger, MINES_LAID] += 1
+    arena.tallies[ship.tally_row, MINES_LAID] += 1
     announce(arena, FIRED, seat, NOBODY, MINE, x, y)
 
 
@@ -83,7 +83,7 @@ def launch(arena: Arena, seat: int, weapon: int, x: float, y: float, dx: float, 
     shot.vx, shot.vy = dx * _SPEED[weapon], dy * _SPEED[weapon]
     shot.radius, shot.mass = _RADIUS[weapon], _MASS[weapon]
     shot.weapon, shot.life = weapon, _LIFE_TICKS[weapon]
-    shot.owner, shot.ledger = seat, arena.ships[seat].ledger
+    shot.owner, shot.tally_row = seat, arena.ships[seat].tally_row
     shot.serial = world.shots_fired
     world.shots += 1
     world.shots_fired += 1

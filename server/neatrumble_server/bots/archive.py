@@ -19,7 +19,7 @@ NICHES = (
 MAX_OTHERS = 8
 
 
-class Specimen(NamedTuple):
+class ArchiveEntry(NamedTuple):
     """A frozen brain that won a title match under `rewards`, and its tally from that match."""
 
     genomes: tuple[Genome, ...]
@@ -27,17 +27,17 @@ class Specimen(NamedTuple):
     rewards: Mapping[str, float]
 
 
-def holder(archive: Sequence[Specimen], rewards: Mapping[str, float]) -> Specimen | None:
-    return next((specimen for specimen in archive if specimen.rewards == rewards), None)
+def holder(archive: Sequence[ArchiveEntry], rewards: Mapping[str, float]) -> ArchiveEntry | None:
+    return next((entry for entry in archive if entry.rewards == rewards), None)
 
 
-def best(archive: Sequence[Specimen], points: Floats) -> Specimen | None:
-    return max(archive, key=lambda specimen: score(specimen.tally, points), default=None)
+def best(archive: Sequence[ArchiveEntry], points: Floats) -> ArchiveEntry | None:
+    return max(archive, key=lambda entry: score(entry.tally, points), default=None)
 
 
-def filed(archive: Sequence[Specimen], champion: Specimen) -> tuple[Specimen, ...]:
+def filed(archive: Sequence[ArchiveEntry], champion: ArchiveEntry) -> tuple[ArchiveEntry, ...]:
     """Return the archive with a new champion in it. Outside the niches, the newest stay."""
-    kept = [specimen for specimen in archive if specimen.rewards != champion.rewards] + [champion]
-    others = [specimen for specimen in kept if specimen.rewards not in NICHES]
+    kept = [entry for entry in archive if entry.rewards != champion.rewards] + [champion]
+    others = [entry for entry in kept if entry.rewards not in NICHES]
     oldest = others[0] if len(others) > MAX_OTHERS else None
-    return tuple(specimen for specimen in kept if specimen is not oldest)
+    return tuple(entry for entry in kept if entry is not oldest)

@@ -10,19 +10,19 @@ import numpy as np
 from msgspec import structs
 
 from neatrumble_server.arena.tally import PRAISE, SECONDS
-from neatrumble_server.bots.archive import Specimen, best, holder
+from neatrumble_server.bots.archive import ArchiveEntry, best, holder
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.fitness import weights
 from neatrumble_server.bots.recipes import Recipe
-from neatrumble_server.bots.stable import Stable
+from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.compiled import Floats
-from neatrumble_server.dice import draw_seed
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.settings import Breeding, Mutation
+from neatrumble_server.rng import draw_seed
 from neatrumble_shared.rewards import check_rewards
 
-MAX_ELDERS = 6
+MAX_PAST_CHAMPIONS = 6
 _ADOPTED = 9  # one more than a shortlist
 # So slight that the child may start from its parent's tally.
 _LIKENESS = Mutation(
@@ -51,11 +51,11 @@ def _cautious(breeding: Breeding) -> Breeding:
 class Bot:
     name: str
     recipe: Recipe
-    stables: list[Stable]  # by module of the layout
+    populations: list[ScoredPopulation]  # by module of the layout
     rewards: Mapping[str, float]  # change them with `steer`
     rng: np.random.Generator
-    archive: tuple[Specimen, ...] = ()
-    elders: tuple[tuple[Genome, ...], ...] = ()  # earlier champions, to spar against
+    archive: tuple[ArchiveEntry, ...] = ()
+    past_champions: tuple[tuple[Genome, ...], ...] = ()  # earlier champions, to spar against
     schooled_for: Mapping[str, float] = field(default_factory=dict)  # the last lesson's rewards
     births: int = 0
     lessons: int = 0
@@ -72,8 +72,8 @@ class Bot:
         """Move sliders. Every genome is ranked by the new rewards from now on."""
         before, self.rewards = self.rewards, {**self.rewards, **check_rewards(changes)}
         if self.rewards != before:
-            for stable in self.stables:
-                stable.live[:, PRAISE] = 0  # it was for the old behaviour, and would hold on to it
+            for scored in self.populations:
+                scored.live[:, PRAISE] = 0  # it was for the old behaviour, and would hold on to it
         paid = dict(self.rewards)
         for term in ("death", "suicide"):
             paid[term] *= self.stakes if paid[term] < 0 else 1.0
@@ -82,10 +82,10 @@ class Bot:
 
     def copy(self) -> Self:
         """Genomes are shared, since they never change, so this is quick."""
-        stables = [stable.copy() for stable in self.stables]
-        return replace(self, stables=stables, rng=copy.deepcopy(self.rng))
+        populations = [scored.copy() for scored in self.populations]
+        return replace(self, populations=populations, rng=copy.deepcopy(self.rng))
 
-    def answer(self) -> Specimen | None:
+    def best_entry(self) -> ArchiveEntry | None:
         """The champion crowned under the present rewards, or else the one that suits them best."""
         crowned = holder(self.archive, self.rewards)
         return crowned or best(self.archive, self.brain_points)
@@ -93,23 +93,25 @@ class Bot:
     @property
     def champion(self) -> Brain:
         """A re-tested brain if there is one, else the fittest member of each population."""
-        if specimen := self.answer():
-            return Brain(self.recipe.layout, specimen.genomes)
+        if entry := self.best_entry():
+            return Brain(self.recipe.layout, entry.genomes)
         fittest = (
-            stable.population.genomes[stable.ranking(points)[0]]
-            for stable, points in zip(self.stables, self.points, strict=True)
+            scored.population.genomes[scored.ranking(points)[0]]
+            for scored, points in zip(self.populations, self.points, strict=True)
         )
         return Brain(self.recipe.layout, tuple(fittest))
 
-    def adopt(self, specimen: Specimen, *, wholly: bool = False) -> None:
+    def adopt(self, entry: ArchiveEntry, *, wholly: bool = False) -> None:
         """Replace the weakest of each population by near copies of a champion, one at a time."""
-        tally = specimen.tally * min(self.recipe.memory_seconds / specimen.tally[SECONDS], 1.0)
-        for stable, points, genome in zip(self.stables, self.points, specimen.genomes, strict=True):
-            spared = stable.spared(stable.fitness(points))
-            weakest = [slot for slot in reversed(stable.ranking(points)) if slot not in spared]
-            count = min(math.ceil(len(stable.population) / 4), _ADOPTED)
+        tally = entry.tally * min(self.recipe.memory_seconds / entry.tally[SECONDS], 1.0)
+        for scored, points, genome in zip(
+            self.populations, self.points, entry.genomes, strict=True
+        ):
+            spared = scored.spared(scored.fitness(points))
+            weakest = [slot for slot in reversed(scored.ranking(points)) if slot not in spared]
+            count = min(math.ceil(len(scored.population) / 4), _ADOPTED)
             for slot in weakest if wholly else weakest[:count]:
-                stable.put(slot, mutate(genome, _LIKENESS, draw_seed(self.rng)), tally)
+                scored.put(slot, mutate(genome, _LIKENESS, draw_seed(self.rng)), tally)
                 self.births += 1
 
     def give_birth(self) -> None:
@@ -117,6 +119,6 @@ class Bot:
         if not self.recipe.practises:
             self.archive = ()  # no title match will follow, so the fittest must stand for the bot
         breeding = _cautious(self.recipe.breeding) if self.archive else self.recipe.breeding
-        for stable, points in zip(self.stables, self.points, strict=True):
-            child = stable.population.breed(stable.fitness(points), self.rng, breeding)
-            self.births += stable.admit(child, points)
+        for scored, points in zip(self.populations, self.points, strict=True):
+            child = scored.population.breed(scored.fitness(points), self.rng, breeding)
+            self.births += scored.admit(child, points)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import check_fit, output_nodes
 from neatrumble_server.bots.recipes import Recipe
-from neatrumble_server.bots.stable import Stable
+from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.neat.founders import random_genomes
 from neatrumble_server.neat.genes import MAX_LINKS
 from neatrumble_server.neat.genome import BIAS, Genome
@@ -56,12 +56,12 @@ def found_bot(
     founders: Sequence[Sequence[Genome]],
 ) -> Bot:
     """Make a bot whose populations, one for each module, are the given untried genomes."""
-    recipe, stables = _with_room(recipe, founders), []
+    recipe, populations = _with_room(recipe, founders), []
     for module, genomes in zip(recipe.layout.modules, founders, strict=True):
         for genome in genomes:
             check_fit(genome, module)
-        stables.append(Stable.untried(Population(genomes, recipe.breeding)))
-    bot = Bot(name, recipe, stables, DEFAULT_REWARDS, np.random.default_rng(seed))
+        populations.append(ScoredPopulation.untried(Population(genomes, recipe.breeding)))
+    bot = Bot(name, recipe, populations, DEFAULT_REWARDS, np.random.default_rng(seed))
     bot.steer(rewards)
     return bot
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from neatrumble_server.arena.state import LEDGERS_PER_SEAT
-from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.arena.state import TALLY_ROWS_PER_SEAT
+from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, output_nodes
 from neatrumble_server.bots.factory import found_bot, in_line
 from neatrumble_server.bots.fitness import close_episode
 from neatrumble_server.bots.match import Match
-from neatrumble_server.bots.recipes import ELDER, Recipe
+from neatrumble_server.bots.recipes import PAST_SELF, Recipe
 from neatrumble_server.compiled import Floats
 from neatrumble_server.knowledge.compiler import Plasticity, compile_machine, perturbed
 from neatrumble_server.knowledge.files import examples, load_machine, summary
@@ -87,8 +87,8 @@ def machine_bot(
     spreads = np.geomspace(*_SPREADS, recipe.breeding.size - 1).tolist()
     founders = [exact, *(perturbed(exact, spread, rng) for spread in spreads)]
     bot = found_bot(name, replace(recipe, layout=brain.layout), rewards, seed, [founders])
-    bot.archive = (Specimen(brain.genomes, _trial(brain, recipe, seed), bot.rewards),)
-    bot.elders = (brain.genomes,)
+    bot.archive = (ArchiveEntry(brain.genomes, _trial(brain, recipe, seed), bot.rewards),)
+    bot.past_champions = (brain.genomes,)
     return bot
 
 
@@ -108,10 +108,10 @@ def bot_from_text(
 def _trial(brain: Brain, recipe: Recipe, seed: int) -> Floats:
     """Fly one practice arena, because every champion has a tally for the sliders to judge."""
     schooling = recipe.schooling
-    rivals = [brain if rival == ELDER else rival for rival in schooling.opponents]
+    rivals = [brain if rival == PAST_SELF else rival for rival in schooling.opponents]
     match = Match(schooling.learners + len(rivals), seed, watched=False)
     for pilot in (*[brain] * schooling.learners, *rivals):
         match.add_pilot(pilot)
     match.step(round(schooling.episode_seconds * TICK_RATE))
-    ledgers = match.arena.tallies[: schooling.learners * LEDGERS_PER_SEAT]
-    return close_episode(ledgers.sum(0))
+    tally_rows = match.arena.tallies[: schooling.learners * TALLY_ROWS_PER_SEAT]
+    return close_episode(tally_rows.sum(0))

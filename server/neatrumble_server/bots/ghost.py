@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neatrumble_server.arena.senses import focus, new_eyes, read_sensors
+from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
 from neatrumble_server.arena.state import Arena
 from neatrumble_server.bots.brain import Brain, output_nodes
 from neatrumble_server.compiled import Floats
@@ -36,15 +36,15 @@ class Recording:
     """The last two minutes of one ship's senses and controls."""
 
     def __init__(self) -> None:
-        self._eyes = new_eyes(1)
-        focus(self._eyes, 0, _SENSORS, _MODULE.frame, _MODULE.radius)
+        self._sensing = new_sensor_buffers(1)
+        bind_sensors(self._sensing, 0, _SENSORS, _MODULE.frame, _MODULE.radius)
         self._rows = np.zeros((_REMEMBERED, len(_SENSORS) + 7))
         self._count = 0
         self._sensed: Floats | None = None
 
     def sample(self, arena: Arena, seat: int) -> None:
         """Pair the controls with the senses of the sample before, which they answer."""
-        ship, view = arena.ships[seat], self._eyes.views[0]
+        ship, view = arena.ships[seat], self._sensing.views[0]
         if not ship.alive:
             self._sensed = None
             return
@@ -53,7 +53,7 @@ class Recording:
             self._rows[self._count % _REMEMBERED] = self._sensed
             self._count += 1
         self._sensed = np.zeros(self._rows.shape[1])
-        read_sensors(arena, seat, self._eyes, 0, self._sensed)
+        read_sensors(arena, seat, self._sensing, 0, self._sensed)
         self._sensed[-7:-5] = (view.ahead_x, view.ahead_y)
 
     def samples(self) -> Floats:

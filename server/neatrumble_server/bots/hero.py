@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.from_machine import machine_bot
-from neatrumble_server.bots.match import Match, Outfit
+from neatrumble_server.bots.match import Loadout, Match
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.knowledge.files import examples
 from neatrumble_server.knowledge.machine import Machine
@@ -35,13 +35,13 @@ class HeroMode(Struct, frozen=True, forbid_unknown_fields=True):
     round_seconds: Annotated[float, Meta(ge=5, le=3600)] = 60.0
 
     @property
-    def hero(self) -> Outfit:
+    def hero(self) -> Loadout:
         weapon = WEAPON_NAMES.index(self.hero_weapon)
-        return Outfit(team=HERO_TEAM, shield=self.hero_shield * SHIELD, weapon=weapon)
+        return Loadout(team=HERO_TEAM, shield=self.hero_shield * SHIELD, weapon=weapon)
 
     @property
-    def swarmer(self) -> Outfit:
-        return Outfit(team=SWARM_TEAM, shield=self.swarm_shield * SHIELD)
+    def swarmer(self) -> Loadout:
+        return Loadout(team=SWARM_TEAM, shield=self.swarm_shield * SHIELD)
 
     def begin(self, match: Match) -> None:
         """Play by these rules from now on. Ships that are seated later wait for the next round."""

@@ -11,10 +11,10 @@ from neatrumble_server.arena.state import BRAIN, OUTSIDE, SCRIPTS, Event
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.bots.episode_runner import EpisodeRunner
 from neatrumble_server.bots.fitness import behaviour
-from neatrumble_server.bots.flyer import Flyer
 from neatrumble_server.bots.ghost import Recording
-from neatrumble_server.bots.minds import advance, install, new_minds
+from neatrumble_server.bots.simulation import advance, install, new_brain_buffers
 from neatrumble_server.compiled import Floats, Table
 from neatrumble_shared.errors import unknown
 from neatrumble_shared.rewards import check_rewards
@@ -24,7 +24,7 @@ _SAMPLE_TICKS = TICK_RATE // 2
 _BEHAVIOUR_SAMPLES = 10  # five seconds
 
 
-class Outfit(TypedDict, total=False):
+class Loadout(TypedDict, total=False):
     team: int
     side: int
     shield: float
@@ -37,8 +37,8 @@ class Match:
     def __init__(self, seats: int, seed: int, winning_score: int = 0, *, watched: bool = True):
         """An unwatched match measures no behaviour, and runs faster for it."""
         self.arena = new_arena(seats, seed, winning_score)
-        self.minds = new_minds(seats)
-        self.flyers: dict[int, Flyer] = {}
+        self.buffers = new_brain_buffers(seats)
+        self.runners: dict[int, EpisodeRunner] = {}
         self.recordings: dict[int, Recording] = {}  # of people, by seat
         self._watched = watched
         self._totals: dict[int, deque[Floats]] = {}
@@ -50,38 +50,38 @@ class Match:
 
     @property
     def bots(self) -> dict[int, Bot]:
-        return {seat: flyer.bot for seat, flyer in self.flyers.items()}
+        return {seat: runner.bot for seat, runner in self.runners.items()}
 
-    def add_person(self, **outfit: Unpack[Outfit]) -> int:
-        seat = take_seat(self.arena, OUTSIDE, person=True, **outfit)
+    def add_person(self, **loadout: Unpack[Loadout]) -> int:
+        seat = take_seat(self.arena, OUTSIDE, person=True, **loadout)
         self.recordings[seat] = Recording()
         return seat
 
-    def add_pilot(self, pilot: Pilot, **outfit: Unpack[Outfit]) -> int:
+    def add_pilot(self, pilot: Pilot, **loadout: Unpack[Loadout]) -> int:
         """Seat a scripted pilot, or a brain that does not evolve."""
         if not isinstance(pilot, str):
-            seat = take_seat(self.arena, BRAIN, **outfit)
-            install(self.minds, seat, pilot)
+            seat = take_seat(self.arena, BRAIN, **loadout)
+            install(self.buffers, seat, pilot)
             return seat
         if pilot not in SCRIPTS:
             raise unknown("scripted pilot", pilot, SCRIPTS)
-        return take_seat(self.arena, SCRIPTS[pilot], **outfit)
+        return take_seat(self.arena, SCRIPTS[pilot], **loadout)
 
-    def add_bot(self, bot: Bot, **outfit: Unpack[Outfit]) -> int:
-        seat = take_seat(self.arena, BRAIN, **outfit)
+    def add_bot(self, bot: Bot, **loadout: Unpack[Loadout]) -> int:
+        seat = take_seat(self.arena, BRAIN, **loadout)
         self.replace_bot(seat, bot)
         return seat
 
     def replace_bot(self, seat: int, bot: Bot) -> None:
         """Give a bot's ship, with its score, to another bot."""
-        if seat in self.flyers:
-            self.flyers[seat].land()
-        self.flyers[seat] = Flyer(bot, seat, self.arena, self.minds, self._taken(seat))
+        if seat in self.runners:
+            self.runners[seat].land()
+        self.runners[seat] = EpisodeRunner(bot, seat, self.arena, self.buffers, self._taken(seat))
         self._totals[seat] = deque([np.zeros(len(COLUMNS))], _BEHAVIOUR_SAMPLES)
 
     def remove(self, seat: int) -> None:
-        if seat in self.flyers:
-            self.flyers.pop(seat).land()
+        if seat in self.runners:
+            self.runners.pop(seat).land()
         for by_seat in (self.recordings, self._totals, self._steered):
             by_seat.pop(seat, None)
         leave_seat(self.arena, seat)
@@ -89,22 +89,22 @@ class Match:
     def steer(self, changes: Mapping[str, float], seats: Iterable[int] | None = None) -> None:
         """Move sliders for some bots, or all. They then change pilots, one bot in each tick."""
         changes = check_rewards(changes)
-        for seat in self.flyers if seats is None else seats:
-            self.flyers[seat].bot.steer(changes)
+        for seat in self.runners if seats is None else seats:
+            self.runners[seat].bot.steer(changes)
             self._steered[seat] = None
 
     def praise(self, seat: int, amount: float) -> None:
         """Count praise (+1) or blame (−1) for the genomes now flying. The blamed make way."""
-        self.flyers[seat].praise(amount)
+        self.runners[seat].praise(amount)
         if amount < 0:
-            self.flyers[seat].next_episode(self._taken(seat), explore=False)
+            self.runners[seat].next_episode(self._taken(seat), explore=False)
 
     def step(self, ticks: int = 1) -> None:
         now = self.tick
         end = now + ticks
         while now < end:
             stop = min(end, self._next_chore(now))
-            advance(self.arena, self.minds, stop - now)
+            advance(self.arena, self.buffers, stop - now)
             now = self.tick
             if now < stop:  # `stop_at_round` was reached
                 return
@@ -118,19 +118,21 @@ class Match:
     def behaviour(self, seats: Iterable[int] | None = None) -> dict[str, float]:
         """What some bots, or all, have done in the last five seconds: see `fitness.behaviour`."""
         recent = np.zeros(len(COLUMNS))
-        for seat in self.flyers if seats is None else seats:
-            recent += self.flyers[seat].total() - self._totals[seat][0]
+        for seat in self.runners if seats is None else seats:
+            recent += self.runners[seat].total() - self._totals[seat][0]
         return behaviour(np.maximum(recent, 0))
 
     def _taken(self, seat: int) -> set[str]:
         """No two ships fly one genome. Unwatched, bots are not clones, and hashing is spared."""
-        others = (flyer for other, flyer in self.flyers.items() if other != seat and self._watched)
-        return {genome.digest for flyer in others for genome in flyer.brain.genomes}
+        others = (
+            runner for other, runner in self.runners.items() if other != seat and self._watched
+        )
+        return {genome.digest for runner in others for genome in runner.brain.genomes}
 
     def _next_chore(self, now: int) -> int:
         if self._steered or self.recordings:
             return now + 1
-        ends = [flyer.episode_ends for flyer in self.flyers.values()]
+        ends = [runner.episode_ends for runner in self.runners.values()]
         if self._watched:
             ends.append(now + _SAMPLE_TICKS - now % _SAMPLE_TICKS)
         return max(min(ends, default=2**62), now + 1)
@@ -139,12 +141,12 @@ class Match:
         if self._steered:
             seat = next(iter(self._steered))
             del self._steered[seat]
-            self.flyers[seat].obey(self._taken(seat))
-        for seat, flyer in self.flyers.items():
-            if now >= flyer.episode_ends:
-                flyer.next_episode(self._taken(seat))
+            self.runners[seat].obey(self._taken(seat))
+        for seat, runner in self.runners.items():
+            if now >= runner.episode_ends:
+                runner.next_episode(self._taken(seat))
             if self._watched and now % _SAMPLE_TICKS == 0:
-                self._totals[seat].append(flyer.total())
+                self._totals[seat].append(runner.total())
         for seat, recording in self.recordings.items():
             if (now + seat) % TICKS_PER_DECISION == 0:
                 recording.sample(self.arena, seat)

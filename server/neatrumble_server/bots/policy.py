@@ -5,12 +5,12 @@ from collections.abc import Collection
 import numpy as np
 
 from neatrumble_server.bots.recipes import Recipe
-from neatrumble_server.bots.stable import Stable
+from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.compiled import Floats
 
 
 def choose(
-    stable: Stable,
+    scored: ScoredPopulation,
     points: Floats,
     recipe: Recipe,
     rng: np.random.Generator,
@@ -19,7 +19,7 @@ def choose(
     explore: bool = True,
 ) -> int:
     """Return a slot. Genomes whose digests are `taken` fly other ships, and are passed over."""
-    genomes = stable.population.genomes
+    genomes = scored.population.genomes
     size = len(genomes)
 
     def first_free(slots: list[int]) -> int:
@@ -27,13 +27,13 @@ def choose(
         return next(free, slots[0])
 
     if recipe.selection == "iterative":
-        slot = first_free([(stable.turn + step) % size for step in range(size)])
-        stable.turn = (slot + 1) % size
+        slot = first_free([(scored.turn + step) % size for step in range(size)])
+        scored.turn = (slot + 1) % size
         return slot
-    ranking = stable.ranking(points)
+    ranking = scored.ranking(points)
     if not explore:
         return first_free(ranking)
-    untried = stable.untried_slots()
+    untried = scored.untried_slots()
     if not untried and rng.random() < recipe.epsilon:
         ranking = ranking[int(rng.integers(min(recipe.shortlist or size, size))) :] + ranking
     return first_free(untried + ranking)

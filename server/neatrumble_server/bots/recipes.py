@@ -15,7 +15,7 @@ from neatrumble_shared.rules import SCRIPTED_PILOTS
 Seconds = Annotated[float, Meta(ge=1, le=3600)]
 
 # Stands, among the opponents, for one of the bot's own earlier champions.
-ELDER = "self"
+PAST_SELF = "self"
 # In one practice arena. Beyond this, the shortest lesson would hold a worker for minutes.
 _MOST_SHIP_SECONDS = 1800
 
@@ -34,8 +34,8 @@ class Schooling(Struct, frozen=True, forbid_unknown_fields=True):
         if (self.learners + len(self.opponents)) * self.episode_seconds > _MOST_SHIP_SECONDS:
             raise UserError(f"ships × episode_seconds must be at most {_MOST_SHIP_SECONDS}")
         for opponent in self.opponents:
-            if opponent not in (*SCRIPTED_PILOTS, ELDER):
-                raise unknown("opponent", opponent, (*SCRIPTED_PILOTS, ELDER))
+            if opponent not in (*SCRIPTED_PILOTS, PAST_SELF):
+                raise unknown("opponent", opponent, (*SCRIPTED_PILOTS, PAST_SELF))
 
 
 class Recipe(Struct, frozen=True, forbid_unknown_fields=True):

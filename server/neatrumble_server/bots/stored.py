@@ -8,14 +8,14 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from neatrumble_server.arena.tally import ACCURATE, COLUMNS, SECONDS
-from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import check_fit
 from neatrumble_server.bots.recipes import Recipe
-from neatrumble_server.bots.stable import Stable
+from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.population import Population
@@ -33,7 +33,7 @@ _ROOMY = 2**50
 _MOST_SPECIES = 128
 
 
-class StoredStable(Struct, frozen=True, forbid_unknown_fields=True):
+class StoredPopulation(Struct, frozen=True, forbid_unknown_fields=True):
     genomes: Annotated[list[str], Meta(min_length=2, max_length=1000)]
     ids: list[Count]
     next_id: Count
@@ -45,7 +45,7 @@ class StoredStable(Struct, frozen=True, forbid_unknown_fields=True):
     live: bytes
 
 
-class StoredSpecimen(Struct, frozen=True, forbid_unknown_fields=True):
+class StoredArchiveEntry(Struct, frozen=True, forbid_unknown_fields=True):
     genomes: list[str]
     tally: bytes
     rewards: dict[str, float]
@@ -56,9 +56,9 @@ class StoredBot(Struct, frozen=True, forbid_unknown_fields=True):
     recipe: Recipe
     rewards: dict[str, float]
     columns: Annotated[list[str], Meta(min_length=1, max_length=256)]
-    stables: list[StoredStable]
-    archive: Annotated[list[StoredSpecimen], Meta(max_length=256)]
-    elders: Annotated[list[list[str]], Meta(max_length=64)]
+    populations: list[StoredPopulation] = field(name="stables")
+    archive: Annotated[list[StoredArchiveEntry], Meta(max_length=256)]
+    past_champions: Annotated[list[list[str]], Meta(max_length=64)] = field(name="elders")
     schooled_for: dict[str, float]
     rng: tuple[Hex128, Hex128, Annotated[int, Meta(ge=-1, lt=2**32)]]  # PCG64; a spare draw or -1
     births: Count
@@ -69,9 +69,13 @@ class StoredBot(Struct, frozen=True, forbid_unknown_fields=True):
 
 def genomes_of(bot: Bot) -> list[Genome]:
     """Every genome that the bot holds, in a fixed order."""
-    members = [genome for stable in bot.stables for genome in stable.population.genomes]
-    archived = [genome for specimen in bot.archive for genome in specimen.genomes]
-    return members + archived + [genome for elder in bot.elders for genome in elder]
+    members = [genome for scored in bot.populations for genome in scored.population.genomes]
+    archived = [genome for entry in bot.archive for genome in entry.genomes]
+    return (
+        members
+        + archived
+        + [genome for past_champion in bot.past_champions for genome in past_champion]
+    )
 
 
 def digest_of(bots: Iterable[Bot]) -> str:
@@ -92,12 +96,12 @@ def store(bot: Bot) -> StoredBot:
         recipe=bot.recipe,
         rewards=dict(bot.rewards),
         columns=list(COLUMNS),
-        stables=[_store_stable(stable) for stable in bot.stables],
+        populations=[_store_population(scored) for scored in bot.populations],
         archive=[
-            StoredSpecimen(_digests(kept.genomes), kept.tally.tobytes(), dict(kept.rewards))
+            StoredArchiveEntry(_digests(kept.genomes), kept.tally.tobytes(), dict(kept.rewards))
             for kept in bot.archive
         ],
-        elders=[_digests(elder) for elder in bot.elders],
+        past_champions=[_digests(past_champion) for past_champion in bot.past_champions],
         schooled_for=dict(bot.schooled_for),
         rng=(f"{state['state']['state']:x}", f"{state['state']['inc']:x}", spare),
         births=bot.births,
@@ -107,18 +111,18 @@ def store(bot: Bot) -> StoredBot:
     )
 
 
-def _store_stable(stable: Stable) -> StoredStable:
-    population = stable.population
-    return StoredStable(
+def _store_population(scored: ScoredPopulation) -> StoredPopulation:
+    population = scored.population
+    return StoredPopulation(
         genomes=_digests(population.genomes),
         ids=population.ids.copy(),
         next_id=population.next_id,
         species=population.species.tolist(),
         next_species=population.next_species,
         threshold=population.threshold,
-        turn=stable.turn,
-        practice=stable.practice.tobytes(),
-        live=stable.live.tobytes(),
+        turn=scored.turn,
+        practice=scored.practice.tobytes(),
+        live=scored.live.tobytes(),
     )
 
 
@@ -126,7 +130,7 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
     """Rebuild a bot, or raise UserError if its parts do not fit together."""
     reader = _Reader(stored, genomes)
     modules = stored.recipe.layout.modules
-    reader.require(len(stored.stables) == len(modules), "it lacks a population for a module")
+    reader.require(len(stored.populations) == len(modules), "it lacks a population for a module")
     rng = np.random.default_rng(0)
     position, increment, spare = stored.rng
     rng.bit_generator.state = {
@@ -138,11 +142,13 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
     return Bot(
         name=stored.name,
         recipe=stored.recipe,
-        stables=[reader.stable(*pair) for pair in zip(stored.stables, modules, strict=True)],
+        populations=[
+            reader.scored(*pair) for pair in zip(stored.populations, modules, strict=True)
+        ],
         rewards=_whole(stored.rewards),
         rng=rng,
-        archive=tuple(map(reader.specimen, stored.archive)),
-        elders=tuple(map(reader.brain, stored.elders)),
+        archive=tuple(map(reader.entry, stored.archive)),
+        past_champions=tuple(map(reader.brain, stored.past_champions)),
         schooled_for=_whole(stored.schooled_for) if stored.schooled_for else {},
         births=min(stored.births, _ROOMY),
         lessons=min(stored.lessons, _ROOMY),
@@ -184,12 +190,12 @@ class _Reader:
         self.require(np.isfinite(tallies).all() and (counts >= 0).all(), "a tally is out of range")
         return tallies.clip(-_ROOMY, _ROOMY)
 
-    def specimen(self, stored: StoredSpecimen) -> Specimen:
+    def entry(self, stored: StoredArchiveEntry) -> ArchiveEntry:
         [tally] = self.tallies(stored.tally, 1)
         self.require(tally[SECONDS] >= 1e-3, "a champion has never flown")
-        return Specimen(self.brain(stored.genomes), tally, _whole(stored.rewards))
+        return ArchiveEntry(self.brain(stored.genomes), tally, _whole(stored.rewards))
 
-    def stable(self, stored: StoredStable, module: Module) -> Stable:
+    def scored(self, stored: StoredPopulation, module: Module) -> ScoredPopulation:
         size = len(stored.genomes)
         complete = len(stored.ids) == len(set(stored.ids)) == len(stored.species) == size
         self.require(complete, "its members' ids or species are incomplete")
@@ -205,4 +211,4 @@ class _Reader:
         if stored.next_species > _ROOMY or len(set(stored.species)) > _MOST_SPECIES:
             population.species[:], population.next_species = 0, 1
         practice, live = self.tallies(stored.practice, size), self.tallies(stored.live, size)
-        return Stable(population, practice, live, stored.turn % size)
+        return ScoredPopulation(population, practice, live, stored.turn % size)

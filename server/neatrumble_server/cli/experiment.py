@@ -67,7 +67,7 @@ def _conduct(
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    from neatrumble_server.experiments.notebook import default_folder
+    from neatrumble_server.experiments.run_store import default_folder
     from neatrumble_server.experiments.runner import conduct
     from neatrumble_server.experiments.variations import only, read_changes, varied
     from neatrumble_server.experiments.wording import settings_text, summary_text

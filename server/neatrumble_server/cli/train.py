@@ -50,8 +50,8 @@ def train(
     """Evolve one bot without a window, from random genomes unless --from. Ctrl-C keeps the work."""
     from neatrumble_server import api
     from neatrumble_server.experiments.variations import read_changes
-    from neatrumble_server.training.course import Progress
     from neatrumble_server.training.executors import core_count
+    from neatrumble_server.training.trainer import Progress
 
     _check_outputs(curves, plot)
     lessons: list[Progress] = []

@@ -11,7 +11,7 @@ from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.fitness import score, weights
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import Recipe
-from neatrumble_server.dice import draw_seed
+from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.duels import MAX_MINUTES, duel
 from neatrumble_shared.rules import TICK_RATE
 
@@ -30,13 +30,13 @@ def blank_game(recipe: Recipe, rewards: Mapping[str, float], bots: int, seed: in
 
 def play(match: Match, seconds: float, stretches: int) -> Iterator[list[float]]:
     """After each stretch, yield each bot's fitness over the episodes that were credited in it."""
-    flyers = list(match.flyers.values())
+    runners = list(match.runners.values())
     for _ in range(stretches):
-        before = [flyer.closed.copy() for flyer in flyers]
+        before = [runner.closed.copy() for runner in runners]
         match.step(round(seconds * TICK_RATE))
         yield [
-            score(flyer.closed - earlier, weights(flyer.bot.rewards, flyer.bot.recipe))
-            for flyer, earlier in zip(flyers, before, strict=True)
+            score(runner.closed - earlier, weights(runner.bot.rewards, runner.bot.recipe))
+            for runner, earlier in zip(runners, before, strict=True)
         ]
 
 

@@ -8,14 +8,13 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from neatrumble_server.compiled import Bools, Floats
-from neatrumble_server.dice import draw_seed
-from neatrumble_server.experiments.cards import Deals, deal, play, played_differently
-from neatrumble_server.experiments.gambler import (
+from neatrumble_server.experiments.blackjack_policy import (
     blackjack_genome,
     check_blackjack,
     machine_policy,
     network_policy,
 )
+from neatrumble_server.experiments.cards import Deals, deal, play, played_differently
 from neatrumble_server.experiments.statistics import estimate, measured
 from neatrumble_server.experiments.study import Bars, Curves, Result, Results, Study
 from neatrumble_server.knowledge.compiler import perturbed
@@ -23,6 +22,7 @@ from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.population import Population
 from neatrumble_server.neat.settings import Breeding, Mutation
+from neatrumble_server.rng import draw_seed
 from neatrumble_shared.errors import UserError
 
 _CURVE_POINTS = 25

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatrumble_server.compiled import Bools, Ints, inner, lean_kernel
-from neatrumble_server.dice import below
+from neatrumble_server.rng import below
 
 ACE, BEST, BUST = 11, 21, 22
 TOTALS, OPEN_CARDS = range(4, BUST), range(2, ACE + 1)
@@ -44,9 +44,9 @@ def deal(hands: int, seed: int) -> Deals:
 
 
 @inner
-def _draw(deck: Ints, drawn: int, dice: Ints) -> int:
+def _draw(deck: Ints, drawn: int, rng: Ints) -> int:
     """One step of a Fisher-Yates shuffle, which is fair whatever order the deck was left in."""
-    place = drawn + below(dice, len(deck) - drawn)
+    place = drawn + below(rng, len(deck) - drawn)
     card: int = deck[place]
     deck[place], deck[drawn] = deck[drawn], card
     return card
@@ -61,16 +61,16 @@ def _add(total: int, high_aces: int, card: int) -> tuple[int, int]:
 
 
 @lean_kernel
-def _deal(deals: Deals, deck: Ints, dice: Ints) -> None:
+def _deal(deals: Deals, deck: Ints, rng: Ints) -> None:
     for hand in range(len(deals.dealer)):
         total = high_aces = drawn = 0
         while total < _DEALER_STANDS:
-            total, high_aces = _add(total, high_aces, _draw(deck, drawn, dice))
+            total, high_aces = _add(total, high_aces, _draw(deck, drawn, rng))
             drawn += 1
         deals.open_card[hand], deals.dealer[hand] = deck[0], total if total <= BEST else 0
-        total, high_aces = _add(0, 0, _draw(deck, drawn, dice))
+        total, high_aces = _add(0, 0, _draw(deck, drawn, rng))
         for draws in range(_MOST_TOTALS):
-            total, high_aces = _add(total, high_aces, _draw(deck, drawn + 1 + draws, dice))
+            total, high_aces = _add(total, high_aces, _draw(deck, drawn + 1 + draws, rng))
             deals.totals[hand, draws] = min(total, BUST)
             if total > BEST:
                 break

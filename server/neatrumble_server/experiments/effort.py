@@ -14,7 +14,6 @@ from neatrumble_server.bots.factory import blank_bot, clone_bot
 from neatrumble_server.bots.fitness import behaviour
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import Recipe
-from neatrumble_server.dice import draw_seed
 from neatrumble_server.experiments.arenas import (
     ArenaHours,
     DuelMinutes,
@@ -23,12 +22,13 @@ from neatrumble_server.experiments.arenas import (
     strengths,
 )
 from neatrumble_server.experiments.study import Result
-from neatrumble_server.training.course import train
-from neatrumble_server.training.drill import Drill
+from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.duels import SHIPS_A_SIDE
+from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
-from neatrumble_server.training.flights import Flight, fly
 from neatrumble_server.training.lessons import give_lesson, make_excursion
+from neatrumble_server.training.rollouts import Rollout, fly
+from neatrumble_server.training.trainer import train
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR, TICK_RATE
@@ -73,14 +73,14 @@ def run(effort: Effort, seed: int) -> Result:
 
 def _train(effort: Effort, seed: int) -> tuple[list[Bot], list[dict[str, float]]]:
     bot = blank_bot("pupil", effort.recipe, effort.rewards, seed)
-    drill, stocking = Drill(InlineExecutor()), effort.arena_hours * effort.stocking
+    evaluator, stocking = Evaluator(InlineExecutor()), effort.arena_hours * effort.stocking
     curve = [
         {"arena_hours": step.arena_hours, "fitness": step.fitness, "strength": step.strength}
-        for step in train(bot, effort.arena_hours - stocking, drill)
+        for step in train(bot, effort.arena_hours - stocking, evaluator)
     ]
     for term in effort.sliders if stocking else ():
         ship_seconds = stocking / len(effort.sliders) * SHIP_SECONDS_PER_ARENA_HOUR
-        make_excursion(bot, drill, ship_seconds, {term: -1.0})
+        make_excursion(bot, evaluator, ship_seconds, {term: -1.0})
     return [bot], curve
 
 
@@ -108,7 +108,7 @@ def _live_ratio(bots: list[Bot], minutes: float, rng: np.random.Generator) -> fl
 
 def _habit(bot: Bot, term: str, seed: int) -> float:
     pilots: list[Pilot] = [bot.champion, "ace"] * SHIPS_A_SIDE
-    outcome = fly(Flight(pilots, _WATCH_SECONDS, seed, beacon=True))
+    outcome = fly(Rollout(pilots, _WATCH_SECONDS, seed, beacon=True))
     return behaviour(outcome.tallies[::2].sum(0))[term]
 
 
@@ -121,7 +121,7 @@ def _answer(bot: Bot, term: str, patience: int, seed: int) -> dict[str, float]:
     at_once = left = _habit(bot, term, seed) / before
     hours = 0
     while left > 0.5 and hours < patience:
-        give_lesson(bot, Drill(InlineExecutor()), SHIP_SECONDS_PER_ARENA_HOUR)
+        give_lesson(bot, Evaluator(InlineExecutor()), SHIP_SECONDS_PER_ARENA_HOUR)
         left, hours = _habit(bot, term, seed) / before, hours + 1
     return {
         f"{term}_left_at_once": at_once,

@@ -11,10 +11,10 @@ from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.experiments.statistics import estimate, measured
 from neatrumble_server.experiments.study import Bars, Curves, Result, Results, Study
 from neatrumble_server.knowledge.reader import parse_machine
-from neatrumble_server.training.course import train
-from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.duels import MAX_MINUTES, duel
+from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
+from neatrumble_server.training.trainer import train
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 
 _CURVE_SHARE = 4  # duels on the way are this much shorter than those at the ends
@@ -40,7 +40,7 @@ def run(settings: HeadStart, seed: int) -> Result:
         bot = machine_bot("machine", machine, settings.recipe, DEFAULT_REWARDS, seed)
     founders = [
         Brain(bot.recipe.layout, genomes)
-        for genomes in zip(*(stable.population.genomes for stable in bot.stables), strict=True)
+        for genomes in zip(*(scored.population.genomes for scored in bot.populations), strict=True)
     ]
     measures: dict[str, float | bool] = {
         "machine_vs_hunter": duel(rival, ["hunter"], minutes, seed).ratio,
@@ -48,7 +48,7 @@ def run(settings: HeadStart, seed: int) -> Result:
         "start_vs_machine": duel([bot.champion], rival, minutes, seed).ratio,
     }
     curve = [{"arena_hours": 0.0, "ratio": measures["start_vs_machine"]}]
-    for progress in train(bot, settings.arena_hours, Drill(InlineExecutor())):
+    for progress in train(bot, settings.arena_hours, Evaluator(InlineExecutor())):
         glance = duel([bot.champion], rival, minutes / _CURVE_SHARE, seed + bot.lessons)
         curve.append({"arena_hours": progress.arena_hours, "ratio": glance.ratio})
     final = duel([bot.champion], rival, minutes, seed)

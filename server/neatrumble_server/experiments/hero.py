@@ -10,14 +10,14 @@ from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.from_machine import machine_bot, machine_brain
 from neatrumble_server.bots.hero import HERO_TEAM, SWARM_TEAM, TEAM_NAMES, HeroMode
 from neatrumble_server.bots.recipes import Recipe
-from neatrumble_server.dice import draw_seed
-from neatrumble_server.experiments.sieges import Siege, fight
+from neatrumble_server.experiments.hero_rounds import HeroRound, fight
 from neatrumble_server.experiments.statistics import estimate, measured
 from neatrumble_server.experiments.study import Curves, Result, Results, Study
 from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_server.neat.crossover import cross
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.settings import Breeding, Mutation
+from neatrumble_server.rng import draw_seed
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 
 _CURVE_POINTS = 6
@@ -75,10 +75,10 @@ class _Side:
         self.team, self._settings, self._rng = team, settings, rng
         recipe = Recipe(breeding=settings.breeding)
         bot = machine_bot("side", parse_machine(text), recipe, DEFAULT_REWARDS, draw_seed(rng))
-        self._population, self._layout = bot.stables[0].population, bot.recipe.layout
+        self._population, self._layout = bot.populations[0].population, bot.recipe.layout
         self.champions = [bot.champion]
 
-    def meet(self, own: Brain, rival: Brain, seed: int) -> Siege:
+    def meet(self, own: Brain, rival: Brain, seed: int) -> HeroRound:
         hero, swarm = (own, rival) if self.team == HERO_TEAM else (rival, own)
         return fight(self._settings.mode, hero, swarm, seed)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from neatrumble_server.experiments.notebook import Notebook
 from neatrumble_server.experiments.reports import write_reports
+from neatrumble_server.experiments.run_store import RunStore
 from neatrumble_server.experiments.study import Result, Study
 from neatrumble_shared.errors import UserError
 
@@ -35,11 +35,11 @@ def conduct(
     seeds = run_seeds(seed, runs)
     jobs = [(setup, run) for run in range(runs) for setup in study.setups]
     try:
-        notebook = Notebook(folder, study, seed)
-        done = {job: result for job in jobs if (result := notebook.read(*job)) is not None}
+        run_store = RunStore(folder, study, seed)
+        done = {job: result for job in jobs if (result := run_store.read(*job)) is not None}
         on_progress(len(done), len(jobs))
         for job, result in _finish(study, [j for j in jobs if j not in done], seeds, executor):
-            done[job] = notebook.write(*job, result)
+            done[job] = run_store.write(*job, result)
             on_progress(len(done), len(jobs))
         results = {setup: [done[setup, run] for run in range(runs)] for setup in study.setups}
         return write_reports(folder, study, results, seed, seeds)

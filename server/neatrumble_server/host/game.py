@@ -8,17 +8,17 @@ from itertools import count
 import numpy as np
 
 from neatrumble_server.arena.seating import place_beacon
-from neatrumble_server.arena.spawning import furnish
+from neatrumble_server.arena.spawning import populate
 from neatrumble_server.arena.state import EMPTY, Asteroid
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.factory import unused_name
 from neatrumble_server.bots.hero import HeroMode
-from neatrumble_server.bots.match import Match, Outfit
+from neatrumble_server.bots.match import Loadout, Match
 from neatrumble_server.compiled import table
-from neatrumble_server.dice import draw_seed
 from neatrumble_server.host.history import History
 from neatrumble_server.host.records import BotNotes, Setup
 from neatrumble_server.host.settings import Settings
+from neatrumble_server.rng import draw_seed
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.rules import LASER, SHIELD, asteroid_count, world_size
@@ -49,7 +49,7 @@ def _new_match(settings: Settings, room: int, seed: int) -> Match:
     match = Match(settings.capacity, seed, settings.winning_score)
     match.arena = match.arena._replace(asteroids=table(Asteroid, asteroid_count(room)))
     match.arena.worlds[0].width = world_size(room)
-    furnish(match.arena)
+    populate(match.arena)
     return match
 
 
@@ -87,9 +87,9 @@ class Game:
                 return resident
         raise unknown("bot", name, [resident.name for resident in self.residents])
 
-    def outfit(self, *, hero: bool = False) -> Outfit:
+    def loadout(self, *, hero: bool = False) -> Loadout:
         if self.mode == "free":
-            return Outfit()
+            return Loadout()
         return self.hero_rules.hero if hero else self.hero_rules.swarmer
 
     def set_mode(self, mode: Mode) -> None:
@@ -97,11 +97,11 @@ class Game:
         self.mode = mode
         self.match.arena.worlds[0].elimination_ticks = 0
 
-    def refit(self, seat: int, outfit: Outfit) -> None:
+    def refit(self, seat: int, loadout: Loadout) -> None:
         """A ship changes sides when it next spawns, so it leaves the fight now."""
         ship = self.match.arena.ships[seat]
-        ship.team, ship.first_weapon = outfit.get("team", 0), outfit.get("weapon", LASER)
-        ship.full_shield, ship.alive = outfit.get("shield", SHIELD), False
+        ship.team, ship.first_weapon = loadout.get("team", 0), loadout.get("weapon", LASER)
+        ship.full_shield, ship.alive = loadout.get("shield", SHIELD), False
 
     def park(self, seat: int) -> None:
         """Keep a ship out of the arena, with its seat and score."""
@@ -125,7 +125,7 @@ class Game:
     def add_bot(self, bot: Bot, notes: BotNotes, people: list[str]) -> Resident:
         """Seat a bot, under another name if its own is taken."""
         bot.name = self._free_name(bot.name, [*self.names(), *people])
-        seat = self.match.add_bot(bot, **self.outfit(hero=not self.residents))
+        seat = self.match.add_bot(bot, **self.loadout(hero=not self.residents))
         self.residents.append(Resident(bot, notes, seat))
         return self.residents[-1]
 
@@ -140,7 +140,7 @@ class Game:
         self.match.remove(resident.seat)
 
     def add_partner(self, pilot: str, people: list[str]) -> str:
-        seat = self.match.add_pilot(pilot, **self.outfit())
+        seat = self.match.add_pilot(pilot, **self.loadout())
         taken = {name_key(name) for name in (*self.names(), *people)}
         names = (pilot if number == 1 else f"{pilot}-{number}" for number in count(1))
         name = next(name for name in names if name not in taken)

@@ -19,7 +19,9 @@ class History:
 
     def sample(self, bot: Bot, seconds: float) -> None:
         """When it is full the older half is thinned, so the past stays, ever more coarsely."""
-        by_module = [s.fitness(points) for s, points in zip(bot.stables, bot.points, strict=True)]
+        by_module = [
+            s.fitness(points) for s, points in zip(bot.populations, bot.points, strict=True)
+        ]
         fitness = np.concatenate(by_module)
         judged = fitness[~np.isnan(fitness)]
         best, mean = (float(judged.max()), float(judged.mean())) if len(judged) else (None, None)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from neatrumble_server.arena.senses import focus, new_eyes, read_sensors
+from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
 from neatrumble_server.bots.match import Match
-from neatrumble_server.bots.minds import last_thought
+from neatrumble_server.bots.simulation import last_thought
 from neatrumble_server.host.game import Resident
 from neatrumble_shared.layouts import Module
 from neatrumble_shared.wire.messages import (
@@ -21,14 +21,14 @@ from neatrumble_shared.wire.messages import (
     Thoughts,
 )
 
-_EYES = new_eyes(1)
+_SENSING = new_sensor_buffers(1)
 _FAR_SIGHTED = ("beacon", "centre")  # sensed across one and a half worlds
 
 
 def updates(match: Match, resident: Resident, shown: dict[str, object]) -> Iterator[ServerMessage]:
     """The messages that bring an inspector up to date. `shown` remembers what it has."""
     history = resident.history
-    flying = (id(resident), *match.flyers[resident.seat].members)
+    flying = (id(resident), *match.runners[resident.seat].members)
     if shown.get("anatomy") != flying:
         shown["anatomy"] = flying
         yield _anatomy(match, resident)
@@ -39,16 +39,16 @@ def updates(match: Match, resident: Resident, shown: dict[str, object]) -> Itera
 
 
 def _anatomy(match: Match, resident: Resident) -> Anatomy:
-    bot, flyer = resident.bot, match.flyers[resident.seat]
+    bot, runner = resident.bot, match.runners[resident.seat]
     networks = []
     for index, module in enumerate(bot.recipe.layout.modules):
-        stable, member, genome = (
-            bot.stables[index],
-            flyer.members[index],
-            flyer.brain.genomes[index],
+        scored, member, genome = (
+            bot.populations[index],
+            runner.members[index],
+            runner.brain.genomes[index],
         )
-        slot, species = stable.slot_of(member), stable.population.species.tolist()
-        fitness = math.nan if slot is None else float(stable.fitness(bot.points[index])[slot])
+        slot, species = scored.slot_of(member), scored.population.species.tolist()
+        fitness = math.nan if slot is None else float(scored.fitness(bot.points[index])[slot])
         links = np.asarray(genome.links)[genome.links["enabled"]]
         networks.append(
             Network(
@@ -68,7 +68,7 @@ def _thoughts(match: Match, resident: Resident) -> Thoughts:
     thoughts: list[Thought] = []
     sightings: dict[str, Sighting] = {}
     for index, module in enumerate(resident.bot.recipe.layout.modules):
-        thought = last_thought(match.minds, resident.seat, index)
+        thought = last_thought(match.buffers, resident.seat, index)
         state = module.states[thought.state].name if module.states else None
         thoughts.append(Thought(thought.values.tolist(), thought.ahead, state))
         sightings |= {seen.slot: seen for seen in _sightings(match, resident.seat, module)}
@@ -84,8 +84,8 @@ def _sightings(match: Match, seat: int, module: Module) -> Iterator[Sighting]:
         return
     sensors = [f"{slot}.{feature}" for slot in slots for feature in ("seen", "x", "y")]
     values = np.zeros(len(sensors))
-    focus(_EYES, 0, sensors, "world", module.radius)
-    read_sensors(match.arena, seat, _EYES, 0, values)
+    bind_sensors(_SENSING, 0, sensors, "world", module.radius)
+    read_sensors(match.arena, seat, _SENSING, 0, values)
     for slot, (seen, x, y) in zip(slots, values.reshape(-1, 3).tolist(), strict=True):
         if seen:
             reach = match.arena.worlds[0].width * 1.5 if slot in _FAR_SIGHTED else module.radius

@@ -145,7 +145,7 @@ async def install(hall: Hall, mode: Mode, lineup: Lineup) -> None:
         game.setup, game.rewards, lobby.hero = lineup.setup, dict(lineup.rewards), None
         game.place_beacon(lineup.setup.beacon)
         for seat in game.match.recordings:
-            game.refit(seat, game.outfit())
+            game.refit(seat, game.loadout())
         for bot in lineup.bots:
             await hall.slack.turn()
             game.add_bot(bot, notes.get(bot.name, BotNotes()), lobby.names())

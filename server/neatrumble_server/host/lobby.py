@@ -98,7 +98,7 @@ class Lobby:
     def seat(self, visitor: Visitor) -> None:
         if self._game.free_seats <= (self._game.reserved or 0):
             raise Full("every seat is taken: join as a spectator, or ask for a bot to be removed")
-        visitor.seat = self._game.match.add_person(**self._game.outfit())
+        visitor.seat = self._game.match.add_person(**self._game.loadout())
 
     def unseat(self, visitor: Visitor) -> None:
         if self.hero is visitor:
@@ -119,7 +119,7 @@ class Lobby:
         game = self._game
         for visitor in (self.hero, hero):
             if visitor and visitor.seat is not None:
-                game.refit(visitor.seat, game.outfit(hero=visitor is hero))
+                game.refit(visitor.seat, game.loadout(hero=visitor is hero))
         self.hero = hero
         if game.hero and hero is None:
             game.unpark(game.hero.seat)

@@ -103,7 +103,7 @@ def _bot_status(hall: Hall, resident: Resident) -> BotStatus:
         owner=_owner(resident),
         rewards=dict(bot.rewards),
         behaviour=match.behaviour([seat]),
-        flying=[genome.digest for genome in match.flyers[seat].brain.genomes],
+        flying=[genome.digest for genome in match.runners[seat].brain.genomes],
     )
 
 

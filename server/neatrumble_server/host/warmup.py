@@ -1,7 +1,7 @@
 """Compile every kernel that a live game calls, before anybody is kept waiting by one."""
 
-from neatrumble_server.arena.spawning import furnish
-from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.arena.spawning import populate
+from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import PRESETS
@@ -10,7 +10,7 @@ from neatrumble_shared.rules import TICK_RATE
 
 def warm_up() -> None:
     match = Match(4, seed=0)
-    furnish(match.arena)
+    populate(match.arena)
     match.add_person()
     match.step(8)
     match.remove(0)
@@ -20,6 +20,8 @@ def warm_up() -> None:
         bot = match.bots[seat]
         for _ in range(8):
             bot.give_birth()
-        bot.archive = (Specimen(bot.champion.genomes, match.flyers[seat].total(), bot.rewards),)
+        bot.archive = (
+            ArchiveEntry(bot.champion.genomes, match.runners[seat].total(), bot.rewards),
+        )
     match.steer({"speed": 1.0})
     match.step(8)

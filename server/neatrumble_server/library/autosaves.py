@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.library import shelf
+from neatrumble_server.library import save_rows
 from neatrumble_server.library.contents import pack
 from neatrumble_server.library.database import Unavailable
 from neatrumble_server.library.lease import Lease
@@ -16,7 +16,7 @@ from neatrumble_server.library.library import Library
 from neatrumble_server.library.models import ParentRow, SaveRow, StateRow
 from neatrumble_server.library.names import AUTO, check_name
 from neatrumble_server.library.records import Save, SaveInfo
-from neatrumble_server.library.shelf import IS_PRESENT, Label
+from neatrumble_server.library.save_rows import IS_PRESENT, Label
 from neatrumble_server.library.thinning import Autosave, surplus
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.text import name_key
@@ -64,10 +64,10 @@ class Autosaves:
         packed = pack(bots)
         label = Label(self._name, self._library.clock(), rewards or bots[0].rewards, note=note)
         with self._database.writing() as session:
-            row = shelf.add(session, label, packed, shelf.known(session, parents))
+            row = save_rows.add(session, label, packed, save_rows.known(session, parents))
             row.run, row.milestone = self._run, milestone
             self._thin(session)
-            return shelf.info_of(session, row)
+            return save_rows.info_of(session, row)
 
     def _thin(self, session: Session) -> None:
         columns = select(SaveRow.version, SaveRow.created, SaveRow.run, SaveRow.milestone)
@@ -78,13 +78,13 @@ class Autosaves:
         childless = ~exists().where(ParentRow.parent_id == SaveRow.id)
         query = select(SaveRow).where(self._mine, SaveRow.version.in_(unwanted), childless)
         for row in session.scalars(query).all():
-            shelf.erase(session, row)
+            save_rows.erase(session, row)
 
     def history(self) -> list[SaveInfo]:
         """Newest first."""
         query = select(SaveRow).where(self._mine, IS_PRESENT).order_by(SaveRow.version.desc())
         with self._database.reading() as session:
-            return shelf.describe(session, session.scalars(query).all())
+            return save_rows.describe(session, session.scalars(query).all())
 
     def resume(self) -> Save | None:
         """What a starting server goes on from, or None if it has never run."""
@@ -107,25 +107,25 @@ class Autosaves:
         ref = self._library.load(f"{self._name}@{version}").info.ref
         server, kind, key = self._rollback_key
         with self._database.writing() as session:
-            row = shelf.find(session, ref)
+            row = save_rows.find(session, ref)
             session.merge(StateRow(server=server, kind=kind, key=key, turn=version, value=b""))
-            return shelf.info_of(session, row)
+            return save_rows.info_of(session, row)
 
     def take_rollback(self) -> Save | None:
         """If a rollback was asked for, make its bots the newest autosave and return them."""
         with self._database.reading() as session:
             pending = session.get(StateRow, self._rollback_key)
-            row = pending and shelf.look_up(session, f"{self._name}@{pending.turn}")
+            row = pending and save_rows.look_up(session, f"{self._name}@{pending.turn}")
             if not row or row.deleted:
                 return None
-            ref, version = shelf.ref_of(row), row.version
+            ref, version = save_rows.ref_of(row), row.version
         info, bots = self._library.load(ref)
         packed = pack(bots)
         label = Label(self._name, self._library.clock(), info.rewards, note=f"rolled back to {ref}")
         with self._database.writing() as session:
-            shelf.find(session, self._name).milestone = True
-            row = shelf.add(session, label, packed, shelf.known(session, info.parents))
+            save_rows.find(session, self._name).milestone = True
+            row = save_rows.add(session, label, packed, save_rows.known(session, info.parents))
             row.run = self._run
             if (pending := session.get(StateRow, self._rollback_key)) and pending.turn == version:
                 session.delete(pending)
-            return Save(shelf.info_of(session, row), bots)
+            return Save(save_rows.info_of(session, row), bots)

@@ -19,8 +19,8 @@ from neatrumble_server.library.files import replacing
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.models import Base, GenomeRow, SaveRow
 from neatrumble_server.library.names import BUILT_IN
+from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT
 from neatrumble_server.library.schema import migrate, revision_of
-from neatrumble_server.library.shelf import IS_AUTOSAVE, IS_PRESENT
 from neatrumble_shared.errors import UserError
 
 _ROWS_AT_ONCE = 200

@@ -5,14 +5,14 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from neatrumble_server.library import files, shelf
+from neatrumble_server.library import files, save_rows
 from neatrumble_server.library.contents import Packed, pack, stored_bots
 from neatrumble_server.library.database import Database
 from neatrumble_server.library.files import SaveFile
 from neatrumble_server.library.lineage import generations
 from neatrumble_server.library.models import SaveRow
 from neatrumble_server.library.names import AUTO, BUILT_IN
-from neatrumble_server.library.shelf import IS_AUTOSAVE, IS_PRESENT, Label
+from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT, Label
 from neatrumble_shared.wire.text import name_key
 
 BUILT_IN_FOLDER = Path(__file__).parent / "builtin"
@@ -30,7 +30,7 @@ def file_of(session: Session, row: SaveRow) -> SaveFile:
         rules_version=row.rules_version,
         ancestry=[[member.digest for member in generation] for generation in ancestors],
         bots=stored_bots(row.content),
-        genomes=sorted(shelf.genomes_in(session, row)),
+        genomes=sorted(save_rows.genomes_in(session, row)),
     )
 
 
@@ -81,4 +81,4 @@ def install_built_in(database: Database) -> None:
         with database.writing() as session:
             if not same_digest(session, name, file.digest):
                 label = label_of(file, name, file.created)._replace(author="neatrumble")
-                shelf.add(session, label, packed, [])
+                save_rows.add(session, label, packed, [])

@@ -10,7 +10,7 @@ from sqlalchemy import delete, func, select
 from neatrumble_server.library.database import Database
 from neatrumble_server.library.models import LogRow, SaveRow, StateRow
 from neatrumble_server.library.names import AUTO, MAX_NAME, MAX_NOTE, check_name
-from neatrumble_server.library.shelf import IS_AUTOSAVE
+from neatrumble_server.library.save_rows import IS_AUTOSAVE
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.text import name_key, plain_line
 

@@ -7,15 +7,15 @@ from typing import Self
 from sqlalchemy import URL, func, select
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.library import exchange, files, shelf
+from neatrumble_server.library import exchange, files, save_rows
 from neatrumble_server.library.contents import pack, stored_bots, unpack
 from neatrumble_server.library.database import PATIENCE_SECONDS, Database
 from neatrumble_server.library.lineage import family
 from neatrumble_server.library.models import SaveRow
 from neatrumble_server.library.names import BUILT_IN, check_name, check_save_name, parse_reference
 from neatrumble_server.library.records import Save, SaveInfo
+from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT, Label
 from neatrumble_server.library.schema import migrate
-from neatrumble_server.library.shelf import IS_AUTOSAVE, IS_PRESENT, Label
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.wire.text import name_key
 
@@ -67,15 +67,15 @@ class Library:
         name, packed = check_save_name(name), pack(bots)
         label = Label(name, self.clock(), rewards or bots[0].rewards, author, owner, note)
         with self.database.writing() as session:
-            row = shelf.add(session, label, packed, shelf.known(session, parents))
-            return shelf.info_of(session, row)
+            row = save_rows.add(session, label, packed, save_rows.known(session, parents))
+            return save_rows.info_of(session, row)
 
     def load(self, ref: str) -> Save:
         """The bots exactly as they were saved. `REF/BOT` gives just one of them."""
         with self.database.reading() as session:
-            row = shelf.find(session, ref)
-            info, content = shelf.info_of(session, row), row.content
-            genomes = shelf.genomes_in(session, row)
+            row = save_rows.find(session, ref)
+            info, content = save_rows.info_of(session, row), row.content
+            genomes = save_rows.genomes_in(session, row)
         try:
             bots = unpack(stored_bots(content), genomes)
         except UserError as fault:
@@ -89,11 +89,11 @@ class Library:
 
     def info(self, ref: str) -> SaveInfo:
         with self.database.reading() as session:
-            return shelf.info_of(session, shelf.find(session, ref))
+            return save_rows.info_of(session, save_rows.find(session, ref))
 
     def has(self, ref: str) -> bool:
         with self.database.reading() as session:
-            row = shelf.look_up(session, ref)
+            row = save_rows.look_up(session, ref)
             return row is not None and not row.deleted
 
     def saves(self, name: str | None = None, *, limit: int | None = None) -> list[SaveInfo]:
@@ -101,7 +101,7 @@ class Library:
         wanted = ~IS_AUTOSAVE if name is None else SaveRow.key == parse_reference(name).key
         query = select(SaveRow).where(wanted, IS_PRESENT).order_by(SaveRow.id.desc())
         with self.database.reading() as session:
-            return shelf.describe(session, session.scalars(query.limit(limit)).all())
+            return save_rows.describe(session, session.scalars(query.limit(limit)).all())
 
     def sizes_owned(self, owner: str, since: float = 0) -> list[int]:
         """The bytes of each save that an owner has added from a time on."""
@@ -112,8 +112,8 @@ class Library:
     def lineage(self, ref: str) -> list[SaveInfo]:
         """A save with its ancestors and descendants, deleted ones too, parents before children."""
         with self.database.reading() as session:
-            row = shelf.find(session, ref, or_deleted=True)
-            return shelf.describe(session, family(session, row))
+            row = save_rows.find(session, ref, or_deleted=True)
+            return save_rows.describe(session, family(session, row))
 
     def branch(
         self, ref: str, name: str, *, author: str = "", owner: str = "", note: str = ""
@@ -131,16 +131,16 @@ class Library:
         if bot is not None:
             raise UserError("saves never change, so one bot cannot be deleted from a save")
         with self.database.writing() as session:
-            row = shelf.find(session, ref)
+            row = save_rows.find(session, ref)
             if row.key in BUILT_IN:
                 raise UserError(f"{row.name} is a built-in save and cannot be deleted")
             versions = select(func.count()).where(SaveRow.key == row.key, IS_PRESENT)
             if version is None and session.scalar(versions) != 1:
                 raise UserError(
-                    f"{row.name} has several versions; name one, such as {shelf.ref_of(row)}"
+                    f"{row.name} has several versions; name one, such as {save_rows.ref_of(row)}"
                 )
-            shelf.empty(session, row)
-            return shelf.info_of(session, row)
+            save_rows.empty(session, row)
+            return save_rows.info_of(session, row)
 
     def export(self, ref: str) -> tuple[SaveInfo, bytes]:
         """The save as a file's bytes."""
@@ -149,8 +149,8 @@ class Library:
                 "a file holds a whole save; branch the bot into a save of its own first"
             )
         with self.database.reading() as session:
-            row = shelf.find(session, ref)
-            info, file = shelf.info_of(session, row), exchange.file_of(session, row)
+            row = save_rows.find(session, ref)
+            info, file = save_rows.info_of(session, row), exchange.file_of(session, row)
         files.bots_in(file)  # a damaged save must not pass for a good copy
         return info, files.encode(file)
 
@@ -167,5 +167,5 @@ class Library:
             row = exchange.twin(session, label.name, packed)
             if row is None:
                 check_save_name(label.name)
-                row = shelf.add(session, label, packed, exchange.nearest_kin(session, file))
-            return shelf.info_of(session, row)
+                row = save_rows.add(session, label, packed, exchange.nearest_kin(session, file))
+            return save_rows.info_of(session, row)

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from neatrumble_server.library.models import ParentRow, SaveRow
-from neatrumble_server.library.shelf import IS_AUTOSAVE
+from neatrumble_server.library.save_rows import IS_AUTOSAVE
 
 MAX_RELATIVES = 500  # in each direction
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from neatrumble_server.arena.tally import COLUMNS, SECONDS
-from neatrumble_server.bots.archive import Specimen, filed
+from neatrumble_server.bots.archive import ArchiveEntry, filed
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.fitness import weights
 from neatrumble_server.library.library import Library
@@ -58,12 +58,12 @@ class Member(Struct, frozen=True):
 def members(bot: Bot) -> list[Member]:
     """Each population from its fittest member, of rank 1, down."""
     found = []
-    for module, stable, points in zip(
-        bot.recipe.layout.modules, bot.stables, bot.points, strict=True
+    for module, scored, points in zip(
+        bot.recipe.layout.modules, bot.populations, bot.points, strict=True
     ):
-        fitness = stable.fitness(points)
-        for rank, slot in enumerate(stable.ranking(points), 1):
-            genome = stable.population.genomes[slot]
+        fitness = scored.fitness(points)
+        for rank, slot in enumerate(scored.ranking(points), 1):
+            genome = scored.population.genomes[slot]
             found.append(
                 Member(
                     bot.name,
@@ -71,7 +71,7 @@ def members(bot: Bot) -> list[Member]:
                     rank,
                     genome.digest,
                     None if np.isnan(fitness[slot]) else float(fitness[slot]),
-                    int(stable.population.species[slot]),
+                    int(scored.population.species[slot]),
                     len(genome.nodes) - genome.first_hidden,
                     int(genome.links["enabled"].sum()),
                 )
@@ -95,7 +95,7 @@ def mix(
     saves = [library.load(f"{part.save}/{part.bot}" if part.bot else part.save) for part in parts]
     givers: _Givers = dict.fromkeys(_CONTROLS, ())
     for part, (info, bots) in zip(parts, saves, strict=True):
-        for controls, source in _offers(part, info.ref, bots[0]):
+        for controls, source in _candidates(part, info.ref, bots[0]):
             for control in controls:
                 givers[control] += (source,)
     _complete(givers, saves[0].info.ref, saves[0].bots[0])
@@ -104,18 +104,18 @@ def mix(
     return library.save(name, [bot], author=author, owner=owner, note=note, parents=parents)
 
 
-def _offers(part: Part, ref: str, bot: Bot) -> Iterator[tuple[set[Control], Source]]:
+def _candidates(part: Part, ref: str, bot: Bot) -> Iterator[tuple[set[Control], Source]]:
     modules = bot.recipe.layout.modules
     if part.module is None:
-        offers = {index: set(module.controls) for index, module in enumerate(modules)}
+        candidates = {index: set(module.controls) for index, module in enumerate(modules)}
     else:
         choices = {module.name: {at: set(module.controls)} for at, module in enumerate(modules)}
         for index, module in enumerate(modules):
             choices |= {control: {index: {control}} for control in module.controls}
         if name_key(part.module) not in choices:
             raise unknown(f"module or control of {ref}", part.module, choices)
-        offers = choices[name_key(part.module)]
-    for index, controls in offers.items():
+        candidates = choices[name_key(part.module)]
+    for index, controls in candidates.items():
         yield controls, Source(ref, bot, index, part.ranks)
 
 
@@ -149,9 +149,11 @@ def _assemble(pools: list[Pool], first: Bot) -> Bot:
         raise UserError(f"a population has at most {MAX_MEMBERS} members, not {size}")
     breeding = replace(first.recipe.breeding, size=size)
     recipe = replace(first.recipe, layout=Layout(tuple(modules)), breeding=breeding)
-    stables = [pool.stable(module, breeding) for pool, module in zip(pools, modules, strict=True)]
-    seed = [int(stable.population.genomes[0].digest, 16) for stable in stables]
-    bot = Bot(first.name, recipe, stables, first.rewards, np.random.default_rng(seed))
+    populations = [
+        pool.scored(module, breeding) for pool, module in zip(pools, modules, strict=True)
+    ]
+    seed = [int(scored.population.genomes[0].digest, 16) for scored in populations]
+    bot = Bot(first.name, recipe, populations, first.rewards, np.random.default_rng(seed))
     parents = [source.bot for pool in pools for source in pool.sources]
     bot.births = max(parent.births for parent in parents)
     bot.practised = max(parent.practised for parent in parents)
@@ -159,19 +161,19 @@ def _assemble(pools: list[Pool], first: Bot) -> Bot:
     bot.schooled_for = bot.rewards
     niches = [kept.rewards for parent in parents for kept in parent.archive if recipe.archive]
     for rewards in [*niches, bot.rewards]:
-        if specimen := _specimen(bot, pools, rewards):
-            bot.archive = filed(bot.archive, specimen)
+        if entry := _entry(bot, pools, rewards):
+            bot.archive = filed(bot.archive, entry)
     return bot
 
 
-def _specimen(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> Specimen | None:
+def _entry(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> ArchiveEntry | None:
     """Join each part's answer to these rewards. For the bot's own, that is each one's champion."""
     asked = None if rewards == bot.rewards else rewards
-    found = [pool.answer(asked, weights(rewards, bot.recipe)) for pool in pools]
+    found = [pool.best_for(asked, weights(rewards, bot.recipe)) for pool in pools]
     flown = [
-        (pool, offer.tally)
-        for pool, offer in zip(pools, found, strict=True)
-        if offer.tally[SECONDS] > 0
+        (pool, candidate.tally)
+        for pool, candidate in zip(pools, found, strict=True)
+        if candidate.tally[SECONDS] > 0
     ]
     if not flown:
         return None
@@ -179,5 +181,5 @@ def _specimen(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> Spec
     for pool, own in flown[1:]:
         places = [COLUMNS.index(name) for c in pool.controls for name in _OWN_COLUMNS.get(c, ())]
         tally[places] = own[places] * tally[SECONDS] / own[SECONDS]
-    genomes = map(fitted, (offer.genome for offer in found), bot.recipe.layout.modules)
-    return Specimen(tuple(genomes), tally, rewards)
+    genomes = map(fitted, (candidate.genome for candidate in found), bot.recipe.layout.modules)
+    return ArchiveEntry(tuple(genomes), tally, rewards)

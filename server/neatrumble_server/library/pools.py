@@ -12,7 +12,7 @@ from neatrumble_server.arena.tally import SECONDS
 from neatrumble_server.bots.archive import best, holder
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.fitness import score, weights
-from neatrumble_server.bots.stable import Stable
+from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.compiled import Floats
 from neatrumble_server.library.cutting import cut_genome, cut_module
 from neatrumble_server.neat.genome import Genome, with_inputs
@@ -28,7 +28,7 @@ _MUST_AGREE = ("decoder", "frame", "radius", "states")
 CHAMPION = 0  # as a rank. It is often the average of the fittest, and no member itself.
 
 
-class Offer(NamedTuple):
+class Candidate(NamedTuple):
     genome: Genome
     practice: Floats
     live: Floats
@@ -49,7 +49,7 @@ class Source:
     ranks: Sequence[int] = ()
 
     def __post_init__(self) -> None:
-        self.ranks, size = sorted(set(self.ranks)), len(self.stable.population)
+        self.ranks, size = sorted(set(self.ranks)), len(self.scored.population)
         for rank in self.ranks:
             if not CHAMPION <= rank <= size:
                 raise UserError(f"{self.label} has ranks 1 to {size}, not {rank}")
@@ -59,32 +59,34 @@ class Source:
         return self.bot.recipe.layout.modules[self.index]
 
     @property
-    def stable(self) -> Stable:
-        return self.bot.stables[self.index]
+    def scored(self) -> ScoredPopulation:
+        return self.bot.populations[self.index]
 
-    def _members(self) -> list[Offer]:
+    def _members(self) -> list[Candidate]:
         """The fittest first, by the bot's own rewards."""
-        stable, population = self.stable, self.stable.population
+        scored, population = self.scored, self.scored.population
         return [
-            Offer(population.genomes[s], stable.practice[s], stable.live[s], population.species[s])
-            for s in stable.ranking(self.bot.points[self.index])
+            Candidate(
+                population.genomes[s], scored.practice[s], scored.live[s], population.species[s]
+            )
+            for s in scored.ranking(self.bot.points[self.index])
         ]
 
-    def _champion(self, rewards: Mapping[str, float]) -> Offer:
+    def _champion(self, rewards: Mapping[str, float]) -> Candidate:
         archive, fittest = self.bot.archive, self._members()[0]
         found = holder(archive, rewards) or best(archive, weights(rewards, self.bot.recipe))
         if found is None:
             return fittest
-        return Offer(found.genomes[self.index], found.tally, 0 * found.tally, fittest.species)
+        return Candidate(found.genomes[self.index], found.tally, 0 * found.tally, fittest.species)
 
-    def offers(self) -> list[Offer]:
+    def candidates(self) -> list[Candidate]:
         """The picked ranks, or else all, with the champion first."""
         ranked = [self._champion(self.bot.rewards), *self._members()]
         return [ranked[rank] for rank in self.ranks] or ranked
 
-    def answer(self, rewards: Mapping[str, float] | None) -> Offer:
+    def best_for(self, rewards: Mapping[str, float] | None) -> Candidate:
         """Its best for some rewards, or with None its champion. Never one that was not picked."""
-        return self.offers()[0] if self.ranks or rewards is None else self._champion(rewards)
+        return self.candidates()[0] if self.ranks or rewards is None else self._champion(rewards)
 
 
 @dataclass
@@ -110,38 +112,44 @@ class Pool:
     def least_size(self) -> int:
         """As large as any source, with room for every pick and for each other source's champion."""
         wanted = sum(len(source.ranks) or 1 for source in self.sources)
-        return max(wanted, *(len(source.stable.population) for source in self.sources))
+        return max(wanted, *(len(source.scored.population) for source in self.sources))
 
-    def _chosen(self, size: int) -> list[tuple[int, Offer]]:
+    def _chosen(self, size: int) -> list[tuple[int, Candidate]]:
         """Every pick, then each source's next best in turn. Too few are repeated."""
         picked, turns = [], []
         for origin, source in enumerate(self.sources):
-            offered = [(origin, offer) for offer in source.offers()]
+            offered = [(origin, candidate) for candidate in source.candidates()]
             if source.ranks:
                 picked += offered
             else:
                 # A population that is taken alone stays as it is: its champion is in the archive.
                 turns.append(offered[1:] if len(self.sources) == 1 else offered)
-        distinct: dict[str, tuple[int, Offer]] = {}
-        for origin, offer in picked + [one for turn in zip_longest(*turns) for one in turn if one]:
-            distinct.setdefault(offer.genome.digest, (origin, offer))
+        distinct: dict[str, tuple[int, Candidate]] = {}
+        for origin, candidate in picked + [
+            one for turn in zip_longest(*turns) for one in turn if one
+        ]:
+            distinct.setdefault(candidate.genome.digest, (origin, candidate))
         return list(islice(cycle(distinct.values()), size))
 
-    def stable(self, module: Module, breeding: Breeding) -> Stable:
+    def scored(self, module: Module, breeding: Breeding) -> ScoredPopulation:
         chosen = self._chosen(breeding.size)
-        population = Population([fitted(offer.genome, module) for _, offer in chosen], breeding)
+        population = Population(
+            [fitted(candidate.genome, module) for _, candidate in chosen], breeding
+        )
         # Each source's species stay apart, so that fitness sharing gives all of them a chance.
-        species = [(origin, offer.species) for origin, offer in chosen]
+        species = [(origin, candidate.species) for origin, candidate in chosen]
         population.species = np.unique(species, axis=0, return_inverse=True)[1]
         population.next_species = int(population.species.max()) + 1
-        population.threshold = self.sources[0].stable.population.threshold
-        practice = np.array([offer.practice for _, offer in chosen])
-        return Stable(population, practice, np.array([offer.live for _, offer in chosen]))
+        population.threshold = self.sources[0].scored.population.threshold
+        practice = np.array([candidate.practice for _, candidate in chosen])
+        return ScoredPopulation(
+            population, practice, np.array([candidate.live for _, candidate in chosen])
+        )
 
-    def answer(self, rewards: Mapping[str, float] | None, points: Floats) -> Offer:
+    def best_for(self, rewards: Mapping[str, float] | None, points: Floats) -> Candidate:
         return max(
-            (source.answer(rewards) for source in self.sources),
-            key=lambda offer: (offer.tally[SECONDS] > 0, score(offer.tally, points)),
+            (source.best_for(rewards) for source in self.sources),
+            key=lambda candidate: (candidate.tally[SECONDS] > 0, score(candidate.tally, points)),
         )
 
 

@@ -2,11 +2,11 @@
 
 from sqlalchemy import func, select
 
-from neatrumble_server.library import shelf
+from neatrumble_server.library import save_rows
 from neatrumble_server.library.database import Database
 from neatrumble_server.library.models import RatingRow, SaveRow
 from neatrumble_server.library.records import Rating, SaveInfo
-from neatrumble_server.library.shelf import IS_AUTOSAVE, IS_PRESENT
+from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT
 from neatrumble_shared.rules import RULES_VERSION
 
 _RATING = (RatingRow.save_id == SaveRow.id) & (RatingRow.rules_version == RULES_VERSION)
@@ -18,7 +18,7 @@ def unsettled(database: Database, duels: int) -> list[SaveInfo]:
     query = select(SaveRow).outerjoin(RatingRow, _RATING).where(~IS_AUTOSAVE, IS_PRESENT)
     query = query.where(fought < duels).order_by(fought, SaveRow.id.desc())
     with database.reading() as session:
-        return shelf.describe(session, session.scalars(query).all())
+        return save_rows.describe(session, session.scalars(query).all())
 
 
 def nearest(database: Database, mu: float, unlike: str, count: int) -> list[SaveInfo]:
@@ -26,13 +26,13 @@ def nearest(database: Database, mu: float, unlike: str, count: int) -> list[Save
     query = select(SaveRow).join(RatingRow, _RATING).where(SaveRow.digest != unlike)
     query = query.order_by(func.abs(RatingRow.mu - mu), SaveRow.id).limit(count)
     with database.reading() as session:
-        return shelf.describe(session, session.scalars(query).all())
+        return save_rows.describe(session, session.scalars(query).all())
 
 
 def record(database: Database, ref: str, rating: Rating) -> None:
     """Keep a rating, unless the save has gone or another server got that far first."""
     with database.writing() as session:
-        row = shelf.find(session, ref, or_deleted=True)
+        row = save_rows.find(session, ref, or_deleted=True)
         before = session.get(RatingRow, (row.id, RULES_VERSION))
         if not row.deleted and (before is None or before.duels < rating.duels):
             session.merge(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from neatrumble_server.compiled import Ints, Table, lean_kernel
-from neatrumble_server.dice import uniform
 from neatrumble_server.neat.genes import Link
 from neatrumble_server.neat.genome import Genome
+from neatrumble_server.rng import uniform
 
 _STAYS_DISABLED = 0.75
 
@@ -15,9 +15,9 @@ _STAYS_DISABLED = 0.75
 def cross(fittest: Genome, mates: Sequence[Genome], average: bool, seed: int) -> Genome:
     """The child has the fittest parent's structure. All parents count alike in matching genes."""
     links = _copy_links(fittest)
-    dice = np.array([seed])
+    rng = np.array([seed])
     for count, mate in enumerate(mates, start=2):
-        _take_from(links, mate.links, 1 / count, average, len(mates) == 1, dice)
+        _take_from(links, mate.links, 1 / count, average, len(mates) == 1, rng)
     return Genome(fittest.inputs, fittest.outputs, fittest.nodes, links)
 
 
@@ -28,7 +28,7 @@ def _copy_links(genome: Genome) -> Table[Link]:
 
 @lean_kernel
 def _take_from(
-    links: Table[Link], mate: Table[Link], share: float, average: bool, only_mate: bool, dice: Ints
+    links: Table[Link], mate: Table[Link], share: float, average: bool, only_mate: bool, rng: Ints
 ) -> None:
     other = 0
     for index in range(len(links)):
@@ -40,11 +40,11 @@ def _take_from(
         if average:
             # The weight of a disabled link drifts unjudged, and would only add noise.
             link.weight += (mate[other].weight - link.weight) * share * mate[other].enabled
-        elif uniform(dice) < share:
+        elif uniform(rng) < share:
             link.weight = mate[other].weight
         # Among many mates nearly every link is disabled in one, so then the fittest decides.
         if only_mate and not (link.enabled and mate[other].enabled):
-            link.enabled = uniform(dice) >= _STAYS_DISABLED
+            link.enabled = uniform(rng) >= _STAYS_DISABLED
 
 
 @lean_kernel

@@ -9,7 +9,7 @@ import hashlib
 from functools import lru_cache
 
 from neatrumble_server.compiled import Record, Short, inner
-from neatrumble_server.dice import scramble
+from neatrumble_server.rng import scramble
 
 SIGMOID, TANH, LINEAR, RELU, STEP = range(5)
 ACTIVATIONS = ("sigmoid", "tanh", "linear", "relu", "step")

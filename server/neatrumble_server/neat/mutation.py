@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from neatrumble_server.compiled import Ints, Record, Table, inner, lean_kernel, table
-from neatrumble_server.dice import below, between, normal, scramble, uniform
 from neatrumble_server.neat.genes import ACTIVATIONS, MAX_LINKS, MAX_NODES, Link, Node, innovation
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.settings import Mutation
+from neatrumble_server.rng import below, between, normal, scramble, uniform
 
 _TRIES = 12
 
@@ -76,7 +76,7 @@ def _mutate(
     first_output: int,
     families: Ints,
     settings: Table[_Odds],
-    dice: Ints,
+    rng: Ints,
 ) -> tuple[int, int]:
     """Write the child into arrays with room to grow. Return how much of each it fills."""
     odds = settings[0]
@@ -88,26 +88,26 @@ def _mutate(
         evolved += index >= first_hidden and nodes[index].plasticity == 1
     for index in range(link_count):
         links[index] = parent_links[index]
-    if uniform(dice) < odds.weights:
-        _mutate_weights(nodes, links[:link_count], odds, dice)
-    if uniform(dice) < odds.rescale:
-        _rescale(nodes, links[:link_count], first_output, families, odds, dice)
-    if link_count and uniform(dice) < odds.toggle_link:
-        link = links[below(dice, link_count)]
-        link.enabled ^= uniform(dice) < nodes[link.target].plasticity
-    if link_count and uniform(dice) < odds.remove_link:
-        link_count = _remove_link(nodes, links[:link_count], dice)
-    if evolved and uniform(dice) < odds.remove_node:
-        node = first_hidden + below(dice, node_count - first_hidden)
+    if uniform(rng) < odds.weights:
+        _mutate_weights(nodes, links[:link_count], odds, rng)
+    if uniform(rng) < odds.rescale:
+        _rescale(nodes, links[:link_count], first_output, families, odds, rng)
+    if link_count and uniform(rng) < odds.toggle_link:
+        link = links[below(rng, link_count)]
+        link.enabled ^= uniform(rng) < nodes[link.target].plasticity
+    if link_count and uniform(rng) < odds.remove_link:
+        link_count = _remove_link(nodes, links[:link_count], rng)
+    if evolved and uniform(rng) < odds.remove_node:
+        node = first_hidden + below(rng, node_count - first_hidden)
         if nodes[node].plasticity == 1:
             link_count = _remove_node(nodes[:node_count], links[:link_count], node)
             node_count -= 1
     room = 1 - link_count / odds.link_limit if link_count + 3 <= MAX_LINKS else 0.0
-    if uniform(dice) < odds.add_link * room:
-        link_count = _add_link(nodes[:node_count], links, link_count, first_output, odds, dice)
+    if uniform(rng) < odds.add_link * room:
+        link_count = _add_link(nodes[:node_count], links, link_count, first_output, odds, rng)
     may_grow = link_count > 0 and room > 0 and node_count < MAX_NODES
-    wants_node = uniform(dice) < odds.add_node * (1 - evolved / odds.node_limit)
-    if may_grow and wants_node and _split_link(nodes, node_count, links, link_count, odds, dice):
+    wants_node = uniform(rng) < odds.add_node * (1 - evolved / odds.node_limit)
+    if may_grow and wants_node and _split_link(nodes, node_count, links, link_count, odds, rng):
         node_count += 1
         link_count += 2
     return node_count, link_count
@@ -121,17 +121,17 @@ def _limited(weight: float, before: float, odds: _Odds) -> float:
 
 
 @inner
-def _mutate_weights(nodes: Table[Node], links: Table[Link], odds: _Odds, dice: Ints) -> None:
-    nudge = math.exp(between(dice, math.log(odds.least_nudge), math.log(odds.most_nudge)))
+def _mutate_weights(nodes: Table[Node], links: Table[Link], odds: _Odds, rng: Ints) -> None:
+    nudge = math.exp(between(rng, math.log(odds.least_nudge), math.log(odds.most_nudge)))
     for index in range(len(links)):
         link = links[index]
         plasticity = nodes[link.target].plasticity
-        if uniform(dice) >= odds.weight_share:
+        if uniform(rng) >= odds.weight_share:
             continue
-        if uniform(dice) < odds.redraw and plasticity == 1:
-            link.weight = _limited(normal(dice) * odds.new_weight, 0.0, odds)
+        if uniform(rng) < odds.redraw and plasticity == 1:
+            link.weight = _limited(normal(rng) * odds.new_weight, 0.0, odds)
         else:
-            moved = link.weight + normal(dice) * nudge * plasticity
+            moved = link.weight + normal(rng) * nudge * plasticity
             link.weight = _limited(moved, link.weight, odds)
 
 
@@ -142,14 +142,14 @@ def _rescale(
     first_output: int,
     families: Ints,
     odds: _Odds,
-    dice: Ints,
+    rng: Ints,
 ) -> None:
     """A leap that nudges would take ages over: mute, weaken, boost, reverse or bias outputs."""
-    chosen = below(dice, len(families))
-    whole_family = uniform(dice) < 0.5
-    leap = below(dice, 5)
-    factor = (0.0, between(dice, 0.2, 0.8), between(dice, 1.2, 2.5), -1.0, 1.0)[leap]
-    shift = 2.0 * normal(dice) if factor == 1.0 else 0.0
+    chosen = below(rng, len(families))
+    whole_family = uniform(rng) < 0.5
+    leap = below(rng, 5)
+    factor = (0.0, between(rng, 0.2, 0.8), between(rng, 1.2, 2.5), -1.0, 1.0)[leap]
+    shift = 2.0 * normal(rng) if factor == 1.0 else 0.0
     for index in range(len(links)):
         link = links[index]
         output = link.target - first_output
@@ -161,11 +161,11 @@ def _rescale(
 
 
 @inner
-def _remove_link(nodes: Table[Node], links: Table[Link], dice: Ints) -> int:
+def _remove_link(nodes: Table[Node], links: Table[Link], rng: Ints) -> int:
     """Of a few links, remove the one that does least."""
     weakest, least = -1, math.inf
     for _ in range(_TRIES):
-        index = below(dice, len(links))
+        index = below(rng, len(links))
         strength = abs(links[index].weight) * links[index].enabled
         if strength < least and nodes[links[index].target].plasticity == 1:
             weakest, least = index, strength
@@ -209,18 +209,18 @@ def _insert(
 
 @inner
 def _add_link(
-    nodes: Table[Node], links: Table[Link], count: int, first_output: int, odds: _Odds, dice: Ints
+    nodes: Table[Node], links: Table[Link], count: int, first_output: int, odds: _Odds, rng: Ints
 ) -> int:
-    may_recur = uniform(dice) < odds.recurrent
+    may_recur = uniform(rng) < odds.recurrent
     for _ in range(_TRIES):
-        source = below(dice, len(nodes))
-        target = first_output + below(dice, len(nodes) - first_output)
+        source = below(rng, len(nodes))
+        target = first_output + below(rng, len(nodes) - first_output)
         refused = nodes[source].depth >= nodes[target].depth and not may_recur
-        refused |= uniform(dice) >= nodes[target].plasticity
+        refused |= uniform(rng) >= nodes[target].plasticity
         for index in range(count):
             refused |= links[index].source == source and links[index].target == target
         if not refused:
-            weight = normal(dice) * odds.new_weight * nodes[target].plasticity
+            weight = normal(rng) * odds.new_weight * nodes[target].plasticity
             _insert(nodes, links, count, source, target, _limited(weight, 0.0, odds))
             return count + 1
     return count
@@ -228,10 +228,10 @@ def _add_link(
 
 @inner
 def _split_link(
-    nodes: Table[Node], node_count: int, links: Table[Link], count: int, odds: _Odds, dice: Ints
+    nodes: Table[Node], node_count: int, links: Table[Link], count: int, odds: _Odds, rng: Ints
 ) -> bool:
     for _ in range(_TRIES):
-        link = links[below(dice, count)]
+        link = links[below(rng, count)]
         source, target, weight = int(link.source), int(link.target), link.weight
         node = nodes[node_count]
         node.id = scramble(link.innovation)

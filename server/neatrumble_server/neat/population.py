@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from neatrumble_server.compiled import Floats
-from neatrumble_server.dice import draw_seed
 from neatrumble_server.neat.crossover import cross, distance
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.selection import draw_parents, weakest
 from neatrumble_server.neat.settings import Breeding
+from neatrumble_server.rng import draw_seed
 
 _FIRST_THRESHOLD = 3.0
 _THRESHOLD_RANGE = (1e-3, 1e4)
@@ -47,9 +47,9 @@ class Population:
         """Return a child, which is not yet a member."""
         breeding = breeding or self.breeding
         count = 1 + breeding.mates if rng.random() < breeding.crossover else 1
-        dice = np.array([draw_seed(rng)])
+        rng_state = np.array([draw_seed(rng)])
         slots = draw_parents(
-            fitness, self.species, breeding.pressure, breeding.parents, count, dice
+            fitness, self.species, breeding.pressure, breeding.parents, count, rng_state
         )
         parent, *mates = (self.genomes[slot] for slot in slots.tolist())
         if mates:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from neatrumble_server.compiled import Floats, Ints, kernel
-from neatrumble_server.dice import below, uniform
+from neatrumble_server.rng import below, uniform
 
 
 @kernel
@@ -48,7 +48,7 @@ def weakest(fitness: Floats, species: Ints, pressure: float) -> int:
 
 @kernel
 def draw_parents(
-    fitness: Floats, species: Ints, pressure: float, share: float, count: int, dice: Ints
+    fitness: Floats, species: Ints, pressure: float, share: float, count: int, rng: Ints
 ) -> Ints:
     """Draw a species by its mean standing, then up to `count` of its best, the fittest first."""
     standing = _standing(fitness, pressure)
@@ -62,9 +62,9 @@ def draw_parents(
         odds[member] = total
     ranked = np.zeros(len(fitness), np.int64)
     if total == 0:
-        ranked[0] = below(dice, len(fitness))
+        ranked[0] = below(rng, len(fitness))
         return ranked[:1]
-    roll, drawn = uniform(dice) * total, 0
+    roll, drawn = uniform(rng) * total, 0
     while drawn < len(odds) - 1 and odds[drawn] <= roll:
         drawn += 1
     kin = 0
@@ -79,7 +79,7 @@ def draw_parents(
     eligible = min(max(math.ceil(kin * share), 2 if count > 1 else 1), kin)
     chosen = 0
     for place in range(eligible):
-        if uniform(dice) * (eligible - place) < count - chosen:
+        if uniform(rng) * (eligible - place) < count - chosen:
             ranked[chosen] = ranked[place]
             chosen += 1
     return ranked[:chosen]

@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from neatrumble_server.bots.brain import Pilot
-from neatrumble_server.bots.match import Outfit
-from neatrumble_server.dice import draw_seed
+from neatrumble_server.bots.match import Loadout
+from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.executors import InlineExecutor
-from neatrumble_server.training.flights import Flight, Sortie
+from neatrumble_server.training.rollouts import Rollout, RolloutBatch
 from neatrumble_shared.errors import UserError
 
 SHIPS_A_SIDE = 5
 MAX_MINUTES = 10_000
 _ARENA_MINUTES = 3.0
 _RESAMPLES = 2000
-_OUTFITS = [Outfit(side=seat % 2) for seat in range(2 * SHIPS_A_SIDE)]
+_LOADOUTS = [Loadout(side=seat % 2) for seat in range(2 * SHIPS_A_SIDE)]
 
 
 class Duel(NamedTuple):
@@ -36,31 +36,33 @@ class Duel(NamedTuple):
         return self.b_lost >= 2 * self.minutes
 
 
-def duel_flights(a: Sequence[Pilot], b: Sequence[Pilot], minutes: float, seed: int) -> list[Flight]:
+def duel_rollouts(
+    a: Sequence[Pilot], b: Sequence[Pilot], minutes: float, seed: int
+) -> list[Rollout]:
     """Each side shares its ships among its pilots, going on from one arena to the next."""
     if not 0 < minutes <= MAX_MINUTES:
         raise UserError(f"a duel lasts more than 0 and at most {MAX_MINUTES} minutes")
     arenas = max(math.ceil(minutes / _ARENA_MINUTES), 2)
     rng, pairs = np.random.default_rng(seed), zip(cycle(a), cycle(b))
     return [
-        Flight(
+        Rollout(
             [pilot for pair in islice(pairs, SHIPS_A_SIDE) for pilot in pair],
             60 * minutes / arenas,
             draw_seed(rng),
-            _OUTFITS,
+            _LOADOUTS,
         )
         for _ in range(arenas)
     ]
 
 
-def judge(sortie: Sortie) -> Duel:
+def judge(batch: RolloutBatch) -> Duel:
     """Wait for the flights of `duel_flights`, and count."""
-    losses = np.array([outcome.lost.reshape(-1, 2).sum(0) for outcome in sortie.outcomes()])
+    losses = np.array([outcome.lost.reshape(-1, 2).sum(0) for outcome in batch.outcomes()])
     a_lost, b_lost = losses.sum(0).tolist()
     rng = np.random.default_rng(0)
     draws = rng.multinomial(len(losses), np.full(len(losses), 1 / len(losses)), _RESAMPLES) @ losses
     low, high = np.quantile(draws[:, 1] / np.maximum(draws[:, 0], 1), [0.025, 0.975]).tolist()
-    minutes = sortie.ship_seconds / (2 * SHIPS_A_SIDE * 60)
+    minutes = batch.ship_seconds / (2 * SHIPS_A_SIDE * 60)
     return Duel(a_lost, b_lost, b_lost / max(a_lost, 1), low, high, minutes)
 
 
@@ -71,4 +73,4 @@ def duel(
     seed: int = 0,
     executor: Executor | None = None,
 ) -> Duel:
-    return judge(Sortie(executor or InlineExecutor(), duel_flights(a, b, minutes, seed)))
+    return judge(RolloutBatch(executor or InlineExecutor(), duel_rollouts(a, b, minutes, seed)))

@@ -8,9 +8,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from neatrumble_server.bots.brain import Pilot
-from neatrumble_server.training.duels import Duel, duel_flights, judge
-from neatrumble_server.training.flights import Sortie
+from neatrumble_server.training.duels import Duel, duel_rollouts, judge
 from neatrumble_server.training.ladder_points import NEWCOMER_SIGMA, Points, games_of, rate
+from neatrumble_server.training.rollouts import RolloutBatch
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import SCRIPTED_PILOTS
 
@@ -43,15 +43,15 @@ def play(
     entrants: Mapping[str, Sequence[Pilot]], minutes: float, seed: int, executor: Executor
 ) -> Iterator[Pairing]:
     """The results do not depend on the workers, or on the order in which entrants are given."""
-    flying: deque[tuple[str, str, Sortie]] = deque()
+    flying: deque[tuple[str, str, RolloutBatch]] = deque()
     pairs = deque(combinations(sorted(entrants), 2))
     while pairs or flying:
         while pairs and len(flying) < _DUELS_IN_FLIGHT:
             a, b = pairs.popleft()
-            flights = duel_flights(entrants[a], entrants[b], minutes, seed)
-            flying.append((a, b, Sortie(executor, flights)))
-        a, b, sortie = flying.popleft()
-        yield Pairing(a, b, judge(sortie))
+            rollouts = duel_rollouts(entrants[a], entrants[b], minutes, seed)
+            flying.append((a, b, RolloutBatch(executor, rollouts)))
+        a, b, batch = flying.popleft()
+        yield Pairing(a, b, judge(batch))
 
 
 def standings(pairings: Sequence[Pairing]) -> list[Standing]:

@@ -7,13 +7,13 @@ threshold, and averaging would wash out the one child that got there.
 import numpy as np
 from msgspec.structs import replace
 
-from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.fitness import score
-from neatrumble_server.dice import draw_seed
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.mutation import mutate
-from neatrumble_server.training.drill import Drill, Genomes
+from neatrumble_server.rng import draw_seed
+from neatrumble_server.training.evaluator import Evaluator, Genomes
 from neatrumble_server.training.titles import clear_winner, crown
 
 _SCOUTING_ARENAS = 20
@@ -24,17 +24,17 @@ _STEERED = ("move.x", "shoot.x")
 ARENAS_PER_LEAP = _SCOUTING_ARENAS + (_FINALISTS + 1) * _FINAL_ARENAS
 
 
-def try_leap(bot: Bot, drill: Drill, *, settled: bool) -> None:
+def try_leap(bot: Bot, evaluator: Evaluator, *, settled: bool) -> None:
     """Crown a leap from the champion, if one is clearly better."""
     champion = bot.champion.genomes
     points = bot.brain_points
-    leaps = [_leap(bot, champion) for _ in range(_SCOUTING_ARENAS * drill.crew_size(bot))]
-    scouted = [score(tally, points) for tally in drill.tallies(bot, drill.send(bot, leaps))]
+    leaps = [_leap(bot, champion) for _ in range(_SCOUTING_ARENAS * evaluator.crew_size(bot))]
+    scouted = [score(tally, points) for tally in evaluator.tallies(bot, evaluator.send(bot, leaps))]
     finalists = [leaps[index] for index in np.argsort(scouted, kind="stable")[-_FINALISTS:]]
-    tallies = drill.test(bot, [*finalists, champion], _FINAL_ARENAS)
+    tallies = evaluator.test(bot, [*finalists, champion], _FINAL_ARENAS)
     best = clear_winner(bot, tallies, _SETTLED_MARGIN if settled else _MARGIN)
     if best < _FINALISTS:
-        crown(bot, Specimen(finalists[best], tallies[best].sum(0), bot.rewards))
+        crown(bot, ArchiveEntry(finalists[best], tallies[best].sum(0), bot.rewards))
 
 
 def _leap(bot: Bot, champion: Genomes) -> Genomes:

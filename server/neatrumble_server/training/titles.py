@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neatrumble_server.bots.archive import Specimen, filed
-from neatrumble_server.bots.bot import MAX_ELDERS, Bot
+from neatrumble_server.bots.archive import ArchiveEntry, filed
+from neatrumble_server.bots.bot import MAX_PAST_CHAMPIONS, Bot
 from neatrumble_server.bots.fitness import score
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.crossover import cross
-from neatrumble_server.training.drill import Drill, Genomes
+from neatrumble_server.training.evaluator import Evaluator, Genomes
 
 CONTENDERS = 4
 LEAST_ARENAS = 6
@@ -23,10 +23,10 @@ def leaders(bot: Bot) -> tuple[Genomes, Genomes]:
     Each leader is good partly by luck, and their mutations cancel out in the average.
     """
     fittest, averages = [], []
-    for stable, points in zip(bot.stables, bot.points, strict=True):
-        ranking = stable.ranking(points)
+    for scored, points in zip(bot.populations, bot.points, strict=True):
+        ranking = scored.ranking(points)
         leading = ranking[: max(len(ranking) // 3, 1)]
-        first, *others = (stable.population.genomes[slot] for slot in leading)
+        first, *others = (scored.population.genomes[slot] for slot in leading)
         fittest.append(first)
         averages.append(cross(first, others, True, 0))
     return tuple(fittest), tuple(averages)
@@ -37,13 +37,13 @@ def _average(*brains: Genomes) -> Genomes:
     return tuple(cross(first, others, True, 0) for first, *others in zip(*brains, strict=True))
 
 
-def crown(bot: Bot, champion: Specimen) -> None:
+def crown(bot: Bot, champion: ArchiveEntry) -> None:
     bot.archive = filed(bot.archive, champion) if bot.recipe.archive else (champion,)
 
 
 def hold_title_match(
-    bot: Bot, drill: Drill, arenas: int, trail: Sequence[Genomes], *, settled: bool
-) -> Specimen:
+    bot: Bot, evaluator: Evaluator, arenas: int, trail: Sequence[Genomes], *, settled: bool
+) -> ArchiveEntry:
     """The champion meets the fittest members, the average of the leaders along `trail`, and its
     heir: itself with its weights moved a third of the way to that average.
 
@@ -54,19 +54,19 @@ def hold_title_match(
     fittest, latest = leaders(bot)
     average = _average(latest, *trail)
     contenders = [fittest, average]
-    if reigning := bot.answer():
+    if reigning := bot.best_entry():
         contenders += [_average(reigning.genomes, reigning.genomes, average), reigning.genomes]
-    tallies = drill.test(bot, contenders, arenas)
+    tallies = evaluator.test(bot, contenders, arenas)
     means, _ = _scores(bot, tallies)
     winner = int(means.argmax())
     if reigning:
         winner = clear_winner(bot, tallies, _SETTLED_MARGIN if settled else _MARGIN)
         if winner > _HEIR and means[_HEIR] > means[winner]:
             winner = _HEIR
-    champion = Specimen(contenders[winner], tallies[winner].sum(0), bot.rewards)
+    champion = ArchiveEntry(contenders[winner], tallies[winner].sum(0), bot.rewards)
     crown(bot, champion)
     if reigning is None or champion.genomes is not reigning.genomes:
-        bot.elders = (*bot.elders, champion.genomes)[-MAX_ELDERS:]
+        bot.past_champions = (*bot.past_champions, champion.genomes)[-MAX_PAST_CHAMPIONS:]
     return champion
 
 

@@ -53,12 +53,12 @@ def test_own_credit_gives_each_module_its_terms():
 
 def test_moving_a_slider_reranks_every_genome_at_once():
     bot = small_bot()
-    [stable] = bot.stables
+    [scored] = bot.populations
     for slot in range(16):
-        stable.practice[slot] = tally(damage=slot, fire=4 * slot)
-    assert stable.ranking(bot.points[0]) == list(range(16))[::-1]
+        scored.practice[slot] = tally(damage=slot, fire=4 * slot)
+    assert scored.ranking(bot.points[0]) == list(range(16))[::-1]
     bot.steer({"fire": -1})
-    assert stable.ranking(bot.points[0]) == list(range(16))
+    assert scored.ranking(bot.points[0]) == list(range(16))
 
 
 def test_one_episode_with_a_person_outweighs_a_thousand_in_practice():

@@ -8,16 +8,16 @@ from neatrumble_server.bots.from_machine import (
     machine_brain,
 )
 from neatrumble_server.bots.match import Match
-from neatrumble_server.bots.minds import last_thought
 from neatrumble_server.bots.recipes import PRESETS, Recipe
+from neatrumble_server.bots.simulation import last_thought
 from neatrumble_server.knowledge.checking import compare
 from neatrumble_server.knowledge.files import load_machine
 from neatrumble_server.knowledge.machine import MAX_COMPARISONS, MAX_RULES, MAX_VARIABLES
 from neatrumble_server.neat.network import Network
-from neatrumble_server.training.course import train
-from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.duels import duel
+from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
+from neatrumble_server.training.trainer import train
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import MAX_STATES
 from neatrumble_shared.rewards import DEFAULT_REWARDS
@@ -54,7 +54,7 @@ def test_a_ship_takes_the_transitions_and_holds_the_sticks_of_its_file(name):
     for _ in range(3000):
         flying = bool(ship.alive)
         match.step(1)
-        thought = last_thought(match.minds, 0, 0)
+        thought = last_thought(match.buffers, 0, 0)
         values = dict(zip(sensors, thought.values[1:], strict=False))
         state = machine.step(state, values) if flying else machine.start
         assert machine.names[thought.state] == state
@@ -75,7 +75,7 @@ def test_the_first_champion_is_the_exact_machine_and_the_others_differ(preset):
     exact = machine_brain(load_machine("duellist"))
     assert bot.champion.layout == exact.layout
     assert bot.champion.genomes[0].digest == exact.genomes[0].digest
-    digests = {genome.digest for genome in bot.stables[0].population.genomes}
+    digests = {genome.digest for genome in bot.populations[0].population.genomes}
     assert len(digests) == bot.recipe.breeding.size
 
 
@@ -93,7 +93,7 @@ def test_evolution_takes_up_senses_and_actions_that_the_machine_never_used():
         return bool(change.any()), bool(match.arena.ships["mine_reload"].any())
 
     assert reactions() == (False, False)
-    list(train(bot, 2, Drill(InlineExecutor())))
+    list(train(bot, 2, Evaluator(InlineExecutor())))
     assert reactions() == (True, True)
 
 

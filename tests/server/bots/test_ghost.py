@@ -3,7 +3,7 @@ import pytest
 from neatrumble_server.bots.fitness import behaviour
 from neatrumble_server.bots.ghost import Recording, fit_ghost
 from neatrumble_server.bots.match import Match
-from neatrumble_server.training.flights import Flight, fly
+from neatrumble_server.training.rollouts import Rollout, fly
 from tests.support.stage import Stage
 
 
@@ -20,7 +20,7 @@ def ghost_of(habit, company):
 @pytest.mark.parametrize("habit", ["miner", "orbiter"])
 def test_ghost_flies_like_the_habit_that_it_saw(habit):
     real, ghost = (
-        behaviour(fly(Flight([pilot, "hunter"] * 5, 600, seed=2)).tallies[::2].sum(0))
+        behaviour(fly(Rollout([pilot, "hunter"] * 5, 600, seed=2)).tallies[::2].sum(0))
         for pilot in (habit, ghost_of(habit, company=9))
     )
     for term, slack in [("fire", 0.7), ("mine", 0.12), ("speed", 0.15), ("approach", 0.05)]:

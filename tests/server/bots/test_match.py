@@ -27,7 +27,7 @@ def wired(module, **biases):
 def flown(match, seat, episodes):
     members = []
     for _ in range(episodes):
-        members.append(match.flyers[seat].members[0])
+        members.append(match.runners[seat].members[0])
         match.step(EPISODE)
     return members
 
@@ -50,8 +50,8 @@ def test_paper_bot_flies_each_network_in_turn_with_a_birth_every_40_seconds():
     bot = blank_bot("Vega", paper_recipe("single", "iterative"), PAPER_REWARDS, 1)
     seat = match.add_bot(bot)
     assert flown(match, seat, 20) == list(range(20))
-    assert (bot.births, len(bot.stables[0].population)) == (4, 20)
-    [genome] = match.flyers[seat].brain.genomes
+    assert (bot.births, len(bot.populations[0].population)) == (4, 20)
+    [genome] = match.runners[seat].brain.genomes
     assert (len(genome.inputs), len(genome.outputs)) == (18, 18)
 
 
@@ -60,7 +60,7 @@ def test_greedy_flies_the_untried_then_mostly_the_best():
     match = Match(16, seed=1, watched=False)
     seat = match.add_bot(bot)
     assert sorted(flown(match, seat, 16)) == list(range(16))
-    bot.stables[0].live[5, DAMAGE] = 1e9
+    bot.populations[0].live[5, DAMAGE] = 1e9
     match.step(EPISODE)
     assert flown(match, seat, 300).count(5) / 300 == approx(0.75 + 0.25 / 16, abs=0.08)
 
@@ -75,8 +75,8 @@ def test_late_hit_belongs_to_the_genome_that_fired():
     stage.match.replace_bot(seat, bot)
     stage.ship(1100, 1000, shield=1000, full_shield=1000)
     stage.run(4 * 60)
-    assert bot.stables[0].live[:, DAMAGE].tolist() == [7, 0, 0, 0]
-    assert bot.stables[0].live[0, SECONDS] == approx(1)
+    assert bot.populations[0].live[:, DAMAGE].tolist() == [7, 0, 0, 0]
+    assert bot.populations[0].live[0, SECONDS] == approx(1)
 
 
 def test_clones_never_fly_the_same_genome():
@@ -85,7 +85,7 @@ def test_clones_never_fly_the_same_genome():
         match.add_bot(clone_bot(bot, f"Clone {seed}", seed))
     for _ in range(60):
         match.step(200)
-        assert len({flyer.brain.genomes[0].digest for flyer in match.flyers.values()}) == 10
+        assert len({runner.brain.genomes[0].digest for runner in match.runners.values()}) == 10
 
 
 def test_sliders_move_one_bot_or_all_even_before_they_spawn():
@@ -101,17 +101,17 @@ def test_scolded_genome_makes_way_and_praised_one_leads():
     match, bot = Match(16, seed=1), small_bot(birth_seconds=3600)
     seat = match.add_bot(bot)
     flown(match, seat, 18)
-    [stable], [scolded] = bot.stables, match.flyers[seat].members
+    [scored], [scolded] = bot.populations, match.runners[seat].members
     match.praise(seat, -1)
-    assert match.flyers[seat].members != [scolded]
-    [praised] = match.flyers[seat].members
+    assert match.runners[seat].members != [scolded]
+    [praised] = match.runners[seat].members
     match.praise(seat, 1)
-    assert stable.ranking(bot.points[0])[0] == stable.slot_of(praised)
+    assert scored.ranking(bot.points[0])[0] == scored.slot_of(praised)
     match.remove(seat)
     for _ in range(100):
         bot.give_birth()
-        stable.practice[stable.untried_slots(), SECONDS] = 8
-    assert stable.slot_of(scolded) is None and stable.slot_of(praised) is not None
+        scored.practice[scored.untried_slots(), SECONDS] = 8
+    assert scored.slot_of(scolded) is None and scored.slot_of(praised) is not None
 
 
 def test_praise_is_capped_and_does_not_outlast_a_move_of_the_sliders():
@@ -120,16 +120,16 @@ def test_praise_is_capped_and_does_not_outlast_a_move_of_the_sliders():
     for _ in range(5):
         match.praise(seat, 1)
     match.steer({"fire": 0})
-    assert bot.stables[0].live[:, PRAISE].sum() == 1
+    assert bot.populations[0].live[:, PRAISE].sum() == 1
     match.steer({"fire": -1})
-    assert not bot.stables[0].live[:, PRAISE].any()
+    assert not bot.populations[0].live[:, PRAISE].any()
 
 
 def test_episode_spent_dead_counts_for_nothing():
     match, bot = Match(16, seed=1), small_bot()
     match.arena.ships[match.add_bot(bot)].respawn_wait = 10**6
     match.step(3 * EPISODE)
-    assert not bot.stables[0].live.any()
+    assert not bot.populations[0].live.any()
 
 
 def test_seats_come_and_go_while_the_game_runs():
@@ -142,7 +142,7 @@ def test_seats_come_and_go_while_the_game_runs():
         seat = int(rng.choice(seats))
         bot = match.bots.get(seat)
         match.remove(seat)
-        assert bot is None or bot.stables[0].engaged == []
+        assert bot is None or bot.populations[0].engaged == []
         assert seat not in match.arena.shots["owner"][: match.arena.worlds[0].shots]
         assert (match.add_bot(small_bot(turn)) if turn % 2 else match.add_person()) == seat
         assert min(match.behaviour().values()) >= 0

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.stored import StoredBot, digest_of, genomes_of, restore, store
 from neatrumble_server.neat.genome import Genome
-from neatrumble_server.training.course import train
-from neatrumble_server.training.drill import Drill
+from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
+from neatrumble_server.training.trainer import train
 from neatrumble_shared.errors import UserError
 from tests.support.bots import small_bot
 
@@ -16,7 +16,7 @@ from tests.support.bots import small_bot
 @pytest.fixture(scope="module")
 def bot():
     bot = small_bot(layout="modular")
-    list(train(bot, 0.2, Drill(InlineExecutor())))
+    list(train(bot, 0.2, Evaluator(InlineExecutor())))
     return bot
 
 
@@ -28,10 +28,10 @@ def test_restored_bot_goes_on_exactly_and_reuses_no_id(bot):
     stored = msgspec.msgpack.decode(msgspec.msgpack.encode(store(bot)), type=StoredBot)
     twins = bot.copy(), restore(stored, genomes(bot))
     for twin in twins:
-        list(train(twin, 0.2, Drill(InlineExecutor())))
+        list(train(twin, 0.2, Evaluator(InlineExecutor())))
     assert store(twins[0]) == store(twins[1])
     assert digest_of(twins[:1]) == digest_of(twins[1:]) != digest_of([bot])
-    assert min(twins[1].stables[0].population.ids) >= bot.stables[0].population.next_id
+    assert min(twins[1].populations[0].population.ids) >= bot.populations[0].population.next_id
 
 
 def test_save_from_before_a_term_existed_still_opens(bot):
@@ -44,14 +44,15 @@ def test_save_from_before_a_term_existed_still_opens(bot):
         stored,
         columns=[COLUMNS[index] for index in kept],
         rewards={name: value for name, value in stored.rewards.items() if name != "beacon"},
-        stables=[
-            replace(s, practice=without(s.practice), live=without(s.live)) for s in stored.stables
+        populations=[
+            replace(s, practice=without(s.practice), live=without(s.live))
+            for s in stored.populations
         ],
-        archive=[replace(specimen, tally=without(specimen.tally)) for specimen in stored.archive],
+        archive=[replace(entry, tally=without(entry.tally)) for entry in stored.archive],
     )
     restored = restore(older, genomes(bot))
     assert restored.rewards == bot.rewards
-    assert (restored.stables[0].practice[:, kept] == bot.stables[0].practice[:, kept]).all()
+    assert (restored.populations[0].practice[:, kept] == bot.populations[0].practice[:, kept]).all()
 
 
 @pytest.mark.parametrize(
@@ -66,17 +67,21 @@ def test_save_from_before_a_term_existed_still_opens(bot):
 )
 def test_inconsistent_bot_is_refused(bot, change, message):
     stored = store(bot)
-    stables = [replace(stored.stables[0], **change), stored.stables[1]]
+    populations = [replace(stored.populations[0], **change), stored.populations[1]]
     with pytest.raises(UserError, match=message):
-        restore(replace(stored, stables=stables), genomes(bot))
+        restore(replace(stored, populations=populations), genomes(bot))
 
 
 def test_bot_stored_at_the_limits_can_go_on_and_be_stored_again(bot):
     stored = store(bot)
     huge = np.full(16 * len(COLUMNS), 1e308).tobytes()
-    stables = [replace(s, next_id=2**62, next_species=2**62, live=huge) for s in stored.stables]
-    extreme = restore(replace(stored, births=2**62, practised=1e18, stables=stables), genomes(bot))
-    list(train(extreme, 0.2, Drill(InlineExecutor())))
+    populations = [
+        replace(s, next_id=2**62, next_species=2**62, live=huge) for s in stored.populations
+    ]
+    extreme = restore(
+        replace(stored, births=2**62, practised=1e18, populations=populations), genomes(bot)
+    )
+    list(train(extreme, 0.2, Evaluator(InlineExecutor())))
     again = msgspec.msgpack.decode(msgspec.msgpack.encode(store(extreme)), type=StoredBot)
     assert restore(again, genomes(extreme)).births == pytest.approx(extreme.births)
 
@@ -84,4 +89,4 @@ def test_bot_stored_at_the_limits_can_go_on_and_be_stored_again(bot):
 def test_genome_in_the_wrong_module_is_refused(bot):
     stored = store(bot)
     with pytest.raises(UserError, match="not those of its module"):
-        restore(replace(stored, stables=stored.stables[::-1]), genomes(bot))
+        restore(replace(stored, populations=stored.populations[::-1]), genomes(bot))

@@ -3,8 +3,12 @@ import pytest
 from msgspec.structs import replace
 
 from neatrumble_server.experiments.blackjack import Blackjack, run
+from neatrumble_server.experiments.blackjack_policy import (
+    blackjack_genome,
+    machine_policy,
+    network_policy,
+)
 from neatrumble_server.experiments.cards import BUST, blank_policy, deal, play, played_differently
-from neatrumble_server.experiments.gambler import blackjack_genome, machine_policy, network_policy
 from neatrumble_server.knowledge.files import examples, load_machine
 from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_shared.errors import UserError

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec import Struct
 
-from neatrumble_server.experiments.notebook import default_folder
+from neatrumble_server.experiments.run_store import default_folder
 from neatrumble_server.experiments.runner import conduct, run_seeds
 from neatrumble_server.experiments.statistics import difference, estimate
 from neatrumble_server.experiments.study import Bars, Curves, Result, Study

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from neatrumble_server.bots.from_machine import machine_brain
 from neatrumble_server.bots.hero import HERO_TEAM, SWARM_TEAM, HeroMode, starting_machine
 from neatrumble_server.experiments.hero import Hero, run
-from neatrumble_server.experiments.sieges import fight
+from neatrumble_server.experiments.hero_rounds import fight
 from neatrumble_server.knowledge.files import examples
 
 SETTINGS = Hero(examples()["hero"], examples()["swarm"])
@@ -13,12 +13,14 @@ SETTINGS = Hero(examples()["hero"], examples()["swarm"])
 
 def test_each_starting_machine_wins_some_rounds():
     hero, swarm = (machine_brain(starting_machine(team)) for team in (HERO_TEAM, SWARM_TEAM))
-    sieges = [fight(HeroMode(), hero, swarm, seed) for seed in range(80)]
-    winners = Counter(siege.winner for siege in sieges)
+    hero_rounds = [fight(HeroMode(), hero, swarm, seed) for seed in range(80)]
+    winners = Counter(hero_round.winner for hero_round in hero_rounds)
     assert min(winners[HERO_TEAM], winners[SWARM_TEAM]) >= 8
     for team in (HERO_TEAM, SWARM_TEAM):
-        won = [siege.merit(team) for siege in sieges if siege.winner == team]
-        assert min(won) >= max(siege.merit(team) for siege in sieges if siege.winner != team)
+        won = [hero_round.merit(team) for hero_round in hero_rounds if hero_round.winner == team]
+        assert min(won) >= max(
+            hero_round.merit(team) for hero_round in hero_rounds if hero_round.winner != team
+        )
 
 
 def test_without_evolution_nobody_has_improved():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from neatrumble_server.arena.tally import COLUMNS
-from neatrumble_server.bots.archive import Specimen
+from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.stored import digest_of
@@ -92,7 +92,8 @@ def test_bots_take_turns_the_steered_first_and_easy_ones_rest(hall, wait):
 
     def crown_champion():
         crown(
-            easy.bot, Specimen(easy.bot.champion.genomes, np.ones(len(COLUMNS)), easy.bot.rewards)
+            easy.bot,
+            ArchiveEntry(easy.bot.champion.genomes, np.ones(len(COLUMNS)), easy.bot.rewards),
         )
 
     crown_champion()

@@ -78,7 +78,7 @@ def test_play_goes_on_across_the_wrap_of_ticks_and_milliseconds(wrap):
     match = Match(4, seed=1)
     match.arena.worlds[0].tick = match.arena.worlds[0].shots_fired = wrap - 300
     bot, person = match.add_bot(blank_bot("Vega", *PRESETS["default"], seed=1)), match.add_person()
-    first = match.flyers[bot].members
+    first = match.runners[bot].members
     match.step(1200)
     match.arena.ships[person].respawn_wait = 0
     match.step(1)
@@ -88,4 +88,4 @@ def test_play_goes_on_across_the_wrap_of_ticks_and_milliseconds(wrap):
     snapshot = decode_server(frame.snapshot(person, wrap + 1, Look()))
     assert (snapshot.tick, snapshot.beat, snapshot.own.ack) == (wrap + 902, wrap + 902, wrap + 1)
     assert person in wire.unpack(snapshot).shots["owner"]
-    assert match.flyers[bot].members != first
+    assert match.runners[bot].members != first

@@ -7,10 +7,10 @@ from neatrumble_server.bots.from_machine import bot_from_file
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.mixing import Part, mix
-from neatrumble_server.training.course import train
-from neatrumble_server.training.drill import Drill
+from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
-from neatrumble_server.training.flights import Flight, fly
+from neatrumble_server.training.rollouts import Rollout, fly
+from neatrumble_server.training.trainer import train
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 
 
@@ -19,7 +19,7 @@ def machine(name, seed=0):
 
 
 def flight_of(bot):
-    return fly(Flight([bot.champion] * 3 + ["hunter"] * 5, 20, 0)).tallies.tolist()
+    return fly(Rollout([bot.champion] * 3 + ["hunter"] * 5, 20, 0)).tallies.tolist()
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_a_machine_cut_into_moving_and_shooting_flies_as_before(library):
     library.save("twin", [machine("duellist", 1)])
     saved = mix(library, "halves", [Part("duellist", "move"), Part("twin", "shoot")])
     (bot,) = library.load(saved.ref).bots
-    assert len(bot.stables) == 2
+    assert len(bot.populations) == 2
     assert flight_of(bot) == flight_of(machine("duellist"))
 
 
@@ -55,5 +55,5 @@ def test_mixed_machines_go_on_evolving(library, parts):
     library.save("twin", [machine("duellist", 1)])
     library.save("blank", [blank_bot("blank", Recipe(), DEFAULT_REWARDS, 0)])
     (bot,) = library.load(mix(library, "mixed", parts).ref).bots
-    list(train(bot, 0.3, Drill(InlineExecutor())))
+    list(train(bot, 0.3, Evaluator(InlineExecutor())))
     assert bot.births > 0

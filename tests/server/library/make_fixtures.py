@@ -40,17 +40,19 @@ def facts(library, ref):
     info, bots = library.load(ref)
     return {
         "label": [info.digest, info.author, info.created, info.note, info.rewards],
-        "bots": [[bot.name, bot.births, len(bot.archive), len(bot.elders)] for bot in bots],
-        "tallies": [float(s.practice.sum() + s.live.sum()) for bot in bots for s in bot.stables],
+        "bots": [[bot.name, bot.births, len(bot.archive), len(bot.past_champions)] for bot in bots],
+        "tallies": [
+            float(s.practice.sum() + s.live.sum()) for bot in bots for s in bot.populations
+        ],
         "responses": responses(bots),
     }
 
 
-def furnish(library):
+def populate(library):
     recipe, rewards = PRESETS["default"]
     recipe = changed(recipe, {"breeding": {"size": 2}})
     veteran = small_bot(1, size=3, growth=20)
-    veteran.elders, veteran.strength = (veteran.archive[0].genomes,), 1.5
+    veteran.past_champions, veteran.strength = (veteran.archive[0].genomes,), 1.5
     veteran.give_birth()
     bots = [
         veteran,
@@ -71,7 +73,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         exchange.BUILT_IN_FOLDER, path = Path(scratch), Path(scratch) / "library.sqlite"
         with Library(f"sqlite:///{path}", clock=Clock()) as library:
-            furnish(library)
+            populate(library)
             with library.database.reading() as session:
                 stem = f"format{FORMAT_VERSION}-schema{revision_of(session.connection(), path)}"
             (FOLDER / f"{stem}.rumble").write_bytes(library.export("Café")[1])

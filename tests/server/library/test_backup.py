@@ -16,7 +16,7 @@ from neatrumble_shared.errors import UserError
 from tests.support.saves import everything_in, small_bot
 
 
-def furnish(library):
+def populate(library):
     """Put something in every table."""
     library.save("ann", [small_bot(1)], note="naïve")
     library.save("gone", [small_bot(2)], parents=["ann"])
@@ -34,7 +34,7 @@ def file(tmp_path):
 
 
 def test_a_backup_of_either_kind_restores_everything(library, home, file):
-    furnish(library)
+    populate(library)
     assert back_up(library.database.url, file) == 1
     assert restore(home.database, file) == 1
     assert everything_in(home) == everything_in(library)
@@ -43,7 +43,7 @@ def test_a_backup_of_either_kind_restores_everything(library, home, file):
 
 @pytest.mark.parametrize("source", ["a backup", "the live file"])
 def test_sqlite_restores_into_either_kind_and_saving_goes_on(library, home, file, source):
-    furnish(home)
+    populate(home)
     back_up(home.database.url, file)
     restore(library.database, file if source == "a backup" else Path(str(home.database)))
     assert everything_in(library) == everything_in(home)
@@ -67,7 +67,7 @@ def test_a_backup_taken_while_a_server_saves_is_whole(library, home, file):
 
 
 def test_restoring_over_saves_takes_asking_for(library, home, file):
-    furnish(home)
+    populate(home)
     back_up(home.database.url, file)
     library.save("precious", [small_bot()])
     with pytest.raises(UserError, match="--replace"):
@@ -80,7 +80,7 @@ def test_restoring_over_saves_takes_asking_for(library, home, file):
 def test_built_in_saves_do_not_stand_in_the_way_and_are_still_there(
     home, file, shipped, sqlite_url
 ):
-    furnish(home)
+    populate(home)
     back_up(home.database.url, file)
     (shipped / "starter.rumble").write_bytes(home.export("ann")[1])
     with Library(sqlite_url) as library:
@@ -89,7 +89,7 @@ def test_built_in_saves_do_not_stand_in_the_way_and_are_still_there(
 
 
 def test_a_bad_backup_is_refused_and_changes_nothing(library, home, file):
-    furnish(home)
+    populate(home)
     back_up(home.database.url, file)
     good = file.read_bytes()
     unsealed = good[:60] + bytes(4) + good[64:]
@@ -116,7 +116,7 @@ def test_a_bad_backup_is_refused_and_changes_nothing(library, home, file):
 
 
 def test_a_backup_can_be_used_as_a_library_and_restored_afterwards(library, home, file):
-    furnish(library)
+    populate(library)
     back_up(library.database.url, file)
     with Library(f"sqlite:///{file}") as used:
         used.save("later", [small_bot()])

@@ -9,10 +9,10 @@ from neatrumble_server.library.cutting import cut_genome
 from neatrumble_server.library.mixing import Part, members, mix
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.network import Network
-from neatrumble_server.training.course import train
-from neatrumble_server.training.drill import Drill
+from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
-from neatrumble_server.training.flights import Flight, fly
+from neatrumble_server.training.rollouts import Rollout, fly
+from neatrumble_server.training.trainer import train
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import TEMPERAMENTS
 from neatrumble_shared.sensors import SENSORS
@@ -30,8 +30,8 @@ def conduct(genomes, control):
 
 
 def ranked(bot, module=0):
-    stable = bot.stables[module]
-    return [stable.population.genomes[slot] for slot in stable.ranking(bot.points[module])]
+    scored = bot.populations[module]
+    return [scored.population.genomes[slot] for slot in scored.ranking(bot.points[module])]
 
 
 def mixed(library, bots, *parts):
@@ -47,7 +47,7 @@ def one_module(**fields):
 
 @given(seed=st.integers(0, 10**6), kept=st.sampled_from(["move", "shoot", "mine"]))
 def test_a_cut_network_gives_the_outputs_that_it_gave_before(seed, kept):
-    genome = small_bot(seed, size=2, growth=40).stables[0].population.genomes[0]
+    genome = small_bot(seed, size=2, growth=40).populations[0].population.genomes[0]
     cut = cut_genome(genome, tuple(name for name in genome.outputs if name.startswith(kept)))
     assert conduct([Genome.from_bytes(cut.to_bytes())], kept) == conduct([genome], kept)
 
@@ -87,8 +87,8 @@ def test_a_part_gives_the_champion_of_its_own_rewards(home):
 def test_a_bot_cut_in_two_flies_exactly_as_it_did_whole(home):
     ann = small_bot(1, growth=30)
     bot = mixed(home, {"ann": ann}, Part("ann", "shoot"))
-    assert len(bot.stables) == 2
-    before, after = (fly(Flight([b.champion, "ace", "hunter"], 30, 1)) for b in (ann, bot))
+    assert len(bot.populations) == 2
+    before, after = (fly(Rollout([b.champion, "ace", "hunter"], 30, 1)) for b in (ann, bot))
     assert (before.tallies == after.tallies).all()
 
 
@@ -96,7 +96,7 @@ def test_a_blend_takes_the_best_of_each_and_the_better_champion(home):
     ann, bob = small_bot(1, size=6), small_bot(2, size=6)
     bot = mixed(home, {"ann": ann, "bob": bob}, Part("ann"), Part("bob"))
     expected = [g.digest for b in (ann, bob) for g in (*b.champion.genomes, *ranked(b)[:2])]
-    population = bot.stables[0].population
+    population = bot.populations[0].population
     assert sorted(genome.digest for genome in population.genomes) == sorted(expected)
     assert len(set(population.species)) == 2
     assert bot.champion.genomes[0].digest == bob.champion.genomes[0].digest
@@ -107,9 +107,9 @@ def test_populations_with_different_sensors_blend_and_behave_as_before(home):
     bob = small_bot(2, growth=9, layout=one_module(sensors=["self.vx", "wall1.px"]))
     bot = mixed(home, {"ann": ann, "bob": bob}, Part("ann", ranks=[1]), Part("bob", ranks=[1]))
     assert bot.recipe.layout.modules[0].sensors == ("ship1.near", "self.vx", "wall1.px")
-    for parent, genome in zip((ann, bob), bot.stables[0].population.genomes, strict=False):
+    for parent, genome in zip((ann, bob), bot.populations[0].population.genomes, strict=False):
         before, after = (
-            fly(Flight([Brain(layout, (flown,)), "ace"], 10, 1)).tallies
+            fly(Rollout([Brain(layout, (flown,)), "ace"], 10, 1)).tallies
             for layout, flown in (
                 (parent.recipe.layout, ranked(parent)[0]),
                 (bot.recipe.layout, genome),
@@ -131,7 +131,7 @@ def test_a_hand_picked_bot_holds_only_the_picks(home):
     bot = mixed(home, {"ann": ann, "bob": bob}, Part("ann", ranks=[4, 2]), Part("bob", ranks=[5]))
     picks = [members(ann)[1].digest, members(ann)[3].digest, members(bob)[4].digest]
     assert sorted(member.digest for member in members(bot)) == sorted(2 * picks)
-    assert {specimen.genomes[0].digest for specimen in bot.archive} == {picks[0]}
+    assert {entry.genomes[0].digest for entry in bot.archive} == {picks[0]}
 
 
 def test_rank_zero_picks_the_champion(home):
@@ -144,7 +144,7 @@ def test_a_mixed_bot_goes_on_evolving(home):
     bots = {"ann": small_bot(1, size=10, growth=9), "bob": small_bot(2, size=6, growth=9)}
     bot = mixed(home, bots, Part("ann"), Part("bob", "shoot", ranks=[1, 2]))
     before = {member.digest for member in members(bot)}
-    assert list(train(bot, 0.3, Drill(InlineExecutor())))
+    assert list(train(bot, 0.3, Evaluator(InlineExecutor())))
     for module in (0, 1):
         assert len(ranked(bot, module)) == 10
         assert {genome.digest for genome in ranked(bot, module)} - before

@@ -1,6 +1,6 @@
 import pytest
 
-from neatrumble_server.training.duels import duel, duel_flights
+from neatrumble_server.training.duels import duel, duel_rollouts
 from neatrumble_shared.errors import UserError
 
 
@@ -16,10 +16,10 @@ def test_stand_off_is_no_win():
 
 
 def test_several_pilots_share_a_sides_ships():
-    flights = duel_flights(["ace", "miner", "turret"], ["hunter"], minutes=9, seed=0)
-    pilots = [pilot for flight in flights for pilot in flight.pilots]
+    rollouts = duel_rollouts(["ace", "miner", "turret"], ["hunter"], minutes=9, seed=0)
+    pilots = [pilot for flight in rollouts for pilot in flight.pilots]
     assert [pilots.count(name) for name in ("ace", "miner", "turret", "hunter")] == [5, 5, 5, 15]
-    assert sum(flight.seconds for flight in flights) == 9 * 60
+    assert sum(flight.seconds for flight in rollouts) == 9 * 60
 
 
 @pytest.mark.parametrize("minutes", [0, -1, float("nan"), 1e9])

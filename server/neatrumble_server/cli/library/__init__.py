@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from neatrumble_server.cli.library import browse, carry, change, servers
+from neatrumble_server.cli.library import browse, change, servers, transfer
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "list": browse.list_saves,
@@ -14,10 +14,10 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "branch": change.branch,
     "mix": change.mix,
     "delete": change.delete,
-    "export": carry.export,
-    "import": carry.import_save,
-    "backup": carry.backup,
-    "restore": carry.restore,
+    "export": transfer.export,
+    "import": transfer.import_save,
+    "backup": transfer.backup,
+    "restore": transfer.restore,
     "autosaves": servers.autosaves,
     "rollback": servers.rollback,
     "log": servers.log,

@@ -47,7 +47,7 @@ def _write_whole(path: Path, data: bytes) -> None:
     draft.replace(path)
 
 
-class Notebook:
+class RunStore:
     def __init__(self, folder: Path, study: Study[Any], seed: int) -> None:
         """Start a folder, or open one that holds this very study."""
         self.folder = folder

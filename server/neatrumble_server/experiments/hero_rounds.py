@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from neatrumble_server.arena.state import LEDGERS_PER_SEAT
+from neatrumble_server.arena.state import TALLY_ROWS_PER_SEAT
 from neatrumble_server.arena.tally import DAMAGE, KILL
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.hero import HERO_TEAM, HeroMode
@@ -10,7 +10,7 @@ from neatrumble_server.bots.match import Match
 from neatrumble_shared.rules import HULL, LASER, SHIELD, TICK_RATE, WEAPONS
 
 
-class Siege(NamedTuple):
+class HeroRound(NamedTuple):
     winner: int  # a team, or 0 if time ran out
     swarm_killed: float  # the share of it that the hero shot down
     hero_hurt: float  # the swarm's hits as a share of those that kill a hero, at most 1
@@ -21,7 +21,7 @@ class Siege(NamedTuple):
         return (self.winner == team) + progress
 
 
-def fight(mode: HeroMode, hero: Brain, swarm: Brain, seed: int) -> Siege:
+def fight(mode: HeroMode, hero: Brain, swarm: Brain, seed: int) -> HeroRound:
     """All of the swarm's ships fly one brain."""
     match = Match(1 + mode.swarm, seed, watched=False)
     mode.begin(match)
@@ -32,8 +32,8 @@ def fight(mode: HeroMode, hero: Brain, swarm: Brain, seed: int) -> Siege:
     world.stop_at_round = 1
     match.step(round(mode.round_seconds * TICK_RATE))
     lethal_hits = (mode.hero_shield * SHIELD + HULL) / WEAPONS[LASER].damage
-    return Siege(
+    return HeroRound(
         int(world.winning_team),
-        float(tallies[:LEDGERS_PER_SEAT, KILL].sum()) / mode.swarm,
-        min(float(tallies[LEDGERS_PER_SEAT:, DAMAGE].sum()) / lethal_hits, 1.0),
+        float(tallies[:TALLY_ROWS_PER_SEAT, KILL].sum()) / mode.swarm,
+        min(float(tallies[TALLY_ROWS_PER_SEAT:, DAMAGE].sum()) / lethal_hits, 1.0),
     )

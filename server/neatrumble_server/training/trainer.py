@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.fitness import score
-from neatrumble_server.training.drill import Drill
 from neatrumble_server.training.duels import duel
+from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.lessons import SHORTEST_LESSON, give_lesson
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 
@@ -27,12 +27,12 @@ class Progress(NamedTuple):
     links: int
 
 
-def measure_strength(bot: Bot, drill: Drill, minutes: float) -> float:
-    bot.strength = duel([bot.champion], ["ace"], minutes, bot.lessons, drill.executor).ratio
+def measure_strength(bot: Bot, evaluator: Evaluator, minutes: float) -> float:
+    bot.strength = duel([bot.champion], ["ace"], minutes, bot.lessons, evaluator.executor).ratio
     return bot.strength
 
 
-def train(bot: Bot, arena_hours: float, drill: Drill) -> Iterator[Progress]:
+def train(bot: Bot, arena_hours: float, evaluator: Evaluator) -> Iterator[Progress]:
     """Evolve a bot in place, spending no more than the effort given.
 
     Stop at any yield: the bot is then whole, and training it on gives what one run would have.
@@ -40,20 +40,20 @@ def train(bot: Bot, arena_hours: float, drill: Drill) -> Iterator[Progress]:
     start = bot.practised
     end = start + arena_hours * SHIP_SECONDS_PER_ARENA_HOUR
     least, most = (hours * SHIP_SECONDS_PER_ARENA_HOUR for hours in _LESSON_HOURS)
-    while end - bot.practised >= SHORTEST_LESSON * drill.arena_cost(bot):
+    while end - bot.practised >= SHORTEST_LESSON * evaluator.arena_cost(bot):
         effort = min(max(bot.practised * _LESSON_SHARE, least), most)
-        effort = max(effort, 2 * SHORTEST_LESSON * drill.arena_cost(bot))
+        effort = max(effort, 2 * SHORTEST_LESSON * evaluator.arena_cost(bot))
         left = end - bot.practised
         effort = left if left < 1.5 * effort else effort
-        give_lesson(bot, drill, effort)
-        champion = bot.answer()
+        give_lesson(bot, evaluator, effort)
+        champion = bot.best_entry()
         assert champion is not None
         yield Progress(
             (bot.practised - start) / SHIP_SECONDS_PER_ARENA_HOUR,
             bot.births,
             score(champion.tally, bot.brain_points),
-            measure_strength(bot, drill, max(effort * _MEASURING_SHARE / 600, 2)),
-            sum(len(set(stable.population.species.tolist())) for stable in bot.stables),
+            measure_strength(bot, evaluator, max(effort * _MEASURING_SHARE / 600, 2)),
+            sum(len(set(scored.population.species.tolist())) for scored in bot.populations),
             sum(len(genome.nodes) - genome.first_hidden for genome in champion.genomes),
             sum(int(genome.links["enabled"].sum()) for genome in champion.genomes),
         )

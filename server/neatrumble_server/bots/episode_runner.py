@@ -6,32 +6,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neatrumble_server.arena.state import LEDGERS_PER_SEAT, Arena
+from neatrumble_server.arena.state import TALLY_ROWS_PER_SEAT, Arena
 from neatrumble_server.arena.tally import ALIVE, COLUMNS, PRAISE, SECONDS
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.fitness import close_episode
-from neatrumble_server.bots.minds import Minds, install
 from neatrumble_server.bots.policy import choose
+from neatrumble_server.bots.simulation import BrainBuffers, install
 from neatrumble_server.compiled import Floats
 from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
 
 
 class _Episode(NamedTuple):
-    ledger: int
+    tally_row: int
     members: list[int]
 
 
-class Flyer:
+class EpisodeRunner:
     brain: Brain  # the one that is flying
 
     def __init__(
-        self, bot: Bot, seat: int, arena: Arena, minds: Minds, taken: Collection[str]
+        self, bot: Bot, seat: int, arena: Arena, buffers: BrainBuffers, taken: Collection[str]
     ) -> None:
         self.bot, self.seat = bot, seat
-        self._arena, self._minds = arena, minds
+        self._arena, self._buffers = arena, buffers
         self._open: deque[_Episode] = deque()  # the one in flight last
-        self._heeded = bot.answer()
+        self._heeded = bot.best_entry()
         self.closed = np.zeros(len(COLUMNS))  # the sum of the episodes credited so far
         self._await_birth()
         self._take_off(taken, explore=False)
@@ -46,8 +46,10 @@ class Flyer:
 
     def total(self) -> Floats:
         """All that this seat has tallied."""
-        first = self.seat * LEDGERS_PER_SEAT
-        total: Floats = self.closed + self._arena.tallies[first : first + LEDGERS_PER_SEAT].sum(0)
+        first = self.seat * TALLY_ROWS_PER_SEAT
+        total: Floats = self.closed + self._arena.tallies[first : first + TALLY_ROWS_PER_SEAT].sum(
+            0
+        )
         return total
 
     def next_episode(self, taken: Collection[str], *, explore: bool = True) -> None:
@@ -59,7 +61,7 @@ class Flyer:
 
     def obey(self, taken: Collection[str]) -> None:
         """After a change of rewards: bring in the archive's answer, and fly the best now."""
-        answer = self.bot.answer()
+        answer = self.bot.best_entry()
         if self.bot.recipe.archive and answer is not None and answer is not self._heeded:
             self.bot.adopt(answer)
         self._heeded = answer
@@ -67,9 +69,9 @@ class Flyer:
             self.next_episode(taken, explore=False)
 
     def praise(self, amount: float) -> None:
-        for stable, member in zip(self.bot.stables, self.members, strict=True):
-            if (slot := stable.slot_of(member)) is not None:
-                stable.live[slot, PRAISE] = np.clip(stable.live[slot, PRAISE] + amount, -1, 1)
+        for scored, member in zip(self.bot.populations, self.members, strict=True):
+            if (slot := scored.slot_of(member)) is not None:
+                scored.live[slot, PRAISE] = np.clip(scored.live[slot, PRAISE] + amount, -1, 1)
 
     def land(self) -> None:
         """Credit every open episode, for a bot that is leaving its seat."""
@@ -84,35 +86,39 @@ class Flyer:
 
     def _settle(self) -> None:
         """Credit the episodes that have no shot left in flight, and one more if none is free."""
-        in_flight = self._arena.shots["ledger"][: self._arena.worlds[0].shots]
+        in_flight = self._arena.shots["tally_row"][: self._arena.worlds[0].shots]
         while self._open and (
-            len(self._open) == LEDGERS_PER_SEAT or self._open[0].ledger not in in_flight
+            len(self._open) == TALLY_ROWS_PER_SEAT or self._open[0].tally_row not in in_flight
         ):
             self._credit(self._open.popleft())
 
     def _credit(self, episode: _Episode) -> None:
         arena = self._arena
-        tally = close_episode(arena.tallies[episode.ledger].copy())
-        arena.tallies[episode.ledger] = 0
-        in_flight = arena.shots["ledger"][: arena.worlds[0].shots]
-        in_flight[in_flight == episode.ledger] = len(arena.tallies) - 1  # a row that nobody reads
+        tally = close_episode(arena.tallies[episode.tally_row].copy())
+        arena.tallies[episode.tally_row] = 0
+        in_flight = arena.shots["tally_row"][: arena.worlds[0].shots]
+        in_flight[in_flight == episode.tally_row] = (
+            len(arena.tallies) - 1
+        )  # a row that nobody reads
         self.closed += tally
-        for stable, member in zip(self.bot.stables, episode.members, strict=True):
-            stable.engaged.remove(member)
+        for scored, member in zip(self.bot.populations, episode.members, strict=True):
+            scored.engaged.remove(member)
             # An episode that was cut very short would be all luck, and one spent dead says nothing.
             if tally[SECONDS] >= self.bot.recipe.episode_seconds / 4 and tally[ALIVE] > 0:
-                stable.credit(member, tally, self.bot.recipe.memory_seconds, live=True)
+                scored.credit(member, tally, self.bot.recipe.memory_seconds, live=True)
 
     def _take_off(self, taken: Collection[str], *, explore: bool) -> None:
         bot, ship = self.bot, self._arena.ships[self.seat]
         members, genomes = [], []
-        for stable, points in zip(bot.stables, bot.points, strict=True):
-            slot = choose(stable, points, bot.recipe, bot.rng, taken, explore=explore)
-            members.append(stable.population.ids[slot])
-            genomes.append(stable.population.genomes[slot])
-            stable.engaged.append(members[-1])
+        for scored, points in zip(bot.populations, bot.points, strict=True):
+            slot = choose(scored, points, bot.recipe, bot.rng, taken, explore=explore)
+            members.append(scored.population.ids[slot])
+            genomes.append(scored.population.genomes[slot])
+            scored.engaged.append(members[-1])
         self.brain = Brain(bot.recipe.layout, tuple(genomes))
-        install(self._minds, self.seat, self.brain)
-        ship.ledger = self.seat * LEDGERS_PER_SEAT + (ship.ledger + 1) % LEDGERS_PER_SEAT
-        self._open.append(_Episode(int(ship.ledger), members))
+        install(self._buffers, self.seat, self.brain)
+        ship.tally_row = (
+            self.seat * TALLY_ROWS_PER_SEAT + (ship.tally_row + 1) % TALLY_ROWS_PER_SEAT
+        )
+        self._open.append(_Episode(int(ship.tally_row), members))
         self.episode_ends = self._now() + round(bot.recipe.episode_seconds * TICK_RATE)

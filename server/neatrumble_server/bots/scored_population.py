@@ -16,7 +16,7 @@ _TESTED_SECONDS = 2.0
 
 
 @dataclass
-class Stable:
+class ScoredPopulation:
     population: Population
     practice: Floats  # slot, tally column
     live: Floats

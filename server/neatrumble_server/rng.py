@@ -17,25 +17,25 @@ def scramble(value: int) -> int:
 
 
 @inner
-def uniform(dice: Ints) -> float:
+def uniform(rng: Ints) -> float:
     """Draw from [0, 1)."""
-    dice[0] = np.int64(np.uint64(dice[0]) + np.uint64(0x9E3779B97F4A7C15))
-    return (scramble(dice[0]) >> 10) * 2.0**-53
+    rng[0] = np.int64(np.uint64(rng[0]) + np.uint64(0x9E3779B97F4A7C15))
+    return (scramble(rng[0]) >> 10) * 2.0**-53
 
 
 @inner
-def between(dice: Ints, low: float, high: float) -> float:
-    return low + (high - low) * uniform(dice)
+def between(rng: Ints, low: float, high: float) -> float:
+    return low + (high - low) * uniform(rng)
 
 
 @inner
-def below(dice: Ints, count: int) -> int:
-    return int(uniform(dice) * count)
+def below(rng: Ints, count: int) -> int:
+    return int(uniform(rng) * count)
 
 
 @inner
-def normal(dice: Ints) -> float:
-    return math.sqrt(-2.0 * math.log(1.0 - uniform(dice))) * math.cos(math.tau * uniform(dice))
+def normal(rng: Ints) -> float:
+    return math.sqrt(-2.0 * math.log(1.0 - uniform(rng))) * math.cos(math.tau * uniform(rng))
 
 
 def draw_seed(rng: np.random.Generator) -> int:

@@ -8,11 +8,11 @@ import numpy as np
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Pilot
-from neatrumble_server.bots.recipes import ELDER
+from neatrumble_server.bots.recipes import PAST_SELF
 from neatrumble_server.compiled import Floats
-from neatrumble_server.dice import draw_seed
 from neatrumble_server.neat.genome import Genome
-from neatrumble_server.training.flights import Flight, Sortie
+from neatrumble_server.rng import draw_seed
+from neatrumble_server.training.rollouts import Rollout, RolloutBatch
 
 Genomes = tuple[Genome, ...]
 
@@ -24,7 +24,7 @@ _KEEN = 0.1
 
 
 @dataclass(frozen=True)
-class Drill:
+class Evaluator:
     """`opponents` replaces the recipe's line-up. `ghosts` take nearly half of all seats."""
 
     executor: Executor
@@ -40,12 +40,12 @@ class Drill:
         """Ship-seconds in one arena."""
         return self._seats(bot) * bot.recipe.schooling.episode_seconds
 
-    def send(self, bot: Bot, learners: Sequence[Genomes]) -> Sortie:
+    def send(self, bot: Bot, learners: Sequence[Genomes]) -> RolloutBatch:
         """Start an episode for each learner, a crew to an arena, and book the effort."""
         size = self.crew_size(bot)
         brains = [Brain(bot.recipe.layout, genomes) for genomes in learners]
-        flights = [
-            Flight(
+        rollouts = [
+            Rollout(
                 [*brains[first : first + size], *self._line_up(bot, turn)],
                 bot.recipe.schooling.episode_seconds,
                 draw_seed(bot.rng),
@@ -54,14 +54,14 @@ class Drill:
             )
             for turn, first in enumerate(range(0, len(brains), size))
         ]
-        sortie = Sortie(self.executor, flights)
-        bot.practised += sortie.ship_seconds
-        return sortie
+        batch = RolloutBatch(self.executor, rollouts)
+        bot.practised += batch.ship_seconds
+        return batch
 
-    def tallies(self, bot: Bot, sortie: Sortie) -> Floats:
+    def tallies(self, bot: Bot, batch: RolloutBatch) -> Floats:
         """Wait for a sortie. Return a row for each learner, in the order that they were sent."""
         size = self.crew_size(bot)
-        return np.concatenate([outcome.tallies[:size] for outcome in sortie.outcomes()])
+        return np.concatenate([outcome.tallies[:size] for outcome in batch.outcomes()])
 
     def test(self, bot: Bot, brains: Sequence[Genomes], arenas: int) -> Floats:
         """Spend so many arenas on each brain. Return tallies by brain and by crew's worth.
@@ -81,9 +81,11 @@ class Drill:
         haunted = max(seats - 1, 1) if self.ghosts else 0
         named = self.opponents or bot.recipe.schooling.opponents
         line_up = _in_turn(self.ghosts, haunted, turn) + _in_turn(named, seats - haunted, turn)
-        elders: list[Pilot] = [Brain(bot.recipe.layout, genomes) for genomes in bot.elders]
-        elder = elders[turn % len(elders)] if elders else "hunter"
-        return [elder if pilot == ELDER else pilot for pilot in line_up]
+        past_champions: list[Pilot] = [
+            Brain(bot.recipe.layout, genomes) for genomes in bot.past_champions
+        ]
+        past_champion = past_champions[turn % len(past_champions)] if past_champions else "hunter"
+        return [past_champion if pilot == PAST_SELF else pilot for pilot in line_up]
 
 
 def _in_turn(pilots: Sequence[Pilot], seats: int, turn: int) -> list[Pilot]:

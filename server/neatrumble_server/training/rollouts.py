@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from neatrumble_server.arena.seating import place_beacon
-from neatrumble_server.arena.state import LEDGERS_PER_SEAT
+from neatrumble_server.arena.state import TALLY_ROWS_PER_SEAT
 from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.fitness import close_episode
-from neatrumble_server.bots.match import Match, Outfit
+from neatrumble_server.bots.match import Loadout, Match
 from neatrumble_server.compiled import Floats, Ints
 from neatrumble_shared.rules import TICK_RATE
 
@@ -18,11 +18,11 @@ from neatrumble_shared.rules import TICK_RATE
 _SHIP_SECONDS_PER_TASK = 900
 
 
-class Flight(NamedTuple):
+class Rollout(NamedTuple):
     pilots: Sequence[Pilot]
     seconds: float
     seed: int
-    outfits: Sequence[Outfit] = ()  # by pilot
+    loadouts: Sequence[Loadout] = ()  # by pilot
     beacon: bool = False
     # "early": one from the start, as there mostly is in a game that has run a while.
     # "plenty": also another as soon as that is taken.
@@ -38,38 +38,38 @@ class Outcome(NamedTuple):
     lost: Ints  # by pilot: deaths at the hands of the other side, or by its own fault
 
 
-def fly(flight: Flight) -> Outcome:
-    match = Match(len(flight.pilots), flight.seed, watched=False)
+def fly(rollout: Rollout) -> Outcome:
+    match = Match(len(rollout.pilots), rollout.seed, watched=False)
     arena = match.arena
-    for seat, pilot in enumerate(flight.pilots):
-        match.add_pilot(pilot, **(flight.outfits[seat] if flight.outfits else {}))
-    if flight.beacon:
-        x, y = np.random.default_rng(flight.seed).uniform(0.15, 0.85, 2) * arena.worlds[0].width
+    for seat, pilot in enumerate(rollout.pilots):
+        match.add_pilot(pilot, **(rollout.loadouts[seat] if rollout.loadouts else {}))
+    if rollout.beacon:
+        x, y = np.random.default_rng(rollout.seed).uniform(0.15, 0.85, 2) * arena.worlds[0].width
         place_beacon(arena, (x, y))
-    if flight.powerups != "usual":
+    if rollout.powerups != "usual":
         arena.worlds[0].powerup_wait = 0
-    if flight.powerups == "plenty":
+    if rollout.powerups == "plenty":
         arena.worlds[0].powerup_delay = 0
-    match.step(round(flight.seconds * TICK_RATE))
-    tallies = arena.tallies[:-1:LEDGERS_PER_SEAT].copy()
+    match.step(round(rollout.seconds * TICK_RATE))
+    tallies = arena.tallies[:-1:TALLY_ROWS_PER_SEAT].copy()
     for tally in tallies:
         close_episode(tally)
     return Outcome(tallies, arena.ships["lost"].copy())
 
 
-def _fly_all(flights: Iterable[Flight]) -> list[Outcome]:
-    return [fly(flight) for flight in flights]
+def _fly_all(rollouts: Iterable[Rollout]) -> list[Outcome]:
+    return [fly(rollout) for rollout in rollouts]
 
 
-class Sortie:
+class RolloutBatch:
     """Flights under way. Their outcomes come back in order, whichever worker ends first."""
 
-    def __init__(self, executor: Executor, flights: Sequence[Flight]) -> None:
-        self.ship_seconds = sum(flight.ship_seconds for flight in flights)
-        together = max(int(_SHIP_SECONDS_PER_TASK // flights[0].ship_seconds), 1)
+    def __init__(self, executor: Executor, rollouts: Sequence[Rollout]) -> None:
+        self.ship_seconds = sum(rollout.ship_seconds for rollout in rollouts)
+        together = max(int(_SHIP_SECONDS_PER_TASK // rollouts[0].ship_seconds), 1)
         self._futures: list[Future[list[Outcome]]] = [
-            executor.submit(_fly_all, flights[first : first + together])
-            for first in range(0, len(flights), together)
+            executor.submit(_fly_all, rollouts[first : first + together])
+            for first in range(0, len(rollouts), together)
         ]
 
     def outcomes(self) -> list[Outcome]:

@@ -7,7 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from neatrumble_server.arena.scripts import follow_script
-from neatrumble_server.arena.senses import Eyes, View, focus, new_eyes, read_sensors
+from neatrumble_server.arena.senses import (
+    SensorBuffers,
+    View,
+    bind_sensors,
+    new_sensor_buffers,
+    read_sensors,
+)
 from neatrumble_server.arena.state import BRAIN, EMPTY, Arena
 from neatrumble_server.arena.tick import tick
 from neatrumble_server.arena.watch import keep_time, nearest_enemy
@@ -38,11 +44,11 @@ class Decoding(Record):
     state: int
 
 
-class Minds(NamedTuple):
+class BrainBuffers(NamedTuple):
     """Module m of seat s has row s × MAX_MODULES + m; in `steps` and `wires`, a run of rows."""
 
     modules: Ints  # by seat: how many
-    eyes: Eyes
+    sensing: SensorBuffers
     decodings: Table[Decoding]
     settings: Floats  # row, state: move x and y, fire x and y, mine
     steps: Table[Step]
@@ -50,11 +56,11 @@ class Minds(NamedTuple):
     values: Floats
 
 
-def new_minds(seats: int) -> Minds:
+def new_brain_buffers(seats: int) -> BrainBuffers:
     rows = seats * MAX_MODULES
-    return Minds(
+    return BrainBuffers(
         np.zeros(seats, np.int64),
-        new_eyes(rows),
+        new_sensor_buffers(rows),
         table(Decoding, rows),
         np.zeros((rows, MAX_STATES, 5)),
         table(Step, rows * MAX_NODES),
@@ -63,18 +69,18 @@ def new_minds(seats: int) -> Minds:
     )
 
 
-class _Socket(NamedTuple):
+class _Wiring(NamedTuple):
     """What a module needs whichever genome is in it."""
 
-    eyes: Eyes
+    sensing: SensorBuffers
     places: tuple[int, ...]
     settings: list[tuple[float, float, float, float, float]]
 
 
 @lru_cache(maxsize=256)
-def _socket(module: Module) -> _Socket:
-    eyes = new_eyes(1)
-    focus(eyes, 0, module.sensors, module.frame, module.radius)
+def _wiring(module: Module) -> _Wiring:
+    sensing = new_sensor_buffers(1)
+    bind_sensors(sensing, 0, module.sensors, module.frame, module.radius)
     first_output = 1 + len(module.inputs)
     jobs = [name.partition(".")[0] for name in module.outputs]
     places = (
@@ -82,24 +88,27 @@ def _socket(module: Module) -> _Socket:
         for job in ("move", "shoot", "mine")
     )
     settings = [(*state.move, *state.fire, float(state.mine)) for state in module.states]
-    return _Socket(eyes, (first_output, *places), settings)
+    return _Wiring(sensing, (first_output, *places), settings)
 
 
-def install(minds: Minds, seat: int, brain: Brain) -> None:
+def install(buffers: BrainBuffers, seat: int, brain: Brain) -> None:
     """Put a brain in a seat, with its memory cleared."""
-    minds.modules[seat] = len(brain.genomes)
+    buffers.modules[seat] = len(brain.genomes)
     pairs = zip(brain.layout.modules, brain.genomes, strict=True)
     for row, (module, genome) in enumerate(pairs, start=seat * MAX_MODULES):
         check_fit(genome, module)
-        socket = _socket(module)
-        minds.eyes.views[row] = socket.eyes.views[0]
-        minds.eyes.wanted[row], minds.eyes.taps[row] = socket.eyes.wanted, socket.eyes.taps
+        wiring = _wiring(module)
+        buffers.sensing.views[row] = wiring.sensing.views[0]
+        buffers.sensing.wanted[row], buffers.sensing.taps[row] = (
+            wiring.sensing.wanted,
+            wiring.sensing.taps,
+        )
         directions, states = module.decoder == "directions", len(module.states)
-        minds.decodings[row] = (len(genome.nodes), *socket.places, directions, states, 0)
+        buffers.decodings[row] = (len(genome.nodes), *wiring.places, directions, states, 0)
         if states:
-            minds.settings[row, :states] = socket.settings
-        minds.values[row, : 2 * len(genome.nodes)] = 0
-        steps, wires = minds.steps[row * MAX_NODES :], minds.wires[row * MAX_LINKS :]
+            buffers.settings[row, :states] = wiring.settings
+        buffers.values[row, : 2 * len(genome.nodes)] = 0
+        steps, wires = buffers.steps[row * MAX_NODES :], buffers.wires[row * MAX_LINKS :]
         wire_up(genome.nodes, genome.links, genome.first_output, steps, wires)
 
 
@@ -111,15 +120,15 @@ class Thought(NamedTuple):
     state: int  # index into the module's states, if it has any
 
 
-def last_thought(minds: Minds, seat: int, module: int) -> Thought:
+def last_thought(buffers: BrainBuffers, seat: int, module: int) -> Thought:
     row = seat * MAX_MODULES + module
-    decoding, view = minds.decodings[row], minds.eyes.views[row]
+    decoding, view = buffers.decodings[row], buffers.sensing.views[row]
     ahead = (float(view.ahead_x), float(view.ahead_y))
-    return Thought(minds.values[row, : decoding.nodes].copy(), ahead, int(decoding.state))
+    return Thought(buffers.values[row, : decoding.nodes].copy(), ahead, int(decoding.state))
 
 
 @lean_kernel
-def advance(arena: Arena, minds: Minds, ticks: int) -> None:
+def advance(arena: Arena, buffers: BrainBuffers, ticks: int) -> None:
     """Run the arena. Seats take turns to decide, so that every tick costs about the same."""
     world = arena.worlds[0]
     for _ in range(ticks):
@@ -132,34 +141,34 @@ def advance(arena: Arena, minds: Minds, ticks: int) -> None:
             enemy, distance = nearest_enemy(arena, seat)
             keep_time(arena, seat, enemy, distance)
             if ship.pilot == BRAIN:
-                _think(arena, minds, seat)
+                _think(arena, buffers, seat)
             elif ship.pilot > BRAIN and ship.alive:
                 follow_script(arena, seat, enemy, distance)
         tick(arena)
 
 
 @inner
-def _think(arena: Arena, minds: Minds, seat: int) -> None:
+def _think(arena: Arena, buffers: BrainBuffers, seat: int) -> None:
     ship = arena.ships[seat]
     ship.move_x = ship.move_y = ship.fire_x = ship.fire_y = 0.0
     ship.mine = False
-    for row in range(seat * MAX_MODULES, seat * MAX_MODULES + minds.modules[seat]):
-        decoding, view = minds.decodings[row], minds.eyes.views[row]
+    for row in range(seat * MAX_MODULES, seat * MAX_MODULES + buffers.modules[seat]):
+        decoding, view = buffers.decodings[row], buffers.sensing.views[row]
         if not ship.alive:
             decoding.state = 0
             continue
-        values = minds.values[row, : 2 * decoding.nodes]
-        read_sensors(arena, seat, minds.eyes, row, values[1:])
+        values = buffers.values[row, : 2 * decoding.nodes]
+        read_sensors(arena, seat, buffers.sensing, row, values[1:])
         for state in range(decoding.states):
             values[1 + view.sensors + state] = state == decoding.state
         first_step = row * MAX_NODES
-        steps = minds.steps[first_step : first_step + decoding.nodes - decoding.first_output]
-        activate(steps, minds.wires[row * MAX_LINKS :], values)
+        steps = buffers.steps[first_step : first_step + decoding.nodes - decoding.first_output]
+        activate(steps, buffers.wires[row * MAX_LINKS :], values)
         if decoding.states:
             highest = _highest(values, decoding.first_output, decoding.states)
             if values[decoding.first_output + highest] > _STATE_THRESHOLD:
                 decoding.state = highest
-        held = minds.settings[row, decoding.state]
+        held = buffers.settings[row, decoding.state]
         if decoding.move != _ABSENT:
             ship.move_x, ship.move_y = _stick(decoding, view, values, decoding.move, held[0:2])
         if decoding.shoot != _ABSENT:
