@@ -1,17 +1,22 @@
 """How kernels are compiled and cached, and the records that they work on."""
 
+import ast
 import hashlib
 import os
-import re
-import sys
+import pickle
+import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec, resolve_name
+from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol, Self, TypeVar, cast, overload
 
 import numba
 import numpy as np
-from numba.core.caching import UserProvidedCacheLocator
+from numba.core.caching import FunctionCache, IndexDataCacheFile, UserProvidedCacheLocator
+from numba.core.serialize import dumps
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
@@ -24,7 +29,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Row = TypeVar("_Row", bound="Record")
 _Row_co = TypeVar("_Row_co", covariant=True)
 _FIELD_TYPES = {float: "<f8", int: "<i8", bool: "?", Short: "<u2"}
-_OWN_IMPORT = re.compile(rb"^from (neatrumble_\w+\.[\w.]+) import", re.MULTILINE)
+_OWN_PACKAGES = "neatrumble_"
 
 
 class Record:
@@ -62,10 +67,35 @@ def table(row: type[_Row], length: int) -> Table[_Row]:
     return cast(Table[_Row], np.zeros(length, row.dtype))
 
 
+@cache
+def _file_of(module: str) -> Path | None:
+    """The file of one of this project's modules, found without running it or its packages."""
+    top, *parts = module.split(".")
+    spec = find_spec(top) if top.startswith(_OWN_PACKAGES) else None
+    if spec is None or spec.origin is None:
+        return None
+    place = Path(spec.origin).parent.joinpath(*parts)
+    return next(filter(Path.is_file, (place / "__init__.py", place.with_suffix(".py"))), None)
+
+
+@cache
+def _imported_by(path: Path) -> list[Path]:
+    folders = (folder.name for folder in path.parents if (folder / "__init__.py").is_file())
+    package = ".".join(reversed(list(folders)))
+    modules: list[str] = []
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            for alias in node.names:  # `import a.b` gives a name to `a` too
+                modules += accumulate(alias.name.split("."), "{}.{}".format)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            modules += (source, *(f"{source}.{alias.name}" for alias in node.names))
+    return list(filter(None, map(_file_of, modules)))
+
+
 def _sources(path: Path, found: dict[Path, bytes]) -> dict[Path, bytes]:
     found[path] = path.read_bytes()
-    for module in _OWN_IMPORT.findall(found[path]):
-        imported = Path(sys.modules[module.decode()].__file__ or "")
+    for imported in _imported_by(path):
         if imported not in found:
             _sources(imported, found)
     return found
@@ -88,6 +118,46 @@ class SourceLocator(UserProvidedCacheLocator):  # type: ignore[misc]
         return _fingerprint(py_file)
 
 
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Keeps a checksum with the machine code, which would otherwise be run however damaged."""
+
+    def save(self, key: object, data: object) -> None:
+        packed = dumps((key, data))
+        super().save(key, (zlib.crc32(packed), packed))
+
+    def load(self, key: object) -> object:
+        if (entry := super().load(key)) is None:
+            return None
+        checksum, packed = entry
+        if zlib.crc32(packed) != checksum:
+            return None
+        stored_key, data = pickle.loads(packed)
+        return data if stored_key == key else None
+
+
+class _DisposableCache(FunctionCache):  # type: ignore[misc]
+    """A cache that is damaged, or cannot be written, costs a compilation and nothing else."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged pickle can raise anything
+            try:
+                self.flush()
+            except OSError:
+                self.disable()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
 @cache
 def _cache_folder() -> str:
     """Return a folder for compiled code, or "" if it cannot be written."""
@@ -100,16 +170,18 @@ def _cache_folder() -> str:
 
 
 def _cached(function: _Function, **options: Any) -> _Function:
-    config = numba.config
-    before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
-    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = _cache_folder(), f"{__name__}.SourceLocator"
-    try:
-        compiler = numba.njit(
-            cache=bool(_cache_folder()), error_model="numpy", no_cfunc_wrapper=True, **options
-        )
-        return cast(_Function, compiler(function))
-    finally:
-        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = before
+    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    if folder := _cache_folder():
+        config = numba.config
+        before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = folder, f"{__name__}.SourceLocator"
+        try:
+            compiled._cache = _DisposableCache(function)
+        except RuntimeError:  # numba could not make this kernel's own folder
+            pass
+        finally:
+            config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = before
+    return cast(_Function, compiled)
 
 
 def kernel(function: _Function) -> _Function:

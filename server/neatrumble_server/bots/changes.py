@@ -1,12 +1,13 @@
 """Nested changes to frozen settings, as people write them in TOML."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import msgspec
 
-from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import LAYOUTS
+from neatrumble_shared.util.spelling import known
 
 _Settings = TypeVar("_Settings")
 
@@ -17,14 +18,6 @@ def changed(settings: _Settings, changes: Mapping[str, Any]) -> _Settings:
         return msgspec.convert(_merged(msgspec.to_builtins(settings), changes), type(settings))
     except msgspec.ValidationError as error:
         raise UserError(f"bad setting: {str(error).replace('`$.', '`')}") from None
-
-
-def known(what: str, typed: object, names: Iterable[str], place: str = "") -> str:
-    """Return the name that was meant, whatever its letter case."""
-    choices = {name.casefold(): name for name in names}
-    if (key := str(typed).strip().casefold()) not in choices:
-        raise unknown(what, f"{place}{typed}", (place + name for name in choices.values()))
-    return choices[key]
 
 
 def _merged(base: Any, changes: Any, place: str = "") -> Any:

@@ -5,12 +5,12 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from neatrumble_server.bots.changes import known
 from neatrumble_server.neat.settings import Breeding, Chance, Mutation, Size
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.layouts import LAYOUTS, Layout, Selection
 from neatrumble_shared.rewards import DEFAULT_REWARDS, PAPER_REWARDS
 from neatrumble_shared.rules import SCRIPTED_PILOTS
+from neatrumble_shared.util.spelling import known
 
 Seconds = Annotated[float, Meta(ge=1, le=3600)]
 

@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from neatrumble_server.bots.changes import changed, known
+from neatrumble_server.bots.changes import changed
 from neatrumble_server.experiments.study import Settings, Study
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.spelling import known
 
 MAX_SETUPS = 200
 MAX_FILE_BYTES = 100_000

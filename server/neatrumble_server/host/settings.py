@@ -8,13 +8,14 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct, field
 
-from neatrumble_server.bots.changes import changed, known
+from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.hero import HeroMode
 from neatrumble_server.bots.recipes import Recipe, preset
 from neatrumble_server.library.names import check_name
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.rules import BASE_SHIPS, MAX_SHIPS, SCRIPTED_PILOTS, WINNING_SCORE
+from neatrumble_shared.util.spelling import known
 from neatrumble_shared.wire.limits import DEFAULT_PORT, Code
 
 DEFAULT_NAME = "main"

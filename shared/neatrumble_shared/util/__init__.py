@@ -1,0 +1,1 @@
+"""Plumbing that both programs use: files, TOML, keys and tables."""
