@@ -23,18 +23,19 @@ from websockets.exceptions import ConnectionClosed
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.codec import decode_server, encode
 from neatrumble_shared.wire.messages import Ask, Goodbye, Input
-from tests.support.servers import Server, hello
+from tests.support.servers import Server, any_certificate, hello
 
 
 async def _join(server, name, **options):
-    link = await connect(f"ws://{server.address}", proxy=None, ping_interval=None, **options)
+    options |= {"ssl": any_certificate(), "proxy": None, "ping_interval": None}
+    link = await connect(f"wss://{server.address}", **options)
     await link.send(encode(hello(name, token=name.ljust(16), visit=name.ljust(16))))
     return link
 
 
 async def _count(link, received, index):
     async for data in link:
-        received[index] += len(data) + 4  # with the frame's header
+        received[index] += len(data) + 4 + 22  # with the frame's header and the TLS record's
 
 
 async def _fly(links):

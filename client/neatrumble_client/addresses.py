@@ -2,23 +2,20 @@
 
 import hashlib
 import hmac
-import os
 import secrets
-import tempfile
-from contextlib import suppress
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from platformdirs import user_config_path
 
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.private_files import read_or_create
 from neatrumble_shared.wire.limits import DEFAULT_PORT
 
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 
 
 def server_url(address: str) -> str:
-    """Turn `host`, `host:port` or a `ws://` or `wss://` URL into a URL with a port."""
+    """Turn `host`, `host:port` or a `ws://` or `wss://` URL into a `wss://` URL with a port."""
     typed = address.strip()
     if typed.count(":") > 1 and "[" not in typed and "/" not in typed:
         typed = f"[{typed}]"
@@ -33,7 +30,11 @@ def server_url(address: str) -> str:
             f"{address[:80]!r} is not an address: give host, host:port, or a ws:// or wss:// URL"
         ) from None
     host = f"[{host}]" if ":" in host else host
-    return f"{parts.scheme}://{host}:{port or DEFAULT_PORT}{parts.path.rstrip('/')}"
+    return f"wss://{host}:{port or DEFAULT_PORT}{parts.path.rstrip('/')}"
+
+
+def short_address(url: str) -> str:
+    return url.removeprefix("wss://")
 
 
 def token_for(url: str) -> str:
@@ -49,17 +50,6 @@ def token_for(url: str) -> str:
 def _secret() -> bytes:
     path = user_config_path("neatrumble") / "identity"
     try:
-        if not path.exists():
-            _create(path)
-        return path.read_bytes().strip()
+        return read_or_create(path, lambda: secrets.token_hex(32).encode()).strip()
     except OSError as error:
         raise UserError(f"cannot keep your identity in {path}: {error.strerror}") from None
-
-
-def _create(path: Path) -> None:
-    """Two programs that start together must end up with the same, whole, private file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
-        draft.write(secrets.token_hex(32).encode())
-        draft.flush()
-        os.link(draft.name, path)

@@ -25,10 +25,11 @@ from functools import partial
 from typing import Any, Literal, Self, cast
 
 from msgspec.structs import replace
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import WebSocketException
 
-from neatrumble_client.addresses import server_url, token_for
+from neatrumble_client import trust
+from neatrumble_client.addresses import server_url, short_address, token_for
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import limits, messages, requests
@@ -42,7 +43,6 @@ State = Literal["connecting", "connected", "reconnecting", "closed"]
 
 _PASSING = ("slow", "silent", "busy", "stopping", "unreachable")
 _RETRY_SECONDS = 0.5
-_OPEN_SECONDS = 10.0
 _KEPT_MESSAGES = 2000
 
 
@@ -62,8 +62,17 @@ class Connection:
         colour: int | None = None,
         token: str | None = None,
         reconnect: bool = True,
+        fingerprint: str | None = None,
     ) -> None:
+        """`fingerprint` is for a server whose certificate is known otherwise, such as one's own."""
         self.url = server_url(address)
+        self.fingerprint = fingerprint  # of the certificate that the server showed
+        self.certificate_change: trust.CertificateChanged | None = None
+        self._open = (
+            partial(trust.open_vouched, self.url)
+            if trust.needs_authority(address)
+            else partial(trust.open_known, self.url, fingerprint)
+        )
         self.state: State = "connecting"
         self.goodbye: Goodbye | None = None
         self.welcome: Welcome | None = None
@@ -185,34 +194,36 @@ class Connection:
             await asyncio.sleep(_RETRY_SECONDS)
 
     async def _visit(self) -> Goodbye:
+        address = short_address(self.url)
         try:
-            async with connect(
-                self.url,
-                proxy=None,
-                compression=None,
-                ping_interval=None,
-                open_timeout=_OPEN_SECONDS,
-                close_timeout=0.5,
-                max_size=limits.MAX_SERVER_MESSAGE,
-            ) as socket:
+            async with await self._open() as socket:
+                self.fingerprint = trust.shown_by(socket)
                 await socket.send(encode(self._hello))
                 return await self._converse(socket)
         except Malformed as error:
-            return Goodbye("malformed", f"{self.url} sent something that makes no sense: {error}")
-        except (OSError, WebSocketException) as error:
-            return Goodbye("unreachable", self._explain(error))
-
-    def _explain(self, error: Exception) -> str:
-        if self.welcome is not None:
-            return f"the connection to {self.url} was lost"
-        if isinstance(error, ssl.SSLCertVerificationError):
-            return (
-                f"the certificate of {self.url} is not trusted ({error.verify_message}); "
-                "to trust it, set SSL_CERT_FILE to a copy of it"
+            return Goodbye("malformed", f"{address} sent something that makes no sense: {error}")
+        except UserError as refusal:
+            if isinstance(refusal, trust.CertificateChanged):
+                self.certificate_change = refusal
+            return Goodbye("certificate", str(refusal))
+        except ssl.SSLCertVerificationError as error:
+            return Goodbye(
+                "certificate",
+                f"the certificate of {address} is not trusted ({error.verify_message}); "
+                "set SSL_CERT_FILE to a copy of it, or leave out wss:// to trust it on first use",
             )
+        except (OSError, WebSocketException) as error:
+            return Goodbye("unreachable", self._explain(address, error))
+
+    def _explain(self, address: str, error: Exception) -> str:
+        if self.welcome is not None:
+            return f"the connection to {address} was lost"
         if isinstance(error, WebSocketException | ssl.SSLError | ConnectionResetError):
-            return f"{self.url} does not answer as neatrumble: check the port, and ws:// or wss://"
-        return f"no server answers at {self.url}: check the address, and the host's firewall"
+            return (
+                f"{address} does not answer as neatrumble over TLS: "
+                "check the port, or have the host update the server"
+            )
+        return f"no server answers at {address}: check the address, and the host's firewall"
 
     async def _converse(self, socket: ClientConnection) -> Goodbye:
         helpers = [asyncio.create_task(job) for job in (self._write(socket), self._ping())]

@@ -39,10 +39,10 @@ class Browser:
             self._found.pop(name, None)
             return
         told = {key: plain_line(value or "") for key, value in info.decoded_properties.items()}
-        scheme, players = "wss://" if told.get("tls") == "1" else "", told.get("players", "")
+        players = told.get("players", "")
         self._found[name] = Found(
             told.get("name", "")[:64],
-            f"{scheme}{info.parsed_addresses()[0]}:{info.port}",
+            f"{info.parsed_addresses()[0]}:{info.port}",
             int(players) if players.isdecimal() else 0,
             told.get("protocol") == str(PROTOCOL_VERSION),
         )

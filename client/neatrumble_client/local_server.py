@@ -18,6 +18,7 @@ class Listening(NamedTuple):
     addresses: list[str]  # for the others
     code: str
     admin_code: str
+    fingerprint: str
 
 
 class LocalServer:

@@ -6,7 +6,7 @@ from neatrumble_shared.errors import UserError
 
 _PACKAGES = {
     "lab": ("matplotlib", "scipy", "neat"),
-    "cluster": ("distributed", "cryptography"),
+    "cluster": ("distributed",),
     "env": ("pettingzoo",),
 }
 

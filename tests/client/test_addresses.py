@@ -8,10 +8,11 @@ from neatrumble_shared.errors import UserError
 @pytest.mark.parametrize(
     ("typed", "url"),
     [
-        (" Den.Local ", "ws://den.local:7447"),
-        ("10.0.0.2:9000", "ws://10.0.0.2:9000"),
-        ("::1", "ws://[::1]:7447"),
-        ("[::1]:9000", "ws://[::1]:9000"),
+        (" Den.Local ", "wss://den.local:7447"),
+        ("10.0.0.2:9000", "wss://10.0.0.2:9000"),
+        ("ws://den", "wss://den:7447"),
+        ("::1", "wss://[::1]:7447"),
+        ("[::1]:9000", "wss://[::1]:9000"),
         ("WSS://example.org:443/arena/", "wss://example.org:443/arena"),
     ],
 )
@@ -26,9 +27,9 @@ def test_what_is_no_address_is_refused(typed):
 
 
 def test_each_server_gets_its_own_lasting_token_from_a_private_file():
-    urls = ["ws://a:1", "ws://a:2", "ws://b:1", "ws://127.0.0.1:1"]
+    urls = ["wss://a:1", "wss://a:2", "wss://b:1", "wss://127.0.0.1:1"]
     tokens = [token_for(url) for url in urls]
     assert len(set(tokens)) == 4
     assert tokens == [token_for(url) for url in urls]
-    assert token_for("ws://localhost:2") == tokens[-1]
+    assert token_for("wss://localhost:2") == tokens[-1]
     assert (user_config_path("neatrumble") / "identity").stat().st_mode & 0o077 == 0

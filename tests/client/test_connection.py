@@ -8,6 +8,8 @@ from websockets.sync.server import serve
 
 from neatrumble_client.connection import Connection
 from neatrumble_client.local_server import LocalServer
+from neatrumble_server.host.certificate import load_certificate
+from neatrumble_server.host.settings import Settings
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.requests import GetStatus
@@ -26,12 +28,13 @@ def test_a_closed_port_says_what_to_check_and_fails_every_request():
 
 
 def test_another_kind_of_server_is_reached_without_a_proxy_and_refused(monkeypatch):
+    tls = load_certificate(Settings()).context
     with (
         socket.socket() as unused,
-        serve(lambda peer: peer.send(peer.recv()[:5]), "127.0.0.1", 0) as other,
+        serve(lambda peer: peer.send(peer.recv()[:5]), "127.0.0.1", 0, ssl=tls) as other,
     ):
         unused.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{unused.getsockname()[1]}")
+        monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{unused.getsockname()[1]}")
         monkeypatch.setenv("no_proxy", "")
         threading.Thread(target=other.serve_forever).start()
         link = Connection(f"127.0.0.1:{other.socket.getsockname()[1]}", code="x", name="Ann")

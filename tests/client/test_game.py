@@ -9,6 +9,7 @@ from neatrumble_client.app import LONGEST_FRAME, Screen
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.join import JoinScreen
 from neatrumble_client.screens.waiting import Joining
+from neatrumble_client.trust import trust
 from neatrumble_server.knowledge.files import examples
 from neatrumble_shared.controls import NEUTRAL
 from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS
@@ -231,3 +232,14 @@ def test_drawing_benchmark_runs(hands):
     times, shots = draw.measure(hands.app, 4)
     hands.app.screen = Screen()
     assert len(times) == 4 and shots > 250
+
+
+def test_a_changed_certificate_is_accepted_only_by_a_click(hands, server):
+    trust(f"wss://{server.address}", "0" * 24)
+    hands.app.show(JoinScreen(False, lambda: None, server.address))
+    hands.fill("Code", CODE)
+    hands.press("return")
+    hands.see(server.told["fingerprint"])
+    hands.press("return")
+    hands.click("It is the same: join")
+    hands.until(lambda: isinstance(hands.app.screen, GameScreen) and hands.app.screen.moment)

@@ -1,4 +1,4 @@
-"""A TCP proxy on loopback that delays all it carries, and can cut every connection."""
+"""A TCP proxy on loopback that delays and records all it carries, and can cut every connection."""
 
 import asyncio
 import random
@@ -16,6 +16,7 @@ class Proxy:
         self._server = self._loop.run_until_complete(asyncio.start_server(self._join, "127.0.0.1"))
         self.address = f"127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
         self.blocked = False
+        self.recorded = []  # a stream for each way of each connection
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
     def __enter__(self):
@@ -49,9 +50,11 @@ class Proxy:
         await asyncio.gather(self._carry(reader, far_writer), self._carry(far_reader, writer))
 
     async def _carry(self, reader, writer):
-        due = self._loop.time()
+        due, stream = self._loop.time(), bytearray()
+        self.recorded.append(stream)
         with suppress(OSError):
             while data := await reader.read(65536):
+                stream += data
                 delay = self._delay + self._luck.uniform(-self._jitter, self._jitter)
                 due = max(due + 1e-6, self._loop.time() + delay)
                 self._loop.call_at(due, lambda d=data: writer.is_closing() or writer.write(d))

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import ssl
 import subprocess
 import sys
 import time
@@ -24,6 +25,12 @@ PATIENCE = 180
 # Practice would keep a core busy, and at its usual priority starve on a loaded machine.
 QUIET = "[practice]\nshare = 0\nladder = false\nniceness = 0\n"
 PRACTISING = "[practice]\nworkers = 1\nniceness = 0\nlesson_arena_hours = 0.25\n"
+
+
+def any_certificate():
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context
 
 
 def until(condition, seconds=PATIENCE):
@@ -134,7 +141,8 @@ class Server:
 
     @contextmanager
     def raw(self, greeting, **options):
-        with connect(f"ws://{self.address}", proxy=None, close_timeout=0.2, **options) as socket:
+        options |= {"ssl": any_certificate(), "proxy": None, "close_timeout": 0.2}
+        with connect(f"wss://{self.address}", **options) as socket:
             socket.send(encode(greeting))
             yield socket
 

@@ -2,10 +2,11 @@
 
 import typer
 
-from neatrumble_client.commands import admin, saves, training
+from neatrumble_client.commands import admin, certificates, saves, training
 
 
 def register(app: typer.Typer) -> None:
-    for panel, module in (("Training", training), ("Saves", saves), ("For admins", admin)):
+    panels = {"Training": training, "Saves": saves, "For admins": admin, "Servers": certificates}
+    for panel, module in panels.items():
         for command in module.COMMANDS:
             app.command(rich_help_panel=panel)(command)

@@ -73,6 +73,9 @@ class HostControls:
             row = rows.take(22, 0)
             ui.text(label, row.midleft, 13, theme.MUTED)
             ui.text(value, (row.x + 100, row.centery), 15, bold=True, room=row.w - 100)
+        row = rows.take(22, 0)
+        ui.text("Fingerprint", row.midleft, 13, theme.MUTED)
+        ui.text(self._session.link.fingerprint or "", (row.x + 100, row.centery), 12)
 
     def _take_codes(self, codes: Codes) -> None:
         self._codes, self._session.join_code = codes, codes.code

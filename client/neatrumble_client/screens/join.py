@@ -6,6 +6,7 @@ from contextlib import suppress
 from pygame import FRect
 
 from neatrumble_client.app import App, Screen
+from neatrumble_client.dialogs.certificate import CertificateDialog
 from neatrumble_client.discovery import Browser
 from neatrumble_client.screens.backdrop import draw_page
 from neatrumble_client.screens.waiting import Joining
@@ -80,10 +81,14 @@ class JoinScreen(Screen):
 
     def _join(self, app: App, role: Role) -> None:
         def back(trouble: str) -> None:
-            self._trouble = trouble
+            change = joining.link.certificate_change
+            self._trouble = "" if change else trouble
             app.show(self)
+            if change:
+                app.dialog = CertificateDialog(change, lambda: self._join(app, role))
 
         try:
-            app.show(Joining(app, self._address, self._code, role, back))
+            joining = Joining(app, self._address, self._code, role, back)
+            app.show(joining)
         except UserError as refusal:
             self._trouble = str(refusal)

@@ -81,17 +81,21 @@ class Joining(Screen):
     ) -> None:
         """Raise UserError if the address or the player's name cannot be right."""
         name, colour = app.preferences.name, app.preferences.colour
-        self._link = Connection(address, code=code, name=name, role=role, colour=colour)
+        # The player's own server has a new port each time, and has said what it will show.
+        own = app.server.ready.result().fingerprint if app.server else None
+        self.link = Connection(
+            address, code=code, name=name, role=role, colour=colour, fingerprint=own
+        )
         self._address, self._back, self._hosted = address.strip(), back, hosted
         self._entered = False
         self._hero = hero
 
     def close(self) -> None:
         if not self._entered:
-            self._link.close()
+            self.link.close()
 
     def frame(self, app: App) -> None:
-        link = self._link
+        link = self.link
         draw_waiting(app.ui, "Entering the arena", "" if app.server else self._address)
         if link.state == "closed" and link.goodbye:
             leave(app, self._back, link.goodbye.reason)
@@ -102,7 +106,7 @@ class Joining(Screen):
 
     def _enter(self, app: App) -> None:
         self._entered = True
-        game = GameScreen(app, self._link, lambda trouble: leave(app, self._back, trouble))
+        game = GameScreen(app, self.link, lambda trouble: leave(app, self._back, trouble))
         if self._hosted:
             game.address = (self._hosted.addresses or [self._hosted.address])[0]
             game.session.join_code = self._hosted.code

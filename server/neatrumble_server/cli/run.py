@@ -57,7 +57,9 @@ def run(
     ] = None,
     source: Annotated[str | None, Option("--from", metavar="SAVE", help=_FROM_HELP)] = None,
     mode: Annotated[str | None, Option(help="`free` (for all) or `hero` (and swarm).")] = None,
-    certificate: Annotated[str | None, Option(metavar="FILE", help="PEM file, for TLS.")] = None,
+    certificate: Annotated[
+        str | None, Option(metavar="FILE", help="PEM file. Default: one that the server makes.")
+    ] = None,
     key: Annotated[str | None, Option(metavar="FILE", help="Its private key, if apart.")] = None,
     no_discovery: Annotated[
         bool, Option("--no-discovery", help="Do not announce the server on the LAN.")
@@ -135,5 +137,6 @@ def _invitation(listening: "Listening") -> str:
         "The server is running. Ctrl-C saves and stops it.\n"
         f"  Address:     {places}\n"
         f"  Join code:   {listening.code}\n"
-        f"  Admin code:  {listening.admin_code}"
+        f"  Admin code:  {listening.admin_code}\n"
+        f"  Fingerprint: {listening.fingerprint}"
     )

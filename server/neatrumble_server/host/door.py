@@ -6,18 +6,18 @@ import time
 from collections import Counter
 from contextlib import suppress
 from http import HTTPStatus
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
 from neatrumble_server.host import reports
-from neatrumble_server.host.allowance import Allowances
+from neatrumble_server.host.allowance import Allowance, Allowances
 from neatrumble_server.host.desks.call import Call, Limits
 from neatrumble_server.host.desks.dispatch import Dispatcher
 from neatrumble_server.host.hall import Hall
-from neatrumble_server.host.link import Link
+from neatrumble_server.host.link import Link, Socket
 from neatrumble_server.host.lobby import Full
 from neatrumble_server.host.register import person_id
 from neatrumble_shared.errors import UserError
@@ -38,6 +38,7 @@ _log = logging.getLogger(__name__)
 _MOST_VISITORS = 200
 _MOST_STRANGERS = 100  # connections from one address that have not been let in
 _JOINS = (20, 1000)  # from one address: a second, and at a burst
+_PLAIN_REPORTS = (0.1, 10)  # lines in the log, likewise
 
 
 class _Dropped(Exception):
@@ -56,6 +57,7 @@ class Door:
         self.links: set[Link] = set()
         self._strangers: Counter[str] = Counter()
         self._joins = Allowances(*_JOINS)
+        self._plain_reports = Allowance(*_PLAIN_REPORTS)
 
     def answer_http(self, connection: ServerConnection, request: Request) -> Response | None:
         """Answer all but the websocket handshakes of programs. Browsers send an Origin."""
@@ -72,7 +74,17 @@ class Door:
         if "Upgrade" not in request.headers:
             text = "This is a neatrumble server. Join it with: neatrumble join ADDRESS\n"
             return connection.respond(HTTPStatus.NOT_FOUND, text)
-        return None
+        return None if cast(Socket, connection).tls.encrypted else self._refuse_plain(connection)
+
+    def _refuse_plain(self, connection: ServerConnection) -> Response:
+        """Refuse the handshake itself: a client sends its code as soon as that succeeds."""
+        if self._plain_reports.take():
+            _log.info(
+                "Refused %s, which came without TLS: it needs a newer neatrumble",
+                (connection.remote_address or ["unknown"])[0],
+            )
+        text = "This server needs TLS: update neatrumble, or connect with wss://\n"
+        return connection.respond(HTTPStatus.UPGRADE_REQUIRED, text)
 
     async def watch(self) -> None:
         """Drop the silent and the stalled. One round a second costs less than a timer a message."""

@@ -5,19 +5,19 @@ import socket
 import time
 from collections import deque
 from contextlib import suppress
+from typing import Any, cast
 
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
 from neatrumble_server.host.metrics import Metrics
+from neatrumble_server.host.tls import READ_BYTES, Handshakes, OptionalTls
 from neatrumble_shared.wire.codec import encode
 from neatrumble_shared.wire.limits import SILENT_SECONDS
 from neatrumble_shared.wire.messages import Cause, Goodbye, ServerMessage
 
 # The kernel would otherwise hide megabytes of stale snapshots, and a flood likewise.
 _SOCKET_BUFFER = 32 * 1024
-# So much of a flood is parsed before the loop gets back to the tick.
-_READ_BYTES = 4096
 _QUEUED_BYTES = 4 * 2**20
 # A stalled client has this long to wake up and read why it was dropped.
 _LINGER_SECONDS = 20.0
@@ -26,12 +26,25 @@ _TOO_SLOW = "your connection could not keep up with the game; join again"
 
 
 class Socket(ServerConnection):
+    def __init__(self, handshakes: Handshakes, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._handshakes = handshakes
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
+        tcp = cast(asyncio.Transport, transport)
+        self.tls = OptionalTls(tcp, self._handshakes, super().data_received)
+        super().connection_made(cast(asyncio.Transport, self.tls))
         for buffer in (socket.SO_SNDBUF, socket.SO_RCVBUF):
             transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, buffer, _SOCKET_BUFFER)
         if hasattr(transport, "max_size"):
-            transport.max_size = _READ_BYTES
+            transport.max_size = READ_BYTES
+
+    def data_received(self, data: bytes) -> None:
+        self.tls.receive(data)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.tls.lost()
+        super().connection_lost(exc)
 
 
 class Link:

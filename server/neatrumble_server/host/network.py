@@ -1,4 +1,4 @@
-"""The listening socket, its certificate, and being found on the LAN."""
+"""The listening socket, and being found on the LAN."""
 
 import asyncio
 import errno
@@ -7,14 +7,12 @@ import logging
 import os
 import secrets
 import socket
-import ssl
 from collections.abc import Callable
 
 import ifaddr
 from zeroconf import IPVersion, ServiceInfo
 from zeroconf.asyncio import AsyncZeroconf
 
-from neatrumble_server.host.settings import Settings
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.limits import PROTOCOL_VERSION, SERVICE_TYPE
 
@@ -45,22 +43,6 @@ def bind(host: str, port: int, *, or_any_port: bool) -> socket.socket:
     return listener
 
 
-def tls_context(settings: Settings) -> ssl.SSLContext | None:
-    if settings.certificate is None:
-        return None
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    files = " and ".join(filter(None, (settings.certificate, settings.key)))
-    try:
-        context.load_cert_chain(settings.certificate, settings.key, password="")
-    except ssl.SSLError:
-        raise UserError(
-            f"{files} must hold a PEM certificate and its private key, without a password"
-        ) from None
-    except OSError as error:
-        raise UserError(f"cannot read {files}: {error.strerror}") from None
-    return context
-
-
 def lan_hosts(bound: str) -> list[str]:
     """The addresses by which other computers reach a socket that is bound to this one."""
     address = ipaddress.ip_address(bound)
@@ -76,19 +58,17 @@ def own_host(bound: str) -> str:
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, bound)
 
 
-def address_of(host: str, port: int, *, tls: bool) -> str:
-    return f"{'wss://' if tls else ''}{f'[{host}]' if ':' in host else host}:{port}"
+def address_of(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-async def announce(
-    name: str, hosts: list[str], port: int, tls: bool, players: Callable[[], int]
-) -> None:
+async def announce(name: str, hosts: list[str], port: int, players: Callable[[], int]) -> None:
     """Until cancelled, answer those who look for servers. No code is ever announced."""
     label = f"neatrumble-{secrets.token_hex(4)}"
     shown = f"{name} on {socket.gethostname().partition('.')[0]}"[:60]
 
     def service(host: str, count: int) -> ServiceInfo:
-        told = {"name": shown, "protocol": PROTOCOL_VERSION, "players": count, "tls": int(tls)}
+        told = {"name": shown, "protocol": PROTOCOL_VERSION, "players": count}
         return ServiceInfo(
             SERVICE_TYPE,
             f"{label}.{SERVICE_TYPE}",

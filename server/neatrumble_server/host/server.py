@@ -9,14 +9,15 @@ import gc
 import logging
 import secrets
 import socket
-import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 from websockets.asyncio.server import serve
 
 from neatrumble_server.host import founding, keeping, network
+from neatrumble_server.host.certificate import Certificate, load_certificate
 from neatrumble_server.host.clerk import Clerk
 from neatrumble_server.host.coach import Coach
 from neatrumble_server.host.door import Door
@@ -30,6 +31,7 @@ from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.slack import Slack
 from neatrumble_server.host.steering import Steering
 from neatrumble_server.host.ticker import Ticker
+from neatrumble_server.host.tls import Handshakes
 from neatrumble_server.host.warmup import warm_up
 from neatrumble_server.library.rescue import rescue
 from neatrumble_shared.errors import UserError
@@ -49,6 +51,7 @@ class Listening(NamedTuple):
     port: int
     code: str
     admin_code: str
+    fingerprint: str
 
 
 async def run_server(
@@ -60,12 +63,12 @@ async def run_server(
     or_any_port: bool = False,
 ) -> None:
     """Serve until `stop` is set. `afresh` starts from `settings.source` in place of resuming."""
-    tls, slack = network.tls_context(settings), Slack()
+    certificate, slack = load_certificate(settings), Slack()
     clerk = Clerk(settings, slack)
     with network.bind(settings.host, settings.port, or_any_port=or_any_port) as listener:
         try:
             hall = await open_hall(settings, clerk, slack, afresh=afresh)
-            await serve_hall(hall, listener, tls, stop, ready)
+            await serve_hall(hall, listener, certificate, stop, ready)
         finally:
             await clerk.close()
 
@@ -107,17 +110,17 @@ async def open_hall(settings: Settings, clerk: Clerk, slack: Slack, *, afresh: b
 async def serve_hall(
     hall: Hall,
     listener: socket.socket,
-    tls: ssl.SSLContext | None,
+    certificate: Certificate,
     stop: asyncio.Event,
     ready: Callable[[Listening], None],
 ) -> None:
     door, (bound, port) = Door(hall), listener.getsockname()[:2]
+    handshakes = Handshakes(certificate.context, hall.slack)
     try:
         server = await serve(
             door.serve,
             sock=listener,
-            ssl=tls,
-            create_connection=Socket,
+            create_connection=cast(type[Socket], partial(Socket, handshakes)),
             process_request=door.answer_http,
             origins=[None],
             compression=None,
@@ -130,8 +133,8 @@ async def serve_hall(
     except OSError as error:
         raise network.cannot_listen(bound, port, error) from None
     hosts, house = network.lan_hosts(bound), hall.register.house
-    own = network.address_of(network.own_host(bound), port, tls=bool(tls))
-    hall.addresses = [network.address_of(host, port, tls=bool(tls)) for host in hosts]
+    own = network.address_of(network.own_host(bound), port)
+    hall.addresses = [network.address_of(host, port) for host in hosts]
     # A full collection would otherwise walk all of numba's objects, for longer than a tick.
     gc.collect()
     gc.freeze()
@@ -140,10 +143,11 @@ async def serve_hall(
     tasks = vital.copy()
     if hall.settings.discovery and hosts:
         people = hall.lobby.names
-        job = network.announce(hall.clerk.name, hosts, port, bool(tls), lambda: len(people()))
+        job = network.announce(hall.clerk.name, hosts, port, lambda: len(people()))
         tasks.append(asyncio.create_task(job))
     try:
-        ready(Listening(hall.clerk.name, own, hall.addresses, port, house.code, house.admin_code))
+        told = (house.code, house.admin_code, certificate.fingerprint)
+        ready(Listening(hall.clerk.name, own, hall.addresses, port, *told))
         ended, _ = await asyncio.wait(vital, return_when=asyncio.FIRST_COMPLETED)
         ended.pop().result()
     finally:

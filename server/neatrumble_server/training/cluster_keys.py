@@ -1,39 +1,12 @@
 """The three files by which a cluster's members know each other."""
 
 import os
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.x509.oid import NameOID
-
+from neatrumble_server.certificates import KeyPair
 from neatrumble_shared.errors import UserError
 
 AUTHORITY, CERTIFICATE, KEY = "ca.pem", "cert.pem", "key.pem"
-_LIFE = timedelta(days=3650)
-_CLOCK_SKEW = timedelta(days=1)
-
-
-def _name(role: str) -> x509.Name:
-    return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"neatrumble cluster {role}")])
-
-
-def _certify(key: ec.EllipticCurvePrivateKey, authority: ec.EllipticCurvePrivateKey) -> bytes:
-    now = datetime.now(UTC)
-    return (
-        x509.CertificateBuilder()
-        .subject_name(_name("authority" if key is authority else "member"))
-        .issuer_name(_name("authority"))
-        .public_key(key.public_key())
-        .serial_number(x509.random_serial_number())
-        .not_valid_before(now - _CLOCK_SKEW)
-        .not_valid_after(now + _LIFE)
-        .add_extension(x509.BasicConstraints(ca=key is authority, path_length=None), critical=True)
-        .sign(authority, hashes.SHA256())
-        .public_bytes(serialization.Encoding.PEM)
-    )
 
 
 def make_keys(folder: Path) -> bool:
@@ -46,15 +19,11 @@ def make_keys(folder: Path) -> bool:
         return False
     if present:
         raise UserError(f"{folder} holds {present[0]} but not all three files; use a new folder")
-    authority, member = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
+    authority, member = (KeyPair(f"neatrumble cluster {role}") for role in ("authority", "member"))
     files = {
-        AUTHORITY: _certify(authority, authority),
-        CERTIFICATE: _certify(member, authority),
-        KEY: member.private_bytes(
-            serialization.Encoding.PEM,
-            serialization.PrivateFormat.PKCS8,
-            serialization.NoEncryption(),
-        ),
+        AUTHORITY: authority.certify(authority, authority=True),
+        CERTIFICATE: authority.certify(member),
+        KEY: member.private_pem(),
     }
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ Role = Literal["player", "spectator", "console"]
 Secret = Annotated[str, Meta(min_length=16, max_length=128)]
 Cause = Literal[
     "version", "code", "name", "full", "banned", "kicked", "replaced",
-    "malformed", "flood", "slow", "silent", "busy", "stopping", "unreachable",
+    "malformed", "flood", "slow", "silent", "busy", "stopping", "unreachable", "certificate",
 ]  # fmt: skip
 
 

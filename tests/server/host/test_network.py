@@ -1,49 +1,14 @@
-"""TLS, and being found from another computer, here another network namespace."""
+"""Being found from another computer, here another network namespace."""
 
-import datetime
-import ipaddress
 import json
 import shutil
 import subprocess
 import sys
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from neatrumble_server.host import network
-from neatrumble_server.host.settings import Settings
-from neatrumble_shared.errors import UserError
-from neatrumble_shared.wire import requests
-from tests.support.servers import CODE, PATIENCE, QUIET, SERVER, Server, ask
-
-
-def certify(folder):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=test"), datetime.timedelta(days=1)
-    here = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    draft = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    pem = serialization.Encoding.PEM
-    signed = draft.add_extension(here, critical=False).sign(key, hashes.SHA256())
-    (folder / "cert.pem").write_bytes(signed.public_bytes(pem))
-    plain = serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    (folder / "key.pem").write_bytes(key.private_bytes(pem, *plain))
-
-
-def test_tls_serves_only_those_who_trust_the_certificate(tmp_path, monkeypatch):
-    certify(tmp_path)
-    with pytest.raises(UserError, match="its private key"):
-        network.tls_context(Settings(certificate=str(tmp_path / "cert.pem")))
-    settings = f'certificate = "cert.pem"\nkey = "key.pem"\n{QUIET}'
-    with Server(tmp_path, "--bots", "0", settings=settings) as server:
-        with pytest.raises(UserError, match="not trusted"):
-            server.join("Ann")
-        with pytest.raises(UserError, match="ws:// or wss://"):
-            server.join("Ann", address=f"127.0.0.1:{server.port}")
-        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
-        assert ask(server.join("Ann"), requests.GetStatus()).players[0].name == "Ann"
-        assert server.stop() == 0
+from tests.support.servers import CODE, PATIENCE, QUIET, SERVER
 
 
 def test_a_server_on_loopback_has_nowhere_to_announce_itself():

@@ -12,7 +12,7 @@ from neatrumble_shared.wire import codec, requests
 from neatrumble_shared.wire.messages import Ask, ClientMessage, Hello, Input, ServerMessage
 from neatrumble_shared.wire.snapshot import Own, Snapshot, unpack
 
-HELLO = Hello(1, "code", "t" * 16, "v" * 16, "Ann")
+HELLO = Hello(2, "code", "t" * 16, "v" * 16, "Ann")
 OWN = Own(1, 2**40, True, (1.0, 2.0, 3.0, 4.0, 1.0, 0.0), 24.0, 0, 0, 0)
 SNAPSHOT = Snapshot(2**33, 2**33, 1, 0, None, OWN, (1, 2, 3), None, b"s" * 13, b"", b"t" * 9, b"")
 FROM_CLIENTS = [
@@ -99,5 +99,5 @@ def test_bombs_and_numbers_that_are_not_finite_are_refused(data):
 
 
 def test_a_hello_of_another_version_names_both_whatever_else_it_holds():
-    with pytest.raises(codec.WrongVersion, match=r"protocol 9 .* speaks 1: update the server"):
+    with pytest.raises(codec.WrongVersion, match=r"protocol 9 .* speaks 2: update the server"):
         codec.decode_hello(msgspec.msgpack.encode({"protocol": 9, "password": [1, 2]}))
