@@ -15,6 +15,9 @@ SEAT_HELD_SECONDS = 120.0
 
 MAX_CLIENT_MESSAGE = 128 * 1024
 MAX_SERVER_MESSAGE = 16 * 1024 * 1024
+# Items of all the lists and maps in one message. Each may cost a hundred times its one byte.
+MAX_CLIENT_ITEMS = 10_000
+MAX_SERVER_ITEMS = 2_000_000
 CHUNK_BYTES = 64 * 1024
 MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_MACHINE_CHARACTERS = 30_000

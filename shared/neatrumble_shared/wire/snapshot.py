@@ -52,6 +52,10 @@ class Own(Struct, frozen=True, array_like=True):
     reload_ticks: int
     mine_reload_ticks: int
 
+    def __post_init__(self) -> None:
+        if not math.isfinite(sum(self.motion) + self.radius):
+            raise ValueError("a ship's motion must be finite")
+
 
 class Snapshot(Struct, frozen=True, tag=True):
     beat: int  # the server's real time, in sixtieths of a second: interpolate by this
