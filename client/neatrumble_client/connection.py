@@ -18,6 +18,7 @@ import secrets
 import ssl
 import threading
 import time
+import unicodedata
 from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
@@ -81,12 +82,13 @@ class Connection:
         self.pulse: messages.Pulse | None = None
         self.snapshot: Snapshot | None = None
         self.round_trip: float | None = None  # seconds
-        if len(code.strip()) > limits.MAX_CODE:
+        code = plain_line(unicodedata.normalize("NFC", code))
+        if len(code) > limits.MAX_CODE:
             raise UserError(f"a code has at most {limits.MAX_CODE} characters")
         token, visit = token or token_for(self.url), secrets.token_hex(16)
         name = "" if name is None else clean_name(name)
         self._hello = messages.Hello(
-            limits.PROTOCOL_VERSION, code.strip(), token, visit, name, role, colour
+            limits.PROTOCOL_VERSION, code, token, visit, name, role, colour
         )
         self._reconnect = reconnect
         self._inbox: deque[ServerMessage] = deque(maxlen=_KEPT_MESSAGES)

@@ -35,7 +35,7 @@ def _new_code(length: int) -> str:
 
 
 def _same(typed: str, code: str) -> bool:
-    return hmac.compare_digest(typed.strip().casefold().encode(), code.casefold().encode())
+    return hmac.compare_digest(name_key(typed).encode(), name_key(code).encode())
 
 
 class Register:
@@ -53,7 +53,7 @@ class Register:
         house = self.house
         code = (house.code if code is None else code).strip() or _new_code(6)
         admin = (house.admin_code if admin_code is None else admin_code).strip() or _new_code(12)
-        if not (code + admin).isprintable():
+        if not ((code + admin).isprintable() and name_key(code) and name_key(admin)):
             raise UserError("a code can hold only printable characters")
         if _same(code, admin):
             raise UserError("the join code and the admin code must differ")

@@ -5,8 +5,9 @@ import pytest
 from neatrumble_server.host.desks import dispatch
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.messages import Welcome
 from neatrumble_shared.wire.snapshot import Snapshot
-from tests.support.servers import ADMIN_CODE, CODE, ask, heard, until
+from tests.support.servers import ADMIN_CODE, CODE, ask, heard, hello, receive, until
 
 ADMIN_ONLY = [
     *(requests.Kick("Ann"), requests.Unban("Ann"), requests.ListBans(), requests.Lock()),
@@ -78,6 +79,22 @@ def test_new_codes_shut_out_the_old_ones_and_other_admins(server):
             ask(admin, requests.SetCodes(codes.admin_code.upper()))
         assert not server.join("Ann", code=codes.code).welcome.admin
         assert codes.admin_code not in server.log
+    finally:
+        ask(admin, requests.SetCodes(CODE, ADMIN_CODE))
+
+
+def test_a_code_matches_however_its_accents_are_typed(server):
+    admin = server.admin()
+    ask(admin, requests.SetCodes("caf\u00e9", "E\u0301" * 20))
+    try:
+        assert not server.join("Ann", code="cafe\u0301").welcome.admin
+        with server.raw(hello(code="CAFE\u0301\u200b", role="console")) as raw:
+            receive(raw, Welcome)
+        assert server.join("Bea", code="\u00e9" * 20).welcome.admin
+        with pytest.raises(UserError, match="code is wrong"):
+            server.join("Eve", code="cafe")
+        with pytest.raises(UserError, match="printable"):
+            ask(admin, requests.SetCodes("\u2800"))
     finally:
         ask(admin, requests.SetCodes(CODE, ADMIN_CODE))
 
