@@ -17,9 +17,10 @@ from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.wire.requests import Play, Save, SetColour
 
 
-def choose_colour(ui: Ui, row: FRect, chosen: int) -> int:
+def choose_colour(ui: Ui, row: FRect, chosen: int | None) -> int | None:
+    """Return the colour that was clicked, if any."""
     cells = split(row, *[1] * len(PLAYER_COLOURS), gap=4)
-    picked = chosen
+    picked = None
     for index, (name, colour) in enumerate(PLAYER_COLOURS.items()):
         if ui.row(f"colour:{name}", cells[index], index == chosen, name.title()):
             picked = index
@@ -47,8 +48,7 @@ class GameMenu(Dialog):
             self.child = Naming(errands, "Save the live bots", Save, lambda _: self.close())
         if ui.button("Settings…", rows.take(36), size=14):
             self.child = SettingsDialog(app)
-        colour = choose_colour(ui, rows.take(38), app.preferences.colour)
-        if colour != app.preferences.colour:
+        if (colour := choose_colour(ui, rows.take(38), self._session.colour)) is not None:
             app.preferences.colour = colour
             errands.ask(SetColour(colour))
         if ui.button("End the game" if app.server else "Leave", rows.take(36), size=14):

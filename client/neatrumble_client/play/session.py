@@ -64,6 +64,11 @@ class Session:
         return any(one.admin and one.name == self.welcome.name for one in self.roster.people)
 
     @property
+    def colour(self) -> int | None:
+        """The server gives another than the one wished for, if that is taken."""
+        return next((p.colour for p in self.roster.people if p.name == self.welcome.name), None)
+
+    @property
     def may_change_bots(self) -> bool:
         return self.admin or not self.roster.locked
 

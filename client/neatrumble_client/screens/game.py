@@ -113,6 +113,8 @@ class GameScreen(Screen):
 
     def _play_events(self) -> None:
         ui, cast, ship = self._app.ui, self.session.cast, self._own_ship()
+        if self.session.own is None or self.session.own.alive:
+            self._kills.last_words = ""  # the next wait for a ship may not begin with a death
         for event in self.session.timeline.advance(ui.seconds):
             self._effects.show(event, cast, ship)
             self._kills.note(event, cast, ship.seat if ship else None, ui.now)

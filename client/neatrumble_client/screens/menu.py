@@ -38,7 +38,8 @@ class MenuScreen(Screen):
         typed = preferences.name if self._typed is None else self._typed
         self._typed = ui.field("Name", rows.take(40, 8), typed, "Pilot", MAX_NAME)
         preferences.name = plain_line(self._typed) or "Pilot"
-        preferences.colour = choose_colour(ui, rows.take(44, 26), preferences.colour)
+        if (colour := choose_colour(ui, rows.take(44, 26), preferences.colour)) is not None:
+            preferences.colour = colour
         self._buttons(app, rows)
 
     def _buttons(self, app: App, rows: Column) -> None:
