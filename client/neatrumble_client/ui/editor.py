@@ -7,15 +7,17 @@ from pygame.event import Event
 from pygame_gui.elements import UITextEntryLine
 
 from neatrumble_client.ui import lettering, theme
+from neatrumble_shared.wire.text import hidden, plain_line
 
 
 class LineEditor:
     def __init__(self, screen: Surface, spot: Rect, pixels: int, text: str, limit: int) -> None:
-        self.spot = spot
+        self.spot, self._pixels, text = spot, pixels, _typeable(text)
         self._manager = pygame_gui.UIManager(
             screen.get_size(), _theme(pixels, text), enable_live_theme_updates=False
         )
         self._entry = UITextEntryLine(spot, self._manager)
+        self._entry.paste_text_enabled = False  # what is pasted is cleaned, and then typed
         self._entry.set_text_length_limit(limit)
         self._entry.set_text(text)
         self._manager.set_focus_set(self._entry)
@@ -25,13 +27,48 @@ class LineEditor:
     def edit(self, events: list[Event], seconds: float) -> str:
         for event in events:
             if event.type == pygame.TEXTINPUT:
-                event = Event(event.type, text=lettering.printable(event.text))
+                event = Event(pygame.TEXTINPUT, text=_typeable(event.text))
+            elif _pastes(event):
+                event = Event(pygame.TEXTINPUT, text=_typeable(plain_line(pygame.scrap.get_text())))
             self._manager.process_events(event)
         self._manager.update(seconds)
         return self._entry.get_text()
 
     def draw(self, screen: Surface) -> None:
-        self._manager.draw_ui(screen)
+        if lettering.needs_runs(self._entry.get_text()):
+            self._draw_runs(screen.subsurface(self.spot.clip(screen.get_rect())))
+        else:
+            self._manager.draw_ui(screen)
+
+    def _draw_runs(self, field: Surface) -> None:
+        """pygame_gui has one face and one direction. In a line of both, the caret is a guess."""
+        entry, text = self._entry, self._entry.get_text()
+        picture = lettering.line(text, self._pixels, theme.TEXT, False, None)
+        widths = [
+            lettering.width(text[:index], self._pixels)
+            for index in (entry.edit_position, *entry.select_range)
+        ]
+        caret, *ends = [picture.width - x if lettering.right_to_left(text) else x for x in widths]
+        left = min(field.width - caret - 2, 0)
+        field.fill(theme.HOVER, (left + min(ends), 0, max(ends) - min(ends), field.height))
+        field.blit(picture, picture.get_rect(left=left, centery=field.height // 2))
+        if entry.cursor_on:
+            field.fill(theme.ACCENT, (left + caret, field.height // 6, 2, field.height * 2 // 3))
+
+
+def _pastes(event: Event) -> bool:
+    """With Alt, Ctrl is AltGr, which types a letter."""
+    return bool(
+        event.type == pygame.KEYDOWN
+        and event.key == pygame.K_v
+        and event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META)
+        and not event.mod & pygame.KMOD_ALT
+    )
+
+
+def _typeable(text: str) -> str:
+    """pygame_gui raises an error for text that has no width."""
+    return lettering.printable("".join(c for c in text if c.isascii() or not hidden(c)))
 
 
 def _theme(pixels: int, text: str) -> dict[str, object]:

@@ -11,14 +11,13 @@ _BLANKS |= {*range(0x180B, 0x1810), *range(0xFE00, 0xFE10), *range(0xE0100, 0xE0
 _HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs", "Co")
 
 
+def hidden(character: str) -> bool:
+    return unicodedata.category(character) in _HIDDEN_CATEGORIES or ord(character) in _BLANKS
+
+
 def plain_line(text: str) -> str:
     """One line with single spaces, and no control or invisible characters."""
-    visible = (
-        character
-        for character in " ".join(text.split())
-        if unicodedata.category(character) not in _HIDDEN_CATEGORIES
-        and ord(character) not in _BLANKS
-    )
+    visible = (character for character in " ".join(text.split()) if not hidden(character))
     return " ".join("".join(visible).split())
 
 

@@ -8,7 +8,7 @@ from pygame.event import Event
 from neatrumble_client.app import Screen
 from neatrumble_client.ui import lettering, theme
 from neatrumble_client.ui.dialog import Message
-from tests.support.hands import mouse
+from tests.support.hands import key_down, mouse
 
 DOWN, UP = pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP
 MARKUP = '<img src="x"> <b>bold</b> &amp; %{name} {0} [red]'
@@ -85,6 +85,35 @@ def test_field_takes_no_control_characters_and_stops_at_its_limit(hands, form):
     assert form.text == "a b " + "c" * 76
 
 
+def paste(hands, monkeypatch, text):
+    monkeypatch.setattr(pygame.scrap, "get_text", lambda: text)
+    hands.frame(Event(pygame.KEYDOWN, scancode=0, key=pygame.K_v, mod=pygame.KMOD_CTRL, unicode=""))
+
+
+@pytest.mark.parametrize("unseen", ["\u200b", "\u200e", "\ufeff", "\u200d", "\u034f", "\ufe0f"])
+def test_field_drops_what_has_no_width_however_it_comes(hands, form, monkeypatch, unseen):
+    hands.click("Field")
+    paste(hands, monkeypatch, unseen)
+    hands.type(unseen)
+    assert form.text == ""
+    paste(hands, monkeypatch, f" 10.0.{unseen}0.2\r\n")
+    assert form.text == "10.0.0.2"
+    hands.click("Go")
+    form.text = unseen
+    hands.click("Field")
+    assert form.text == ""
+
+
+@pytest.mark.parametrize("text", ["سلام", "שָׁלוֹם", "น้ำที่" * 13, "\u0301", "Ann عليّ 2"])
+def test_field_shows_and_erases_any_script(hands, form, monkeypatch, text):
+    hands.click("Field")
+    paste(hands, monkeypatch, text)
+    assert form.text == text
+    for _ in text:
+        hands.frame(key_down(0, pygame.K_BACKSPACE))
+    assert form.text == ""
+
+
 def test_markup_is_drawn_letter_by_letter():
     pygame.font.init()
     drawn = lettering.line(MARKUP, 14, theme.TEXT, False, None)
@@ -92,7 +121,9 @@ def test_markup_is_drawn_letter_by_letter():
     assert pygame.image.tobytes(drawn, "RGBA") == pygame.image.tobytes(plain, "RGBA")
 
 
-@given(st.text(st.characters(), max_size=60), st.integers(30, 300))
+@given(
+    st.text(st.characters() | st.sampled_from("سل\u0651שָ(1٢ น้"), max_size=60), st.integers(30, 300)
+)
 def test_any_text_stays_on_one_line_inside_its_room(text, room):
     pygame.font.init()
     drawn = lettering.line(text, 14, theme.TEXT, False, room)
