@@ -1,6 +1,7 @@
 """Real servers on loopback, and clients for them."""
 
 import json
+import os
 import secrets
 import ssl
 import subprocess
@@ -72,6 +73,8 @@ class Server:
         self.options = ["--db", self.db, "--config", str(config), *options]
         self.options += ["--code", CODE, "--admin-code", ADMIN_CODE] * codes
         self.port, self.process, self._links = 0, None, []
+        # Its certificate is in its first data folder, and each test has another.
+        self._environment = os.environ.copy()
 
     def __enter__(self):
         return self.start()
@@ -91,6 +94,7 @@ class Server:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
+                env=self._environment,
             )
         with self.process.stdout as output:
             line = output.readline()
