@@ -1,6 +1,7 @@
 """What all tests share: private folders, repeatable property tests, and databases."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -25,6 +26,16 @@ _FOLDER_VARIABLES = {
     "WIN_PD_OVERRIDE_APPDATA": "config",
     "WIN_PD_OVERRIDE_LOCAL_APPDATA": "data",
 }
+
+
+def pytest_configure():
+    """A shell starts a background job with SIGINT ignored, and nohup does the same for SIGHUP.
+
+    Every program that a test starts would inherit that. A handler is not inherited.
+    """
+    for name in ("SIGINT", "SIGHUP", "SIGTERM"):
+        if (kind := getattr(signal, name, None)) and signal.getsignal(kind) is signal.SIG_IGN:
+            signal.signal(kind, lambda *_: None)
 
 
 def _move_in(patch, home):

@@ -1,6 +1,5 @@
 """What the window remembers from one evening to the next, in one JSON file."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from msgspec import Meta, Struct, field
 from platformdirs import user_config_path
 
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.files import write_file
 
 RECENT_SERVERS = 8
 SMALLEST_WINDOW = (960, 540)
@@ -50,6 +50,4 @@ def load_preferences(path: Path) -> Preferences:
 def save_preferences(preferences: Preferences, path: Path) -> None:
     """Replace the file in one step: another window may be reading it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}.tmp")
-    draft.write_bytes(msgspec.json.format(msgspec.json.encode(preferences)))
-    draft.replace(path)
+    write_file(path, msgspec.json.format(msgspec.json.encode(preferences)))

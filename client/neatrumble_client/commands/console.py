@@ -12,6 +12,7 @@ import msgspec
 import typer
 
 from neatrumble_client.connection import Connection
+from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire.requests import Answer, Request
 from neatrumble_shared.wire.results import Done
 from neatrumble_shared.wire.text import plain_line
@@ -23,6 +24,7 @@ Name = Annotated[
     typer.Option("--name", help="Yours, for the log. Default: the one you last played as."),
 ]
 Bot = Annotated[str | None, typer.Option(help="Only this bot.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the file if there is one.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 
 
@@ -58,10 +60,7 @@ def _untagged(value: object) -> object:
 
 
 def table(rows: Iterable[Sequence[object]]) -> list[str]:
-    """Whatever a server sent, nothing in these lines can command the terminal."""
-    cells = [["-" if cell is None else plain_line(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return columns((), rows).splitlines()
 
 
 def moment(seconds: float) -> str:

@@ -13,24 +13,12 @@ from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.files import FileDialog
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.files import read_text
 from neatrumble_shared.wire.limits import MAX_MACHINE_CHARACTERS, MAX_NAME
 from neatrumble_shared.wire.requests import AddBot, ListExamples
 from neatrumble_shared.wire.results import Names, SaveInfo
 
 _ACROSS = 4
-
-
-def read_machine(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_MACHINE_CHARACTERS + 1)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise UserError(f"{path.name} is not UTF-8 text: save it as UTF-8") from None
-    if len(text) > MAX_MACHINE_CHARACTERS:
-        raise UserError(f"{path.name} is longer than {MAX_MACHINE_CHARACTERS:,} characters")
-    return text
 
 
 class AddBotDialog(RequestDialog):
@@ -78,6 +66,7 @@ class AddBotDialog(RequestDialog):
 
     def _add_machine(self, path: Path) -> None:
         try:
-            self.submit(AddBot(self._name.strip() or None, machine=read_machine(path)))
+            text = read_text(path, MAX_MACHINE_CHARACTERS)
+            self.submit(AddBot(self._name.strip() or None, machine=text))
         except UserError as refusal:
             self.refuse(str(refusal))

@@ -14,9 +14,9 @@ from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot, clone_bot
 from neatrumble_server.bots.from_machine import bot_from_file, is_machine_file
+from neatrumble_server.library.checkpoints import Checkpoints
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name, check_text
-from neatrumble_server.library.rescue import rescue
 from neatrumble_server.training import duels, trainer
 from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import open_executor
@@ -87,7 +87,8 @@ def train(
 ) -> Save:
     """Evolve one bot, and save it as the next version of `name`.
 
-    If anything interrupts it, the lessons that were finished are saved before the error goes on.
+    That version is kept up to date as the run goes. If anything interrupts it, the lessons that
+    were finished are saved before the error goes on.
     """
     # All that could refuse the save is checked now, not after hours of work.
     name, rewards = check_save_name(name), check_rewards(rewards or {})
@@ -106,22 +107,27 @@ def train(
         bot = _heir(name, start, seed)
     bot.steer(rewards)
     opponents = _opponents(against, db)
-    with open_library(db) as library, _executor(workers, scheduler) as executor:
-        parents = _parents(library, start)
+    with open_library(db) as library:
+        checkpoints = Checkpoints(library, name, author, note, _parents(library, start))
         whole: Bot | None = None
+        failure: UserError | None = None
         try:
-            for lesson in trainer.train(bot, arena_hours, Evaluator(executor, opponents)):
-                whole = bot.copy()
-                on_lesson(lesson)
-                if stop():
-                    break
+            with _executor(workers, scheduler) as executor:
+                for lesson in trainer.train(bot, arena_hours, Evaluator(executor, opponents)):
+                    whole = bot.copy()
+                    checkpoints.offer(whole, lesson.arena_hours, arena_hours)
+                    on_lesson(lesson)
+                    if stop():
+                        break
+        except UserError as refusal:
+            if whole is None:
+                raise
+            failure = refusal
         finally:
             if whole is not None:
-                try:
-                    info = library.save(name, [whole], author=author, note=note, parents=parents)
-                except UserError as failure:
-                    advice = rescue([whole], whole.rewards, f"training {name}")
-                    raise UserError(f"could not save ({failure}); {advice}") from None
+                info = checkpoints.finish(whole)
+    if failure:
+        raise UserError(f"{failure}; the finished lessons are saved as {info.ref}")
     if whole is None:
         raise UserError(f"{arena_hours} arena-hours are too few for one lesson")
     return described(info, [whole])

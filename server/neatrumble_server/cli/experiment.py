@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from neatrumble_server.cli.options import Json, Scheduler, Seed, Workers, report
+from neatrumble_server.cli.options import Force, Json, Scheduler, Seed, Workers, report
 from neatrumble_server.cli.progress import progress_bar
+from neatrumble_server.cli.signals import ending_as_ctrl_c
 from neatrumble_server.extras import require
 
 if TYPE_CHECKING:
@@ -31,11 +32,13 @@ def register(app: typer.Typer) -> None:
 def study_command(design: Callable[..., "Study[Any]"]) -> None:
     """The function's name and docstring become the command's."""
     own = inspect.signature(design).parameters
-    _, *common = inspect.signature(_conduct).parameters.values()
+    _, _, *common = inspect.signature(_conduct).parameters.values()
 
     def command(**options: Any) -> None:
         require("lab", "a study")
-        _conduct(design(**{name: options.pop(name) for name in own}), **options)
+        chosen = {name: options.pop(name) for name in own}
+        machines = [value for value in chosen.values() if isinstance(value, str)]
+        _conduct(design(**chosen), machines, **options)
 
     parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own.values(), *common)]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -45,6 +48,7 @@ def study_command(design: Callable[..., "Study[Any]"]) -> None:
 
 def _conduct(
     study: "Study[Any]",
+    machines: list[str],
     runs: Annotated[
         int | None,
         typer.Option(min=1, max=MAX_RUNS, help="Runs of each set-up. Default: the full study's."),
@@ -63,24 +67,31 @@ def _conduct(
     show_settings: Annotated[
         bool, typer.Option("--show-settings", help="List the settings, and run nothing.")
     ] = False,
+    force: Force = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     from neatrumble_server.experiments.run_store import default_folder
     from neatrumble_server.experiments.runner import conduct
-    from neatrumble_server.experiments.variations import only, read_changes, varied
+    from neatrumble_server.experiments.variations import only, varied
     from neatrumble_server.experiments.wording import settings_text, summary_text
     from neatrumble_server.training.executors import open_executor
+    from neatrumble_shared.util.toml import read_toml
 
-    study = varied(study, read_changes(config)) if config else study
+    with read_toml(config).located() as changes:
+        study = varied(study, changes) if changes else study
     study = only(study, setup) if setup else study
     if show_settings:
         report(*settings_text(study), as_json)
         return
     folder = out or default_folder(study, seed)
     try:
-        with open_executor(workers, scheduler) as executor, progress_bar(study.name) as show:
+        with (
+            ending_as_ctrl_c(),
+            open_executor(workers, scheduler) as executor,
+            progress_bar(study.name) as show,
+        ):
             summary = conduct(
                 study,
                 runs or study.runs,
@@ -88,6 +99,8 @@ def _conduct(
                 folder,
                 executor,
                 lambda done, total: show(done, total, f"{done} of {total} runs"),
+                force=force,
+                inputs=[config, *machines],
             )
     except KeyboardInterrupt:
         print(f"Stopped. Finished runs are in {folder}; the same command resumes.", file=sys.stderr)

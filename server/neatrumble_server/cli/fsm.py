@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_server.cli.options import Json, Seed, report
+from neatrumble_server.cli.options import Force, Json, Seed, report
 from neatrumble_server.extras import require
 from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.util.outputs import Outputs
 
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -66,6 +67,7 @@ def draw(
         Path | None,
         typer.Option(metavar="FILE", help="PNG, SVG or PDF. Default: the machine's name, as PNG."),
     ] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Picture a machine and its network."""
@@ -77,10 +79,8 @@ def draw(
     out = out or Path(f"{Path(source).stem}.png")
     if out.suffix.lower() not in _PICTURES:
         raise UserError(f"--out must end in one of {', '.join(_PICTURES)}")
-    try:
-        draw_machine(machine, out)
-    except OSError as error:
-        raise UserError(f"cannot write {out}: {error.strerror}") from None
+    with Outputs(out, force=force, inputs=[source]).replacing(out) as scratch:
+        draw_machine(machine, scratch)
     report({"file": str(out)}, f"Drew {out}", as_json)
 
 
@@ -97,6 +97,7 @@ def examples(as_json: Json = False) -> None:
 def new(
     file: Annotated[Path, typer.Argument(help="The TOML file to make.")],
     like: Annotated[str, typer.Option(metavar="EXAMPLE", help="The example to copy.")] = "chaser",
+    force: Force = False,
 ) -> None:
     """Start a machine file from an example."""
     from neatrumble_server.knowledge import files
@@ -106,11 +107,7 @@ def new(
         raise unknown("example", like, shipped)
     if file.suffix.lower() != ".toml":
         raise UserError(f"a machine's file name ends in .toml: try {file}.toml")
-    try:
-        with file.open("x", encoding="utf-8") as made:
-            made.write(shipped[name])
-    except OSError as error:
-        raise UserError(f"cannot make {file}: {error.strerror}") from None
+    Outputs(file, force=force).write(file, shipped[name].encode())
     print(f"Made {file}, a copy of {name}")
 
 

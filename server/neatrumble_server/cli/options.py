@@ -11,6 +11,7 @@ Database = Annotated[
         "--db", envvar="NEATRUMBLE_DB", help="SQLAlchemy URL. Default: SQLite in your data folder."
     ),
 ]
+Force = Annotated[bool, typer.Option("--force", help="Replace files that are there already.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Workers = Annotated[

@@ -1,18 +1,18 @@
 """`neatrumble-server tournament`: rank saves and scripted pilots by duelling every pair."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neatrumble_server.cli.library.common import columns, open_library, points
-from neatrumble_server.cli.options import Database, Json, Scheduler, Seed, Workers, report
+from neatrumble_server.cli.library.common import open_library, points
+from neatrumble_server.cli.options import Database, Force, Json, Scheduler, Seed, Workers, report
 from neatrumble_server.cli.progress import progress_bar
-from neatrumble_shared.errors import UserError
+from neatrumble_server.cli.signals import ending_as_ctrl_c
 from neatrumble_shared.rules import SCRIPTED_PILOTS, YARDSTICKS
+from neatrumble_shared.util.outputs import Outputs
+from neatrumble_shared.util.tables import columns, csv_bytes
 from neatrumble_shared.wire.text import name_key
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def tournament(
     duels_file: Annotated[
         Path | None, typer.Option("--duels", metavar="FILE", help="Write each duel here, as CSV.")
     ] = None,
+    force: Force = False,
     seed: Seed = 0,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -49,14 +50,15 @@ def tournament(
     from neatrumble_server.training.executors import open_executor
     from neatrumble_server.training.ladder_tournament import play, standings
 
+    outputs = Outputs(ranking_file, duels_file, force=force, db=db)
     with open_library(db) as library:
-        for file in filter(None, (ranking_file, duels_file)):
-            library.database.check_apart(file)
-            if (file.exists() and not file.is_file()) or not file.parent.is_dir():
-                raise UserError(f"cannot write {file}: name a file in a folder that exists")
         entrants = _entrants(library, names or [*YARDSTICKS, *{s.name for s in library.saves()}])
     total, pairings = len(entrants) * (len(entrants) - 1) // 2, []
-    with open_executor(workers, scheduler) as executor, progress_bar("Duelling") as show:
+    with (
+        ending_as_ctrl_c(),
+        open_executor(workers, scheduler) as executor,
+        progress_bar("Duelling") as show,
+    ):
         for pairing in play(entrants, minutes, seed, executor):
             pairings.append(pairing)
             show(len(pairings), total)
@@ -66,8 +68,8 @@ def tournament(
     rows = [(s.rank, s.name, points(s.rating, s.sigma), s.won, s.destroyed, s.lost) for s in ranked]
     table = columns(("rank", "entrant", "points", "duels won", "destroyed", "lost"), rows)
     report({"ranking": ranking, "duels": duels}, table, as_json)
-    _write_csv(ranking_file, ranking)
-    _write_csv(duels_file, duels)
+    _write_csv(outputs, ranking_file, ranking)
+    _write_csv(outputs, duels_file, duels)
 
 
 def _entrants(library: "Library", names: Sequence[str]) -> "dict[str, list[Pilot]]":
@@ -87,14 +89,10 @@ def _entrants(library: "Library", names: Sequence[str]) -> "dict[str, list[Pilot
     return entrants
 
 
-def _write_csv(file: Path | None, rows: Sequence[Mapping[str, object]]) -> None:
+def _write_csv(outputs: Outputs, file: Path | None, rows: Sequence[Mapping[str, object]]) -> None:
     """No cell can pass for a formula: a save's name begins with a letter or a digit."""
-    from neatrumble_server.library.files import write_file
-
     if file is not None:
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(rows[0]))
-        writer.writeheader()
-        for row in rows:
-            writer.writerow({k: round(v, 3) if isinstance(v, float) else v for k, v in row.items()})
-        write_file(file, text.getvalue().encode())
+        rounded = [
+            {k: round(v, 3) if isinstance(v, float) else v for k, v in row.items()} for row in rows
+        ]
+        outputs.write(file, csv_bytes(rounded))

@@ -1,22 +1,20 @@
 """`neatrumble-server train`."""
 
-import csv
-import signal
-import sys
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from neatrumble_server.cli.options import Database, Json, Scheduler, Workers, report
+from neatrumble_server.cli.options import Database, Force, Json, Scheduler, Workers, report
 from neatrumble_server.cli.progress import progress_bar
+from neatrumble_server.cli.signals import interruption
 from neatrumble_server.extras import require
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import parse_rewards
+from neatrumble_shared.util.outputs import Outputs
+from neatrumble_shared.util.tables import csv_bytes
 
 _PLOTTED = ("strength", "fitness", "species", "links")
 
@@ -42,20 +40,32 @@ def train(
     note: Annotated[str, Option(help="Kept with the save.")] = "",
     curves: Annotated[Path | None, Option("--csv", help="Write the curves here.")] = None,
     plot: Annotated[Path | None, Option(help="Draw the curves in this PNG file.")] = None,
+    force: Force = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     db: Database = None,
     as_json: Json = False,
 ) -> None:
-    """Evolve one bot without a window, from random genomes unless --from. Ctrl-C keeps the work."""
+    """Evolve one bot without a window, from random genomes unless --from. It saves as it goes."""
+    from neatrumble_shared.util.toml import read_toml
+
+    if plot:
+        require("lab", "--plot")
+        if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise UserError("--plot takes a file name that ends in .png, .svg or .pdf")
+    outputs = Outputs(curves, plot, force=force, inputs=[recipe, start], db=db)
+    recipe_file = read_toml(recipe)
+
     from neatrumble_server import api
-    from neatrumble_server.experiments.variations import read_changes
     from neatrumble_server.training.executors import core_count
     from neatrumble_server.training.trainer import Progress
 
-    _check_outputs(curves, plot)
     lessons: list[Progress] = []
-    with _interruption() as interrupted, progress_bar("Training") as show:
+    with (
+        interruption("Finishing this lesson, then saving.") as interrupted,
+        progress_bar("Training") as show,
+        recipe_file.located() as changes,
+    ):
 
         def on_lesson(lesson: Progress) -> None:
             lessons.append(lesson)
@@ -66,7 +76,7 @@ def train(
             arena_hours=arena_hours,
             seed=seed,
             preset=preset,
-            recipe=read_changes(recipe) if recipe else None,
+            recipe=changes,
             rewards=parse_rewards(reward or ()),
             start=start,
             against=against or (),
@@ -84,58 +94,25 @@ def train(
         f"In a short duel against ace it scored {last.strength:.2f}.",
         as_json,
     )
-    _write_curves([lesson._asdict() for lesson in lessons], curves, plot, save.ref)
-
-
-@contextmanager
-def _interruption() -> Iterator[threading.Event]:
-    """Ctrl-C, SIGTERM or a closed terminal lets the lesson finish. A second Ctrl-C does not."""
-    interrupted = threading.Event()
-
-    def on_signal(kind: int, _: object) -> None:
-        if interrupted.is_set() and kind == signal.SIGINT:
-            raise KeyboardInterrupt
-        interrupted.set()
-        with suppress(OSError):
-            print("Finishing this lesson, then saving.", file=sys.stderr)
-
-    kinds = [signal.SIGINT, signal.SIGTERM]
-    # Under nohup, a closed terminal is ignored and must stay so.
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        kinds.append(signal.SIGHUP)
-    before = {kind: signal.signal(kind, on_signal) for kind in kinds}
-    try:
-        yield interrupted
-    finally:
-        for kind, handler in before.items():
-            signal.signal(kind, handler)
-
-
-def _check_outputs(curves: Path | None, plot: Path | None) -> None:
-    """Refuse now what would fail after hours of work."""
-    if plot:
-        require("lab", "--plot")
-        if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise UserError("--plot takes a file name that ends in .png, .svg or .pdf")
-    for path in filter(None, (curves, plot)):
-        if path.is_dir() or not path.parent.is_dir():
-            raise UserError(f"cannot write {path}: give a file in a folder that exists")
+    _write_curves(outputs, [lesson._asdict() for lesson in lessons], curves, plot, save.ref)
 
 
 def _write_curves(
-    rows: Sequence[Mapping[str, float]], curves: Path | None, plot: Path | None, title: str
+    outputs: Outputs,
+    rows: Sequence[Mapping[str, float]],
+    curves: Path | None,
+    plot: Path | None,
+    title: str,
 ) -> None:
     try:
         if curves:
-            with curves.open("w", newline="", encoding="utf-8") as file:
-                writer = csv.DictWriter(file, list(rows[0]))
-                writer.writeheader()
-                writer.writerows(rows)
+            outputs.write(curves, csv_bytes(rows))
         if plot:
             from neatrumble_server.experiments.plots import draw_run
 
-            draw_run(plot, rows, "arena_hours", _PLOTTED, title)
-    except OSError as error:
+            with outputs.replacing(plot) as scratch:
+                draw_run(scratch, rows, "arena_hours", _PLOTTED, title)
+    except UserError as error:
         raise UserError(f"{title} is saved, but its curves were not written: {error}") from None
 
 

@@ -1,6 +1,5 @@
 """What a finished study leaves behind: tables, pictures and a summary."""
 
-import csv
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -9,22 +8,30 @@ from typing import Any
 from neatrumble_server.experiments.plots import draw_bars, draw_curves
 from neatrumble_server.experiments.statistics import difference, estimate, measured
 from neatrumble_server.experiments.study import Bars, Curves, Result, Results, Study
+from neatrumble_shared.util.outputs import Outputs
+from neatrumble_shared.util.tables import csv_bytes
 
 
 def write_reports(
-    folder: Path, study: Study[Any], results: Results, seed: int, seeds: Sequence[int]
+    folder: Path,
+    outputs: Outputs,
+    study: Study[Any],
+    results: Results,
+    seed: int,
+    seeds: Sequence[int],
 ) -> dict[str, Any]:
     labelled = [
         ({"setup": setup, "run": run, "seed": seeds[run]}, result)
         for setup, runs in results.items()
         for run, result in enumerate(runs)
     ]
-    _write_table(folder / "runs.csv", [label | result.measures for label, result in labelled])
+    measures = [label | result.measures for label, result in labelled]
+    outputs.write(folder / "runs.csv", csv_bytes(measures))
     rows = [label | row for label, result in labelled for row in result.curve]
     if rows:
-        _write_table(folder / "curves.csv", rows)
+        outputs.write(folder / "curves.csv", csv_bytes(rows))
     for picture in study.pictures:
-        _draw(folder / f"{picture.file}.png", picture, results)
+        _draw(outputs, folder / f"{picture.file}.png", picture, results)
     baseline, *others = results
     summary = {
         "study": study.name,
@@ -37,19 +44,12 @@ def write_reports(
         "differences": {name: _differences(results[name], results[baseline]) for name in others},
         **(study.conclude(results) if study.conclude else {}),
     }
-    (folder / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+    outputs.write(folder / "summary.json", json.dumps(summary, indent=2).encode() + b"\n")
     return summary
 
 
 def _columns(rows: Iterable[Mapping[str, object]]) -> list[str]:
     return list(dict.fromkeys(column for row in rows for column in row))
-
-
-def _write_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, _columns(rows))
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 def _estimates(runs: Sequence[Result]) -> dict[str, Any]:
@@ -62,12 +62,13 @@ def _differences(runs: Sequence[Result], baseline: Sequence[Result]) -> dict[str
     return {name: gap._asdict() for name in names if (gap := difference(runs, baseline, name))}
 
 
-def _draw(path: Path, picture: Curves | Bars, results: Results) -> None:
+def _draw(outputs: Outputs, path: Path, picture: Curves | Bars, results: Results) -> None:
     """Set-ups that did not measure what a picture shows are left out of it."""
     if isinstance(picture, Bars):
         values = {setup: measured(runs, picture.measure) for setup, runs in results.items()}
         if values := {setup: found for setup, found in values.items() if found}:
-            draw_bars(path, values, picture.measure, picture.title, picture.marks)
+            with outputs.replacing(path) as scratch:
+                draw_bars(scratch, values, picture.measure, picture.title, picture.marks)
         return
     columns = (picture.y,) if isinstance(picture.y, str) else picture.y
     curves = {
@@ -76,4 +77,5 @@ def _draw(path: Path, picture: Curves | Bars, results: Results) -> None:
         if not picture.setups or setup in picture.setups
     }
     if curves := {setup: found for setup, found in curves.items() if found}:
-        draw_curves(path, curves, picture.x, columns, picture.title, picture.marks)
+        with outputs.replacing(path) as scratch:
+            draw_curves(scratch, curves, picture.x, columns, picture.title, picture.marks)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import os
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,10 @@ import msgspec
 from neatrumble_server.experiments.study import Result, Study
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import RULES_VERSION
+from neatrumble_shared.util.outputs import Outputs
 
 _SETTINGS = "settings.json"
+_PAGES = "[0-9a-f]" * 12 + "-[0-9]*.json"
 
 
 def _identity(study: Study[Any], seed: int) -> dict[str, Any]:
@@ -36,40 +38,49 @@ def default_folder(study: Study[Any], seed: int) -> Path:
     return Path("studies") / f"{study.name}-{_hash(_identity(study, seed))[:8]}"
 
 
-def _outputs(study: Study[Any]) -> list[str]:
+def _reports(study: Study[Any]) -> list[str]:
     pictures = [f"{picture.file}.png" for picture in study.pictures]
-    return ["runs", "runs.csv", "curves.csv", "summary.json", *pictures]
-
-
-def _write_whole(path: Path, data: bytes) -> None:
-    draft = path.with_name(f"{path.name}.{os.getpid()}.part")
-    draft.write_bytes(data)
-    draft.replace(path)
+    return ["runs.csv", "curves.csv", "summary.json", *pictures]
 
 
 class RunStore:
-    def __init__(self, folder: Path, study: Study[Any], seed: int) -> None:
-        """Start a folder, or open one that holds this very study."""
+    def __init__(
+        self,
+        folder: Path,
+        study: Study[Any],
+        seed: int,
+        *,
+        force: bool = False,
+        inputs: Sequence[str | Path | None] = (),
+    ) -> None:
+        """Start a folder, or open one that holds this very study. `force` drops another study."""
         self.folder = folder
         identity, settings = _identity(study, seed), folder / _SETTINGS
-        if settings.exists():
-            self._check(identity)
-        elif taken := [name for name in _outputs(study) if (folder / name).exists()]:
-            raise UserError(f"{folder / taken[0]} would be overwritten; give another --out")
-        folder.mkdir(parents=True, exist_ok=True)
-        _write_whole(settings, json.dumps(identity, indent=2).encode() + b"\n")
-        (folder / "runs").mkdir(exist_ok=True)
+        differing = self._difference(identity) if settings.is_file() else None
+        if differing and not force:
+            raise UserError(
+                f"{folder} holds a study that differs in {differing!r} (see its {_SETTINGS});"
+                " repeat that command to resume it, give another --out, or pass --force"
+            )
+        resumed = settings.is_file() and not differing
+        reports = [folder / name for name in _reports(study)]
+        earlier = [] if resumed else [*reports, *folder.glob(f"runs/{_PAGES}")]
+        self.outputs = Outputs(force=force or resumed, inputs=inputs)
+        self.outputs.make_folder(folder)
+        for path in dict.fromkeys((settings, *reports, *earlier)):
+            self.outputs.check(path)
+        self.outputs.make_folder(folder / "runs")
+        # Before the settings change, so that no crash can leave these to pass for this study's.
+        for path in earlier:
+            path.unlink(missing_ok=True)
+        self.outputs.write(settings, json.dumps(identity, indent=2).encode() + b"\n")
 
-    def _check(self, identity: dict[str, Any]) -> None:
+    def _difference(self, identity: dict[str, Any]) -> str | None:
         try:
             found = msgspec.json.decode((self.folder / _SETTINGS).read_bytes(), type=dict)
         except msgspec.DecodeError:
             found = {}
-        if differing := [key for key in identity if found.get(key) != identity[key]]:
-            raise UserError(
-                f"{self.folder} holds a study that differs in {differing[0]!r} (see its"
-                f" {_SETTINGS}); repeat that command to resume it, or give another --out"
-            )
+        return next((key for key in identity if found.get(key) != identity[key]), None)
 
     def _page(self, setup: str, run: int) -> Path:
         return self.folder / "runs" / f"{_hash(setup)}-{run}.json"
@@ -85,5 +96,5 @@ class RunStore:
         """Return the result as it will be read, so that a resumed study reports the same."""
         data = msgspec.json.encode(result, enc_hook=lambda number: number.item())
         filed = msgspec.json.decode(data, type=Result)
-        _write_whole(self._page(setup, run), data)
+        self.outputs.write(self._page(setup, run), data)
         return filed

@@ -1,6 +1,6 @@
 """Running a study: every set-up with every seed, on whatever executor is given."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, as_completed
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,9 @@ def conduct(
     folder: Path,
     executor: Executor,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    *,
+    force: bool = False,
+    inputs: Sequence[str | Path | None] = (),
 ) -> dict[str, Any]:
     """Do the runs that the folder lacks, write the reports, and return the summary.
 
@@ -35,14 +38,14 @@ def conduct(
     seeds = run_seeds(seed, runs)
     jobs = [(setup, run) for run in range(runs) for setup in study.setups]
     try:
-        run_store = RunStore(folder, study, seed)
+        run_store = RunStore(folder, study, seed, force=force, inputs=inputs)
         done = {job: result for job in jobs if (result := run_store.read(*job)) is not None}
         on_progress(len(done), len(jobs))
         for job, result in _finish(study, [j for j in jobs if j not in done], seeds, executor):
             done[job] = run_store.write(*job, result)
             on_progress(len(done), len(jobs))
         results = {setup: [done[setup, run] for run in range(runs)] for setup in study.setups}
-        return write_reports(folder, study, results, seed, seeds)
+        return write_reports(folder, run_store.outputs, study, results, seed, seeds)
     except OSError as error:
         raise UserError(f"cannot keep the study in {folder}: {error.strerror or error}") from None
 

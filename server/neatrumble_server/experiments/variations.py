@@ -3,49 +3,31 @@
 import itertools
 import math
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.experiments.study import Settings, Study
-from neatrumble_shared.errors import UserError
-from neatrumble_shared.util.spelling import known
+from neatrumble_shared.util.mistakes import Mistake, at, under
+from neatrumble_shared.util.settings import respelt
+from neatrumble_shared.util.spelling import known, meant
+from neatrumble_shared.wire.text import plain_line
 
 MAX_SETUPS = 200
-MAX_FILE_BYTES = 100_000
 _NAME = re.compile(r"[^\W_][\w .,=+-]{0,59}")
 
 
-def read_changes(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise UserError(f"it is larger than {MAX_FILE_BYTES:,} bytes")
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path}: {error}") from None
-
-
-def _table(value: object, name: str) -> dict[str, Any]:
+def _table(value: object, *path: str) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise UserError(f"{name} must be a table, written [{name}]")
+        name = ".".join(path)
+        raise Mistake(path, f"{name} must be a table, written [{name}]")
     return dict(value)
 
 
 def _with_keywords(table: Mapping[str, Any], *keywords: str) -> dict[str, Any]:
     """Like settings, the file's own words may be typed in any letter case."""
-    folded = {key.lower() if key.lower() in keywords else key: table[key] for key in table}
-    if len(folded) < len(table):
-        raise UserError(f"{' or '.join(keywords)} is given twice, in different letter case")
-    return folded
+    return respelt(table, lambda typed: meant(typed, keywords) or typed)
 
 
 def varied(study: Study[Settings], changes: Mapping[str, Any]) -> Study[Settings]:
@@ -57,17 +39,23 @@ def varied(study: Study[Settings], changes: Mapping[str, Any]) -> Study[Settings
         setups = {name: _own_setup(name, table, setups) for name, table in own.items()}
     axes = list(_axes(sweep))
     if len(setups) * math.prod(len(values) for _, values in axes) > MAX_SETUPS:
-        raise UserError(f"a study has at most {MAX_SETUPS} set-ups")
+        raise Mistake(
+            ("sweep",) if axes else ("setups",), f"a study has at most {MAX_SETUPS} set-ups"
+        )
     return replace(study, setups=dict(_swept(setups, axes)))
 
 
 def _own_setup(name: str, table: object, built_in: Mapping[str, Settings]) -> Settings:
     if not _NAME.fullmatch(name):
-        raise UserError(f"a set-up's name is up to 60 letters, digits and ' .,=+-_': {name[:60]!r}")
-    changes = _with_keywords(_table(table, f"setups.{name}"), "like")
-    namesake = (other for other in built_in if other.casefold() == name.casefold())
-    like = changes.pop("like", next(namesake, next(iter(built_in))))
-    return changed(built_in[known("set-up", like, built_in)], changes)
+        message = f"a set-up's name is up to 60 letters, digits and ' .,=+-_': {name[:60]!r}"
+        raise Mistake(("setups", name), message)
+    typed = _table(table, "setups", name)
+    with under("setups", name):
+        changes = _with_keywords(typed, "like")
+        like = changes.pop("like", meant(name, built_in) or next(iter(built_in)))
+        with at("like"):
+            base = built_in[known("set-up", like, built_in)]
+        return changed(base, changes)
 
 
 _Axis = tuple[list[str], list[Any]]  # the path to a setting, and its values
@@ -81,7 +69,8 @@ def _axes(sweep: Mapping[str, Any], path: Sequence[str] = ()) -> Iterator[_Axis]
         elif isinstance(values, list) and 0 < len(values) == len(set(map(_word, values))):
             yield place, values
         else:
-            raise UserError(f"sweep.{'.'.join(place)} must be a list of different values")
+            message = f"sweep.{'.'.join(place)[:100]} must be a list of different values"
+            raise Mistake(("sweep", *place), plain_line(message))
 
 
 def _word(value: object) -> str:
@@ -96,7 +85,8 @@ def _swept(setups: Mapping[str, Settings], axes: Sequence[_Axis]) -> Iterator[tu
                 words.append(f"{path[-1]}={_word(value)}")
                 for key in reversed(path):
                     value = {key: value}
-                settings = changed(settings, value)
+                with under("sweep"):
+                    settings = changed(settings, value)
             yield " ".join(words), settings
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from neatrumble_server.experiments.study import Study
+from neatrumble_shared.util.tables import columns
 
 _FRAME = {"study", "runs", "seed", "seeds", "out", "setups", "baseline", "differences"}
 
@@ -54,17 +55,12 @@ def _cell(estimate: Mapping[str, Any] | None) -> str:
 def summary_text(study: Study[Any], summary: Mapping[str, Any]) -> str:
     setups = summary["setups"]
     shown = study.shown or list(dict.fromkeys(name for found in setups.values() for name in found))
-    rows = [["set-up", *shown]]
-    rows += [
-        [setup, *(_cell(found.get(name)) for name in shown)] for setup, found in setups.items()
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    rows = [[setup, *(_cell(found.get(name)) for name in shown)] for setup, found in setups.items()]
     findings = {key: value for key, value in summary.items() if key not in _FRAME}
     return "\n".join(
         [
             f"{study.name}: means of {summary['runs']} run(s), with 95% intervals",
-            *table,
+            columns(["set-up", *shown], rows),
             *_lines(findings),
             f"Tables and pictures are in {summary['out']}",
         ]

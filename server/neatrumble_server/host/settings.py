@@ -1,6 +1,6 @@
 """Every setting of a server, with its range, and the TOML file that holds them."""
 
-import tomllib
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,16 +12,19 @@ from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.hero import HeroMode
 from neatrumble_server.bots.recipes import Recipe, preset
 from neatrumble_server.library.names import check_name
-from neatrumble_shared.errors import UserError, unknown
-from neatrumble_shared.rewards import check_rewards
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 from neatrumble_shared.rules import BASE_SHIPS, MAX_SHIPS, SCRIPTED_PILOTS, WINNING_SCORE
-from neatrumble_shared.util.spelling import known
+from neatrumble_shared.util.mistakes import Mistake, at, under
+from neatrumble_shared.util.settings import converted, tidied
+from neatrumble_shared.util.spelling import fold, known
+from neatrumble_shared.util.toml import read_toml
+from neatrumble_shared.util.toml_advice import SINGLE_QUOTES
 from neatrumble_shared.wire.limits import DEFAULT_PORT, Code
 
 DEFAULT_NAME = "main"
 DEFAULT_BOTS = 10
 _EXPECTED_PEOPLE = 6
-_MAX_FILE_CHARACTERS = 100_000
 
 Count = Annotated[int, Meta(ge=0, le=100_000)]
 
@@ -75,19 +78,27 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if self.name is not None:
-            check_name(self.name, "a server's name")
+            with at("name"):
+                check_name(self.name, "a server's name")
         if not self.host.strip():
-            raise UserError("host is empty; give 127.0.0.1 for this computer, 0.0.0.0 for the LAN")
-        for pilot in self.partners:
-            if pilot.strip().lower() not in SCRIPTED_PILOTS:
-                raise unknown("sparring partner", pilot, SCRIPTED_PILOTS)
+            advice = "give 127.0.0.1 for this computer, 0.0.0.0 for the LAN"
+            raise Mistake(("host",), f"host is empty; {advice}")
+        with at("partners"):
+            for pilot in self.partners:
+                known("sparring partner", pilot, SCRIPTED_PILOTS)
         ships = (self.bots or 0) + len(self.partners)
         if ships > self.capacity:
-            raise UserError(f"{ships} bots and partners do not fit in {self.capacity} seats")
+            message = f"{ships} bots and partners do not fit in {self.capacity} seats"
+            raise Mistake(("seats",), message)
         if self.key and not self.certificate:
-            raise UserError("a key needs its certificate")
-        check_rewards(self.rewards)
-        self.bot_recipe(self.preset)
+            raise Mistake(("key",), "a key needs its certificate")
+        for term, value in self.rewards.items():
+            with at("rewards", term):
+                check_rewards({term: value})
+        with at("preset"):
+            preset(self.preset or "default")
+        with under("recipe"):
+            self.bot_recipe(self.preset)
 
     @property
     def capacity(self) -> int:
@@ -103,47 +114,39 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 def load_settings(path: Path | None, given: Mapping[str, object]) -> Settings:
     """Read a file, if there is one. What is `given`, and not None, wins over it."""
-    table = _read(path) if path else {}
-    table |= {key: value for key, value in given.items() if value is not None}
-    for key in ("mode", "preset"):
-        if isinstance(table.get(key), str):
-            table[key] = table[key].strip().lower()
-    try:
-        return msgspec.convert(table, Settings)
-    except msgspec.ValidationError as error:
-        place = f" in {path} or the options" if path else ""
-        raise UserError(f"bad settings{place}: {str(error).replace('`$.', '`')}") from None
+    options = _tidied({key: value for key, value in given.items() if value is not None})
+    if path is None:
+        return converted(options, Settings)
+    with read_toml(path).located() as typed:
+        table = _with_paths(_tidied(typed), path.parent)
+        try:
+            return converted(table | options, Settings)
+        except Mistake as mistake:
+            if mistake.path and mistake.path[0] in options:
+                raise UserError(str(mistake)) from None  # the file is not to blame
+            raise
 
 
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(_MAX_FILE_CHARACTERS + 1)
-        if len(text) > _MAX_FILE_CHARACTERS:
-            raise UserError(f"{path} is longer than {_MAX_FILE_CHARACTERS:,} characters")
-        table = _spelt_right(tomllib.loads(text), Settings)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{path} is not valid TOML: {error}") from None
-    # A file that the settings name lies beside them, wherever the server is started from.
-    for key in ("certificate", "key", "from"):
-        if isinstance(name := table.get(key), str):
-            beside = path.parent / Path(name.strip()).expanduser()
-            if key != "from" or (beside.suffix.lower() == ".toml" and beside.exists()):
-                table[key] = str(beside)
+def _tidied(typed: Mapping[str, Any]) -> dict[str, Any]:
+    example = msgspec.to_builtins(Settings(rewards=DEFAULT_REWARDS))
+    table = tidied(typed, Settings, example | {"recipe": msgspec.to_builtins(Recipe())})
+    if "preset" in table:
+        table["preset"] = fold(table["preset"])
+    for key in table.keys() & {"host", "name", "from", "certificate", "key"}:
+        table[key] = table[key].strip(" ")
     return table
 
 
-def _spelt_right(table: Mapping[str, Any], struct: type[Struct]) -> dict[str, Any]:
-    """Keys may be in any letter case, and an unknown one gets a suggestion."""
-    defaults = {entry.encode_name: entry.default for entry in msgspec.structs.fields(struct)}
-    spelt = {}
-    for typed, value in table.items():
-        if (key := known("setting", typed, defaults)) in spelt:
-            raise UserError(f"the setting {key} is given twice")
-        nested = isinstance(value, dict) and isinstance(defaults[key], Struct)
-        spelt[key] = _spelt_right(value, type(defaults[key])) if nested else value
-    return spelt
+def _with_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A file that the settings name lies beside them, wherever the server is started from."""
+    for key in ("certificate", "key", "from", "db"):
+        if (name := table.get(key)) is None:
+            continue
+        # In double quotes, C:\new\table.toml holds a line break and a tab.
+        if any(character < " " for character in name):
+            raise Mistake((key,), SINGLE_QUOTES)
+        beside = folder / os.path.expanduser(name)
+        is_machine = key == "from" and beside.suffix.lower() == ".toml" and os.path.exists(beside)
+        if is_machine or key in ("certificate", "key"):
+            table[key] = str(beside)
+    return table

@@ -8,7 +8,7 @@ from neatrumble_server.knowledge.machine import OPERATORS, Comparison, Range, nu
 from neatrumble_shared.errors import UserError, unknown
 
 NAME = re.compile(r"[a-z_][a-z0-9_.]{0,63}")
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d++(\.\d*+)?|\.\d++)(e[-+]?\d++)?")
 _SIGNS = re.compile(r"([<>=!]+)")
 _TYPESET = str.maketrans({"≤": "<=", "≥": ">=", "−": "-"})
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}

@@ -6,6 +6,7 @@ from pathlib import Path
 from neatrumble_server.knowledge.machine import Machine
 from neatrumble_server.knowledge.reader import MAX_CHARACTERS, parse_machine
 from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.util.files import read_text
 
 
 def examples() -> dict[str, str]:
@@ -28,13 +29,7 @@ def machine_text(source: str | Path) -> str:
         if name not in shipped:
             raise UserError(f"there is no file {path}, and an {unknown('example', name, shipped)}")
         return shipped[name]
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            return file.read(MAX_CHARACTERS + 1)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    return read_text(path, MAX_CHARACTERS)
 
 
 def load_machine(source: str | Path) -> Machine:

@@ -1,12 +1,9 @@
 """The exported file: one save, as data only. docs/library.md describes the format."""
 
 import hashlib
-import os
 import struct
-import tempfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +15,8 @@ from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.contents import StoredBots, unpack
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.files import read_bytes
+from neatrumble_shared.util.files import replacing as replacing
 from neatrumble_shared.wire.text import plain_line
 
 FORMAT_VERSION = 1
@@ -25,6 +24,8 @@ SUFFIX = ".rumble"
 MAX_FILE_BYTES = 64 * 2**20
 MAX_UNPACKED_BYTES = 128 * 2**20
 MAX_GENOMES = 50_000
+# Saves unpack to about 3 times their size, and small ones of 64 alike bots to about 40 times.
+_FREE_UNPACKED_BYTES, _MOST_INFLATION = 4 * 2**20, 32
 
 _MAGIC = b"neatrumble save\n"
 _HEADER = struct.Struct(">16sII32s")  # magic, format version, the body's length and its SHA-256
@@ -97,6 +98,17 @@ def decode(data: bytes) -> SaveFile:
         raise UserError(f"the file is not a valid save: {plain_line(str(error)[:300])}") from None
 
 
+def check_inflation(data: bytes) -> None:
+    """Refuse a player's file that would cost a server far more than it cost to send."""
+    limit = min(_FREE_UNPACKED_BYTES + _MOST_INFLATION * len(data), MAX_UNPACKED_BYTES)
+    with suppress(zlib.error):  # `decode` says what is wrong
+        if len(zlib.decompressobj().decompress(_body(data), limit + 1)) > limit:
+            raise UserError(
+                f"the file unpacks to more than the {limit >> 20} MB that its size allows; "
+                "whoever hosts can add it with `neatrumble-server library import`"
+            )
+
+
 def bots_in(file: SaveFile) -> list[Bot]:
     bots = unpack(file.bots, file.genomes)
     if digest_of(bots) != file.digest:
@@ -107,30 +119,4 @@ def bots_in(file: SaveFile) -> list[Bot]:
 
 
 def read_file(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            return stream.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a scratch path that becomes `path` only once it is whole and on the disk."""
-    try:
-        if path.exists() and not path.is_file():
-            raise UserError(f"cannot write {path}: it is a folder, pipe or device")
-        target = Path(os.path.realpath(path))  # a link is followed, not replaced
-        with tempfile.TemporaryDirectory(prefix=".neatrumble-", dir=target.parent) as folder:
-            scratch = Path(folder) / "part"
-            yield scratch
-            with scratch.open("r+b") as stream:
-                os.fsync(stream.fileno())
-            scratch.replace(target)
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
-
-
-def write_file(path: Path, data: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(data)
+    return read_bytes(path, MAX_FILE_BYTES)

@@ -14,6 +14,10 @@ from neatrumble_shared.errors import UserError
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+# Each of these can reach a whole process group. The parent alone decides what to finish.
+_ENDING_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
 
 
 class InlineExecutor(Executor):
@@ -35,17 +39,40 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def process_pool(workers: int, *, background: bool = False) -> ProcessPoolExecutor:
-    """Worker processes that end with their parent. Background ones yield to all else."""
-    context = multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(workers, context, _start_worker, (background,))
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """A process that is started inside is deaf to them from its first moment."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _start_worker(background: bool) -> None:
-    # Ctrl-C reaches the whole process group. The parent decides what to finish.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if background and hasattr(os, "nice"):
-        os.nice(19)
+class _WorkerPool(ProcessPoolExecutor):
+    """Worker processes that end with their parent, and not before."""
+
+    def __init__(self, workers: int) -> None:
+        with _signals_held():  # this starts multiprocessing's resource tracker
+            super().__init__(workers, multiprocessing.get_context("spawn"), _start_worker)
+
+    def submit(
+        self,
+        task: Callable[_Arguments, _Result],
+        /,
+        *args: _Arguments.args,
+        **kwargs: _Arguments.kwargs,
+    ) -> Future[_Result]:
+        with _signals_held():  # this may start a worker
+            return super().submit(task, *args, **kwargs)
+
+
+def _start_worker() -> None:
+    for kind in _ENDING_SIGNALS:
+        signal.signal(kind, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
 
 
@@ -74,15 +101,15 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
         yield InlineExecutor()
         return
     others = set(multiprocessing.active_children())
-    with process_pool(workers) as pool:
+    with _WorkerPool(workers) as pool:
         try:
             yield pool
-        except BrokenExecutor:
-            raise UserError("a worker process died, perhaps for lack of memory") from None
-        except BaseException:
+        except BaseException as failure:
             # A study's run can take minutes, and nobody is left to read its result.
             for worker in set(multiprocessing.active_children()) - others:
-                worker.terminate()
+                worker.kill()
+            if isinstance(failure, BrokenExecutor):
+                raise UserError("a worker process died, perhaps for lack of memory") from None
             raise
         finally:
             pool.shutdown(cancel_futures=True)

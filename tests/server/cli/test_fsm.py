@@ -1,29 +1,9 @@
-import json
-import sys
 from xml.etree import ElementTree
 
 import pytest
-import typer
 from matplotlib.image import imread
 
-from neatrumble_server.cli import main as cli
 from tests.support.machines import text_of
-
-
-@pytest.fixture
-def server(monkeypatch, capsys, tmp_path):
-    """Run `neatrumble-server` in a scratch folder. Return its output, or else its refusal."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(command):
-        monkeypatch.setattr(cli, "app", typer.Typer(pretty_exceptions_enable=False))
-        monkeypatch.setattr(sys, "argv", ["neatrumble-server", *command.split()])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        printed = capsys.readouterr().out
-        return stop.value.code or (json.loads(printed) if "--json" in command else printed)
-
-    return run
 
 
 def test_a_designer_starts_a_file_checks_it_and_draws_it(server, tmp_path):
@@ -37,9 +17,9 @@ def test_a_designer_starts_a_file_checks_it_and_draws_it(server, tmp_path):
     assert imread(tmp_path / "guard.png").std() > 0.02
 
 
-def test_new_never_overwrites(server, tmp_path):
+def test_new_does_not_overwrite(server, tmp_path):
     (tmp_path / "mine.toml").write_text("precious")
-    assert server("fsm new mine.toml").startswith("error: cannot make mine.toml")
+    assert server("fsm new mine.toml").startswith("error: mine.toml already exists")
     assert (tmp_path / "mine.toml").read_text() == "precious"
 
 

@@ -90,7 +90,7 @@ def test_other_settings_never_share_a_folder(tmp_path):
 
 def test_somebody_elses_results_are_not_overwritten(tmp_path):
     (tmp_path / "runs.csv").write_text("mine")
-    with pytest.raises(UserError, match="would be overwritten"):
+    with pytest.raises(UserError, match="already exists"):
         conduct(DICE, 1, 0, tmp_path, InlineExecutor())
     with pytest.raises(UserError, match="cannot keep"):
         conduct(DICE, 1, 0, tmp_path / "runs.csv" / "below", InlineExecutor())
@@ -122,3 +122,13 @@ def test_differences_pair_the_runs_that_have_the_measure():
     baseline = [Result({"a": 1.0}), Result({"a": 50.0}), Result({"a": 101.0})]
     assert difference(runs, baseline, "a").mean == 3
     assert difference(runs, baseline, "b") is None
+
+
+def test_force_replaces_another_study_and_none_of_its_runs_counts(tmp_path):
+    (tmp_path / "used").mkdir()
+    (tmp_path / "used" / "notes.txt").write_text("mine")
+    conduct(DICE, 3, 0, tmp_path / "used", InlineExecutor())
+    forced = conduct(DICE, 2, 1, tmp_path / "used", InlineExecutor(), force=True)
+    fresh = conduct(DICE, 2, 1, tmp_path / "fresh", InlineExecutor())
+    assert forced["setups"] == fresh["setups"]
+    assert (tmp_path / "used" / "notes.txt").read_text() == "mine"

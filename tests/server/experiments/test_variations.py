@@ -1,17 +1,17 @@
-import tomllib
-
 import pytest
 
 from neatrumble_server.experiments import ablation, credit, poles, reeder, xor
-from neatrumble_server.experiments.variations import only, read_changes, varied
+from neatrumble_server.experiments.variations import only, varied
 from neatrumble_server.experiments.wording import settings_text
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import LAYOUTS
 from neatrumble_shared.rewards import PAPER_REWARDS
+from neatrumble_shared.util.toml import parse_toml, read_toml
 
 
 def setups(text, study=reeder.STUDY):
-    return varied(study, tomllib.loads(text)).setups
+    with parse_toml(text, "my.toml").located() as changes:
+        return varied(study, changes).setups
 
 
 def test_plain_keys_change_every_setup_and_nothing_else():
@@ -60,10 +60,14 @@ def test_the_listed_settings_are_a_file_that_changes_nothing(module):
         ("rewards.kil = 1", "did you mean 'rewards.kill'"),
         ("rewards.kill = 2", "between -1 and 1"),
         ("recipe.epsilon = nan", "recipe.epsilon"),
-        ("bots = 'ten'", "Expected `int`, got `str` - at `bots`"),
+        ("bots = 'ten'", "line 1: bots must be a whole number"),
         ("recipe.layout = 'singel'", "did you mean 'single'"),
         ("setups = 3", "must be a table"),
-        ("[setups.a]\nlike = 'x'", "unknown set-up"),
+        ("[setups.a]\nlike = 'x'", "line 2: unknown set-up"),
+        ("bots = 2\n[setups.'a b']\n\nrecipe.epsilon = 7", "line 4: recipe.epsilon must be"),
+        ("[sweep]\nbots = [2]\nRecipe.epsilon = [0, 7]", "line 3: recipe.epsilon must be"),
+        ("[recipe]\nbots = 2", "line 2: move bots above"),
+        ("epsilon = 0.5", r"move epsilon under \[recipe\]"),
         ("[setups.'=cmd()']", "name"),
         ("sweep.bots = 3", "list of different values"),
         ("sweep.bots = [3, 3]", "list of different values"),
@@ -78,18 +82,18 @@ def test_a_mistake_is_named(text, message):
 def test_a_file_from_windows_reads_the_same(tmp_path):
     path = tmp_path / "study.toml"
     path.write_bytes(b"\xef\xbb\xbfbots = 3\r\n[recipe]\r\nepsilon = 0.5\r\n")
-    assert read_changes(path) == {"bots": 3, "recipe": {"epsilon": 0.5}}
+    assert read_toml(path).table == {"bots": 3, "recipe": {"epsilon": 0.5}}
 
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [(b"bots = ", "Invalid value"), ("a=1".encode("utf-16"), "UTF-8"), (b"#" * 200_000, "larger")],
+    [(b"bots = ", "give a value"), ("a=1".encode("utf-16"), "UTF-8"), (b"#" * 200_000, "longer")],
     ids=["syntax", "encoding", "size"],
 )
 def test_an_unreadable_file_is_refused(tmp_path, data, message):
     (tmp_path / "study.toml").write_bytes(data)
     with pytest.raises(UserError, match=message):
-        read_changes(tmp_path / "study.toml")
+        read_toml(tmp_path / "study.toml")
 
 
 def test_setups_are_picked_by_name():

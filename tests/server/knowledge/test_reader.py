@@ -1,15 +1,18 @@
+import tracemalloc
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from neatrumble_server.knowledge.conditions import parse_condition
 from neatrumble_server.knowledge.files import examples, load_machine
 from neatrumble_server.knowledge.machine import Comparison, Rule
 from neatrumble_server.knowledge.reader import MAX_CHARACTERS, parse_machine
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import State
 from tests.support.machines import HEAD, machine_of, text_of
+from tests.support.typing_slips import mangled
 
 SENTRY = examples()["sentry"]
 
@@ -126,6 +129,7 @@ def test_a_bad_condition_gets_its_place_and_advice(when, advice):
         ("aim = { fire = [1, 0] }", "aim = { fire = [nan, 0] }", "from -1 to 1"),
         ("aim = { fire = [1, 0] }", "aim = { fire = true }", "fire = [ahead, right]"),
         ("aim = { fire = [1, 0] }", "radius = 600", "above the first [table]"),
+        ("mine = true", "mine = True", "write true"),
         ("mine = true", 'mine = "yes"', "mine = true or"),
         ('to = "lead_left"', 'to = "leadleft"', "did you mean 'lead_left'?"),
         ('to = "lead_left"', 'to = "*"', "choose from"),
@@ -159,7 +163,7 @@ def test_a_mistake_gets_its_line_and_advice(old, new, advice):
         (text_of(*[("a", "b", None)] * 129), "my.toml, line 8: ", "at most 128 transitions"),
         (f"states = {[f's{n}' for n in range(33)]}", "my.toml, line 1: ", "at most 32 states"),
         ("#" * (MAX_CHARACTERS + 1), "my.toml: ", "at most"),
-        ("states = " + "[" * 5000, "my.toml: ", "not valid TOML"),
+        ("states = " + "[" * 5000, "my.toml, line 1: ", "not valid TOML"),
     ],
     ids=lambda value: value[-20:],
 )
@@ -178,6 +182,50 @@ def test_a_mangled_file_is_read_or_refused_but_never_crashes(data):
         for line in (f"{key}= {data.draw(values)}", data.draw(st.text(max_size=12)), ""):
             with suppress(UserError):
                 assert parse_machine("\n".join([*lines[:place], line, *lines[place + 1 :]])).states
+
+
+def test_a_deep_key_is_refused_before_it_costs_memory():
+    tracemalloc.start()
+    try:
+        message = refusal("a." * 4000 + "a = 1")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 1_000_000
+    assert "at most 16 parts" in message
+
+
+@pytest.mark.timeout(30)
+@pytest.mark.parametrize("piece", ["1", "1.", "1e", "x", " ", "<", "x > 1 and ", "and", "x < 1 < "])
+def test_a_long_condition_does_not_hang(piece):
+    """Far past the limit of a file, so that work by the square of the length would take hours."""
+    with pytest.raises(UserError):
+        parse_condition(f"x > {piece * (500_000 // len(piece))}?", {"x": (0, 10)})
+
+
+_WORDS = ["x", "y", "and", "or", "<", ">=", "=", "!", "≤", "1", "-", ".", "e", "٣", "1e999", " "]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(_WORDS) | st.text(max_size=2), max_size=12).map("".join))
+def test_any_condition_is_refused_or_read_as_it_prints(text):
+    variables = {"x": (0, 10), "y": (-1, 1)}
+    for condition in (text, f"x > {text}", f"y < 1 and {text} < x"):
+        try:
+            read = parse_condition(condition, variables)
+        except UserError as error:
+            assert str(error).isprintable()
+        else:
+            assert parse_condition(" and ".join(map(str, read)), variables) == read
+
+
+@settings(max_examples=200)
+@given(mangled(SENTRY))
+def test_any_edit_of_a_machine_is_read_or_refused_in_one_line(text):
+    try:
+        assert parse_machine(text, "my.toml").states
+    except UserError:
+        assert refusal(text).startswith("my.toml")
 
 
 def test_a_file_comes_before_the_example_of_its_name(tmp_path, monkeypatch):

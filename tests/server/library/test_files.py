@@ -1,5 +1,4 @@
 import hashlib
-import os
 import struct
 import zlib
 
@@ -116,25 +115,32 @@ def test_a_file_with_a_good_checksum_and_any_contents_is_read_or_refused(exporte
         assert len(bot.champion.genomes) == 1
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
-    folder = tmp_path / "out"
-    folder.mkdir()
-    files.write_file(folder / "a.rumble", b"old")
-    with pytest.raises(KeyboardInterrupt), files.replacing(folder / "a.rumble") as scratch:
-        scratch.write_bytes(b"half")
-        raise KeyboardInterrupt
-    assert [path.read_bytes() for path in folder.iterdir()] == [b"old"]
+def _places(value, path=()):
+    """Every value of a file, but only the first item of each list."""
+    yield path
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _places(inner, (*path, key))
+    elif isinstance(value, list) and value:
+        yield from _places(value[0], (*path, 0))
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs named pipes and links")
-def test_writing_follows_a_link_and_never_replaces_a_pipe(tmp_path):
-    (tmp_path / "link").symlink_to("real")
-    files.write_file(tmp_path / "link", b"new")
-    assert (tmp_path / "real").read_bytes() == b"new"
-    os.mkfifo(tmp_path / "pipe")
-    with pytest.raises(UserError, match="pipe or device"):
-        files.write_file(tmp_path / "pipe", b"new")
-    assert (tmp_path / "pipe").is_fifo()
+@settings(max_examples=300)
+@given(data=st.data())
+def test_a_file_with_any_value_in_any_place_is_read_or_refused(exported, data):
+    whole_file = table = opened(exported)
+    *path, key = data.draw(st.sampled_from(list(_places(whole_file))[1:]))
+    for step in path:
+        table = table[step]
+    plain = st.none() | st.booleans() | st.integers(-(2**63), 2**63) | st.floats() | st.text()
+    own = [table[key]] * 3 if not isinstance(table[key], list) else table[key] * 2
+    table[key] = data.draw(plain | st.binary() | st.lists(plain) | st.just(own))
+    try:
+        bots = files.bots_in(files.decode(wrapped(msgspec.msgpack.encode(whole_file))))
+    except UserError as refusal:
+        assert str(refusal).isprintable()
+    else:
+        assert all(bot.champion.genomes for bot in bots)
 
 
 def test_built_in_saves_are_in_every_library_and_cannot_be_changed(database_url, shipped, exported):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import signal
 import sqlite3
 import subprocess
@@ -19,11 +20,6 @@ SERVER = [sys.executable, "-c", "from neatrumble_server.cli.main import main; ma
 
 def run(*words):
     return subprocess.run([*SERVER, *map(str, words)], capture_output=True, text=True)
-
-
-def heed_hangups():
-    """The tests may themselves be running under nohup."""
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def test_trained_save_has_curves_and_can_duel(tmp_path):
@@ -44,18 +40,38 @@ def test_trained_save_has_curves_and_can_duel(tmp_path):
     assert result["low"] <= result["ratio"] == result["b_lost"] / result["a_lost"] <= result["high"]
 
 
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP"])
-def test_ctrl_c_or_a_closed_terminal_keeps_the_work(ending):
-    command = [*SERVER, "train", "Vega", "--arena-hours", "5000", "--workers", "1", "--json"]
+@pytest.mark.parametrize(("ending", "workers"), [("SIGINT", 1), ("SIGHUP", 2), ("SIGTERM", 2)])
+def test_a_signal_to_the_whole_group_ends_the_run_with_its_save(ending, workers):
+    command = [*SERVER, "train", "Vega", "--arena-hours", "5000", f"--workers={workers}", "--json"]
     with subprocess.Popen(
-        command, stdout=-1, stderr=-1, text=True, preexec_fn=heed_hangups
+        command, stdout=-1, stderr=-1, text=True, start_new_session=True
     ) as training:
         assert "against ace" in training.stderr.readline()
-        training.send_signal(signal.Signals[ending])
-        saved = json.loads(training.communicate()[0])
-    assert training.returncode == 0 and 0 < saved["arena_hours"] < 5000
+        os.killpg(training.pid, signal.Signals[ending])
+        output, errors = training.communicate()
+    assert (training.returncode, errors) == (0, "Finishing this lesson, then saving.\n")
+    saved = json.loads(output)
+    assert saved["version"] == 1 and 0 < saved["arena_hours"] < 5000
     listed = json.loads(run("library", "list", "--json").stdout)
     assert saved["digest"] in [save["digest"] for save in listed]
+
+
+def test_a_killed_run_is_listed_and_goes_on():
+    command = [*SERVER, "train", "Vega", "--arena-hours", "5000", "--workers", "1"]
+    with subprocess.Popen(command, stderr=-1, text=True) as training:
+        assert "against ace" in training.stderr.readline()
+        training.kill()
+    listed = json.loads(run("library", "list", "--json").stdout)
+    assert [s["note"][:10] for s in listed if s["name"] == "Vega"] == ["unfinished"]
+    assert api.train("Vega", start="Vega", arena_hours=0.2).ref == "Vega@2"
+
+
+def test_a_failure_says_where_the_finished_lessons_are():
+    def fail(_):
+        raise UserError("a worker died")
+
+    with pytest.raises(UserError, match="died; the finished lessons are saved as Vega@1"):
+        api.train("Vega", arena_hours=0.2, on_lesson=fail)
 
 
 @pytest.mark.parametrize(

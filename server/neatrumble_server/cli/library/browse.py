@@ -7,7 +7,6 @@ import typer
 
 from neatrumble_server.cli.library.common import (
     Ref,
-    columns,
     open_library,
     points,
     rating,
@@ -17,6 +16,7 @@ from neatrumble_server.cli.library.common import (
 )
 from neatrumble_server.cli.options import Database, Json
 from neatrumble_server.cli.progress import progress_bar
+from neatrumble_shared.util.tables import columns
 
 if TYPE_CHECKING:
     from neatrumble_server.library.records import SaveInfo

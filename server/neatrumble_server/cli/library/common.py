@@ -1,13 +1,13 @@
 """What the library's commands share: options, opening, and the wording of saves."""
 
 import time
-from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
 
 from neatrumble_server.cli.options import report
+from neatrumble_shared.util.tables import columns as columns
 
 if TYPE_CHECKING:
     from neatrumble_server.library.library import Library
@@ -20,7 +20,6 @@ Author = Annotated[
     str,
     typer.Option(envvar=["USER", "USERNAME"], show_envvar=False, help="Default: your login name."),
 ]
-Force = Annotated[bool, typer.Option("--force", help="Replace the file if there is one.")]
 
 _NOTE_WIDTH = 40
 
@@ -33,14 +32,6 @@ def open_library(url: str | None) -> "Library":
 
 def tell(result: object, text: str, as_json: bool) -> None:
     report(msgspec.to_builtins(result), text, as_json)
-
-
-def columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    from rich.cells import cell_len, set_cell_size
-
-    cells = [header, *([str(cell) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells)
 
 
 def when(moment: float) -> str:

@@ -5,29 +5,25 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_server.cli.library.common import Force, Ref, open_library, tell
-from neatrumble_server.cli.options import Database, Json
-from neatrumble_shared.errors import UserError
+from neatrumble_server.cli.library.common import Ref, open_library, tell
+from neatrumble_server.cli.options import Database, Force, Json
+from neatrumble_shared.util.files import read_bytes
+from neatrumble_shared.util.outputs import Outputs
+from neatrumble_shared.wire.limits import MAX_FILE_BYTES
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
-
-
-def _check_free(file: Path, force: bool) -> None:
-    if not force and file.is_file() and file.stat().st_size:
-        raise UserError(f"{file} already exists; choose another name, or pass --force")
 
 
 def export(
     ref: Ref, file: File, force: Force = False, db: Database = None, as_json: Json = False
 ) -> None:
     """Write a save to a file, such as ann.rumble, to keep or to give away."""
-    from neatrumble_server.library.files import read_file, write_file
-
+    Outputs(file, force=True, db=db)  # whether it needs --force depends on the save
     with open_library(db) as library:
-        library.database.check_apart(file)
         info, data = library.export(ref)
-    _check_free(file, force or (file.is_file() and read_file(file) == data))
-    write_file(file, data)
+    alike = file.is_file() and file.stat().st_size == len(data)
+    if not (alike and read_bytes(file, len(data)) == data):
+        Outputs(force=force, db=db).write(file, data)
     tell(info, f"Wrote {info.ref} to {file}", as_json)
 
 
@@ -38,9 +34,7 @@ def import_save(
     as_json: Json = False,
 ) -> None:
     """Add the save in an exported file."""
-    from neatrumble_server.library.files import read_file
-
-    data = read_file(file)
+    data = read_bytes(file, MAX_FILE_BYTES)
     with open_library(db) as library:
         info = library.import_(data, name=name)
     tell(info, f"{file} is in the library as {info.ref}", as_json)
@@ -50,7 +44,7 @@ def backup(file: File, force: Force = False, db: Database = None, as_json: Json 
     """Copy the whole library to one file. Servers may go on running."""
     from neatrumble_server.library.backup import back_up
 
-    _check_free(file, force)
+    Outputs(file, force=force, db=db)
     count = back_up(db, file)
     text = f"Backed up to {file}, with autosaves and logs. Named saves: {count}"
     tell({"file": str(file), "saves": count}, text, as_json)

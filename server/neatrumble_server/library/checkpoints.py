@@ -1,0 +1,88 @@
+"""The save of a training run, kept up to date so that a crash loses little."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Sequence
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.library import save_rows
+from neatrumble_server.library.contents import pack
+from neatrumble_server.library.library import Library
+from neatrumble_server.library.models import ParentRow, SaveRow
+from neatrumble_server.library.names import MAX_NOTE
+from neatrumble_server.library.records import SaveInfo
+from neatrumble_server.library.rescue import rescue
+from neatrumble_server.library.save_rows import Label
+from neatrumble_shared.errors import UserError
+
+# With the lesson that is under way, a crash loses less than a minute.
+INTERVAL_SECONDS = 20.0
+
+_log = logging.getLogger(__name__)
+
+
+class Checkpoints:
+    """A run takes one version of its name: each checkpoint, and at last the result, replaces the
+    one before. A checkpoint from which another save descends stays, and the run takes the next.
+    """
+
+    def __init__(
+        self,
+        library: Library,
+        name: str,
+        author: str = "",
+        note: str = "",
+        parents: Sequence[str] = (),
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._library, self._clock = library, clock
+        self._name, self._author, self._note, self._parents = name, author, note, parents
+        self._last: SaveInfo | None = None
+        self._due = -math.inf
+
+    def offer(self, bot: Bot, hours_done: float, hours_wanted: float) -> None:
+        """Save the bot if it is time to. A library that is out of reach does not end the run."""
+        if self._clock() < self._due:
+            return
+        progress = f"unfinished: {hours_done:.1f} of {hours_wanted:g} arena-hours"
+        try:
+            self._save(bot, "; ".join(filter(None, (progress, self._note)))[:MAX_NOTE])
+        except UserError as failure:
+            _log.warning("Training goes on, but is not saved for now: %s", failure)
+        self._due = self._clock() + INTERVAL_SECONDS
+
+    def finish(self, bot: Bot) -> SaveInfo:
+        try:
+            return self._save(bot, self._note)
+        except UserError as failure:
+            advice = rescue([bot], bot.rewards, f"training {self._name}")
+            raise UserError(f"could not save ({failure}); {advice}") from None
+
+    def _save(self, bot: Bot, note: str) -> SaveInfo:
+        packed = pack([bot])
+        label = Label(self._name, self._library.clock(), bot.rewards, self._author, note=note)
+        with self._library.database.writing() as session:
+            outdated = self._replaceable(session)
+            row = save_rows.add(session, label, packed, save_rows.known(session, self._parents))
+            if outdated:
+                version = outdated.version
+                save_rows.erase(session, outdated)
+                session.flush()
+                row.version = version
+            info = save_rows.info_of(session, row)
+        self._last = info
+        return info
+
+    def _replaceable(self, session: Session) -> SaveRow | None:
+        last = self._last
+        row = save_rows.look_up(session, last.ref) if last else None
+        if last is None or row is None or row.deleted:
+            return None
+        # After a restore, somebody else's save may have this number.
+        is_ours = (row.digest, row.created) == (last.digest, last.created)
+        has_children = session.scalar(select(exists().where(ParentRow.parent_id == row.id)))
+        return row if is_ours and not has_children else None

@@ -1,0 +1,74 @@
+"""Reading a file of bounded size, and writing one wholly or not at all."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from neatrumble_shared.errors import UserError
+
+
+@contextmanager
+def _reading(path: Path, mode: str, encoding: str | None = None) -> Iterator[IO[Any]]:
+    try:
+        with path.open(mode, encoding=encoding) as stream:
+            yield stream
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    with _reading(path, "rb") as stream:
+        data: bytes = stream.read(limit + 1)
+    if len(data) > limit:
+        raise UserError(f"{path} is larger than the limit of {limit / 2**20:g} MB")
+    return data
+
+
+def read_text(path: Path, limit: int) -> str:
+    with _reading(path, "r", "utf-8-sig") as stream:
+        text: str = stream.read(limit + 1)
+    if len(text) > limit:
+        raise UserError(f"{path} is longer than the limit of {limit:,} characters")
+    return text
+
+
+@contextmanager
+def scratch_for(path: Path) -> Iterator[Path]:
+    """A path with the same suffix and on the same disk as `path`, which is gone afterwards."""
+    try:
+        if path.exists() and not path.is_file():
+            raise UserError(f"cannot write {path}: it is a folder, pipe or device")
+        beside = Path(os.path.realpath(path)).parent
+        with tempfile.TemporaryDirectory(prefix=".neatrumble-", dir=beside) as folder:
+            yield Path(folder, f"part{path.suffix}")
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a scratch path that becomes `path` only once it is whole and on the disk.
+
+    A path that somebody typed goes through `outputs.Outputs` instead.
+    """
+    with scratch_for(path) as scratch:
+        yield scratch
+        with scratch.open("r+b") as stream:
+            os.fsync(stream.fileno())
+        target = scratch.replace(os.path.realpath(path))  # a link is followed, not replaced
+        with suppress(OSError):  # not every system can sync a folder
+            folder = os.open(target.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
