@@ -20,7 +20,7 @@ def describe(app):
         "screen": type(app.screen).__name__,
         "dialog": dialog and dialog.title,
         "trouble": dialog and dialog.trouble,
-        "focus": ui.bind_sensors,
+        "focus": ui.focus,
         "size": ui.surface.get_size(),
         "keys": [app.bindings.label(way) for way in ("up", "left", "down", "right")],
         "targets": {name: list(ui.place(rect)) for name, rect in ui.targets.items()},
