@@ -1,33 +1,78 @@
-"""Kill a server at random moments, and check what each restart has kept.
+"""Kill a server of trained bots at random moments, and check what each restart has kept.
 
-python -m benchmarks.crashes --kills 100
+python -m benchmarks.crashes --kills 300
 """
 
 import argparse
 import json
 import random
 import subprocess
+import sys
 import tempfile
-import threading
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from neatrumble_server.bots.stored import digest_of
+from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.library import Library
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
-from tests.support.servers import SERVER, Server, ask
+from tests.support.servers import SERVER, Server, ask, until
 
-SETTINGS = "[practice]\nshare = 0.1\nworkers = 1\nlesson_arena_hours = 0.25\nladder = false\n"
+# A practice worker takes longer to start than most runs last, so only the long runs have one.
+SETTINGS = """kept_autosaves = 2000
+[practice]
+share = 0
+workers = 1
+lesson_arena_hours = 0.25
+ladder = false
+"""
+_MOST_ANSWERS = 4  # before a kill; counted, so that a slow machine tests as much as a quick one
+_REQUEST_SECONDS = 0.6
 
 
-def _keep_saving(link, confirmed):
-    with suppress(UserError):
+class Clients:
+    """One saves and another replaces the bots, without pause, noting what the server confirms."""
+
+    def __init__(self, luck):
+        self.digests = {}  # of the confirmed saves, by ref
+        self.kept = []  # autosaves that were promised to hold replaced bots
+        self.done, self.killed = Counter(), False
+        self._luck = luck
+
+    def work(self, step, link):
+        """Return what was under way at the kill."""
         while True:
-            confirmed.append(ask(link, requests.Save("crash test")))
+            for kind, request in step():
+                try:
+                    answer = ask(link, request)
+                except UserError:
+                    if self.killed:
+                        return kind
+                    raise
+                self.done[kind] += 1
+                if kind == "save":
+                    self.digests[answer.ref] = answer.digest
+                elif "what it replaced is in" in answer.text:
+                    self.kept.append(answer.text.rpartition(" ")[2])
+
+    def save(self):
+        yield "save", requests.Save("crash test")
+
+    def replace(self):
+        luck = self._luck
+        yield "steer", requests.Steer({"speed": luck.uniform(-1, 1)})
+        if luck.random() < 0.4:
+            yield "rollback", requests.RollBack(0)
+            return
+        yield "load", requests.Load(luck.choice(["starter", "auto:main", *list(self.digests)[-3:]]))
+        if luck.random() < 0.3:
+            yield "undo", requests.Undo()
 
 
 def _kill_while_starting(server, seconds):
@@ -41,60 +86,100 @@ def _kill_while_starting(server, seconds):
     process.wait()
 
 
-def crash_test(folder, kills, *, bots=10, seed=0, db=None, settings=SETTINGS, longest=70.0):
-    """Half of the kills fall among saves, a tenth in a start, and a tenth after a long run."""
-    luck, confirmed, losses, in_saves = random.Random(seed), [], [], 0
-    with Server(
-        folder, "--bots", str(bots), "--seed", str(seed), db=db, settings=settings
-    ) as server:
-        starting = 3.0
-        for kill in range(kills):
-            if kill % 10 == 9:
-                server.stop()
-                _kill_while_starting(server, luck.uniform(0.3, 1) * starting)
-                server.start()
-                continue
-            link, seen = server.admin(), []
-            ask(link, requests.SetPace(16))
-            saver = threading.Thread(target=_keep_saving, args=(server.admin(), confirmed))
-            end = time.time() + luck.uniform(0, longest if kill % 10 == 5 else min(longest, 2.5))
-            if kill % 2 == 0:
-                saver.start()
-            while not (seen and confirmed) or time.time() < end:
-                births = sum(bot.births for bot in ask(link, requests.GetStatus()).bots)
-                seen.append((time.time(), births))
-                time.sleep(min(0.25, max(end - time.time(), 0)))
-            in_saves += saver.is_alive()
+def _kill_while_busy(server, clients, luck):
+    def answered():
+        return clients.done.total() - clients.done["steer"]
+
+    def is_time():
+        return answered() >= wanted and clients.digests and clients.kept
+
+    ask(server.admin(), requests.SetPace(4))
+    clients.killed, wanted = False, answered() + luck.randint(0, _MOST_ANSWERS)
+    with ThreadPoolExecutor(2) as pool:
+        steps = (clients.save, clients.replace)
+        jobs = [pool.submit(clients.work, step, server.admin()) for step in steps]
+        try:
+            until(lambda: is_time() or any(job.done() for job in jobs))
+            time.sleep(luck.uniform(0, _REQUEST_SECONDS))
+        finally:
+            clients.killed = True
             server.kill()
             killed = time.time()
             server.dismiss()
-            server.start()
-            starting = time.time() - killed
-            resumed = ask(server.admin(), requests.Browse(autosaves=True)).saves[0]
-            story = [
-                e for e in ask(server.admin(), requests.ReadLog()).entries if e.action == "start"
-            ]
-            assert "resumed" in story[-1].text and len(resumed.bots) == bots
-            kept = sum(bot.births for bot in resumed.bots)
-            losses.append(killed - min((when for when, n in seen if n > kept), default=killed))
-        assert "Traceback" not in server.log, server.log
+    return killed, [job.result() for job in jobs]
+
+
+def _ask_for_rollback(server):
+    """As `library rollback` does. Left until after the kill, it would recover the database."""
     with Library(server.db) as library:
-        lost = [
-            save.ref for save in confirmed if digest_of(library.load(save.ref).bots) != save.digest
-        ]
+        series = Autosaves(library, "main")
+        return series.roll_back(series.history()[0].version).ref
+
+
+def _unloadable(db, clients):
+    """Of the confirmed saves, the promised autosaves, and whatever other autosaves there are."""
+
+    def loads(ref):
+        try:
+            info, bots = library.load(ref)
+        except UserError:
+            return False
+        return digest_of(bots) == clients.digests.get(ref, info.digest)
+
+    with Library(db) as library:
+        autosaves = [info.ref for info in library.saves("auto:main")]
+        return [ref for ref in {*clients.digests, *clients.kept, *autosaves} if not loads(ref)]
+
+
+def crash_test(folder, kills, *, bots=10, seed=0, db=None, settings=SETTINGS, longest=70.0):
+    """One kill in ten falls in a start, one in fifty after a long run, the rest among requests."""
+    luck, clients = random.Random(seed), Clients(random.Random(seed + 1))
+    moments, ages, made, starting = Counter(), [], 0, 3.0
+    options = ("--bots", str(bots), "--seed", str(seed), "--from", "starter")
+    with Server(folder, *options, db=db, settings=settings) as server:
+        while made < kills:
+            rollback = _ask_for_rollback(server) if made % 5 == 3 else None
+            if made % 50 == 5:
+                ask(server.admin(), requests.SetPractice(0.1))
+                time.sleep(luck.uniform(0, longest))
+                server.kill()
+                killed, under_way = time.time(), ["long run"]
+                server.dismiss()
+            else:
+                killed, under_way = _kill_while_busy(server, clients, luck)
+            made += 1
+            if made % 10 == 4 and made < kills:
+                _kill_while_starting(server, luck.uniform(0.5, 1) * starting)
+                made, under_way = made + 1, [*under_way, "start"]
+            moments.update(under_way)
+            logged, began = len(server.log), time.time()
+            server.start()
+            starting, told = time.time() - began, server.log[logged:]
+            assert "resumed" in told and "Passing over" not in told, told
+            history = ask(server.admin(), requests.Browse(autosaves=True)).saves
+            assert len(history[0].bots) == bots
+            if rollback:
+                assert any(save.note == f"rolled back to {rollback}" for save in history), told
+                clients.done["library rollback"] += 1
+            ages.append(killed - max(save.time for save in history if save.time < killed))
+            print(f"{made} of {kills} kills", end="\r", file=sys.stderr)
+        assert "Traceback" not in server.log, server.log
     return {
-        "kills": kills,
-        "during_a_save": in_saves,
-        "confirmed_saves": len(confirmed),
-        "lost_saves": lost,
-        "most_seconds_of_evolution_lost": round(max(losses), 1),
+        "kills": made,
+        "under_way_at_a_kill": dict(moments),
+        "confirmed": dict(clients.done),
+        "promised_autosaves": len(clients.kept),
+        "lost_saves": _unloadable(server.db, clients),
+        "most_seconds_since_an_autosave": round(max(ages), 1),
     }
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--kills", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--db", help="an empty database; by default a new SQLite file")
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(crash_test(Path(scratch), **vars(parser.parse_args())), indent=2))
+        outcome = crash_test(Path(scratch), **vars(parser.parse_args()))
+    print(json.dumps(outcome, indent=2))
+    sys.exit(bool(outcome["lost_saves"]))

@@ -71,6 +71,7 @@ def solo(
     outer = context.find_root().params
     given = {"--from": origin, "--bots": bots}
     options = [f"{option}={value}" for option, value in given.items() if value is not None]
+    options += ["--afresh"] * (origin is not None)
     discovery = not (no_discovery or outer["no_discovery"])
     Launch(name, db or outer["db"], discovery, quit_after, screenshot).solo(options, hero)
 

@@ -151,7 +151,7 @@ def test_save_is_branched_downloaded_uploaded_and_hand_picked(hands, enter, tmp_
 
 def test_player_chooses_a_level_and_sees_how_much_it_has_practised(hands, enter):
     game = enter()
-    hands.click("Arena", "Easy")
+    hands.click("Arena", "Easy", "Load!")
     hands.until(lambda: any("starter-easy" in line.text for line in game.session.lines))
     hands.until(lambda: game.session.link.pulse and game.session.link.pulse.practised > 0)
     hands.click("Train")

@@ -101,7 +101,7 @@ def test_two_people_host_join_fly_steer_inspect_design_save_mix_and_load(tmp_pat
         bob.click("Mix!")
         bob.until(lambda seen: "relative:mixed@1" in seen["targets"])
         assert {"relative:first@1", "relative:second@1"} <= set(bob.until(lambda s: s["targets"]))
-        bob.click("Load")
+        bob.click("Load", "Load!")
         ann.until(lambda seen: any(w == "Bob" and "loaded mixed@1" in t for w, t in seen["lines"]))
 
         final = status()

@@ -62,9 +62,18 @@ def saves(
     as_json: Json = False,
 ) -> None:
     """List a server's saves."""
-    found = ask(address, code, None, requests.Browse(autosaves)).saves
-    rows = [(s.ref, moment(s.time), s.author, len(s.bots), _rating(s), s.note) for s in found]
+    with console(address, code, None) as link:
+        listing = link.request(requests.Browse(autosaves)).result()
+        while listing.more_after:
+            page = link.request(requests.Browse(autosaves, listing.more_after)).result()
+            listing = listing.followed_by(page)
+    found = listing.saves
+    rows = [(s.ref, moment(s.time), s.author, len(s.bots), _rating(s), _note(s)) for s in found]
     show(found, table([("Save", "Time", "Author", "Bots", "Rating", "Note"), *rows]), as_json)
+
+
+def _note(info: SaveInfo) -> str:
+    return f"(kept) {info.note}".strip() if info.kept else info.note
 
 
 def _rating(info: SaveInfo) -> str | None:

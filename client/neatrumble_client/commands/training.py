@@ -79,7 +79,7 @@ def steer(
 
 
 def undo(address: Address, code: Code = "", name: Name = None, as_json: Json = False) -> None:
-    """Take back the last move of the sliders."""
+    """Take back the last load or move of the sliders."""
     order(address, code, name, requests.Undo(), as_json)
 
 

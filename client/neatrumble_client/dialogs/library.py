@@ -8,6 +8,7 @@ from pygame import FRect
 
 from neatrumble_client import transfers
 from neatrumble_client.dialogs.lineage import draw_lineage
+from neatrumble_client.dialogs.loading import LoadConfirmation
 from neatrumble_client.dialogs.mixer import Mixer
 from neatrumble_client.dialogs.prompts import Confirmation, Naming
 from neatrumble_client.dialogs.shelf import byline, draw_shelf
@@ -64,13 +65,22 @@ class LibraryDialog(Dialog):
             self._choose(picked)
 
     def _refresh(self) -> None:
+        autosaves = self._order == "Autosaves"
+
         def take(listing: Saves) -> None:
+            self._age = 0.0
+            if autosaves != (self._order == "Autosaves"):
+                return
+            if listing.more_after:
+                rest = requests.Browse(autosaves, listing.more_after)
+                self._errands.ask(rest, lambda page: take(listing.followed_by(page)), self.refuse)
+                return
             self._listing, self.trouble = listing, ""
             if self._chosen is None and listing.saves:
                 self._choose(listing.saves[0])
 
         self._age = 0.0
-        self._errands.ask(requests.Browse(self._order == "Autosaves"), take, self.refuse)
+        self._errands.ask(requests.Browse(autosaves), take, self.refuse)
 
     def _choose(self, save: SaveInfo) -> None:
         def take(family: Saves) -> None:
@@ -138,7 +148,7 @@ class LibraryDialog(Dialog):
         if ui.button("Download…", download, tip="Take it home as a file"):
             name, chosen = f"{save.name}-{save.version}{SUFFIX}", partial(self._download, save)
             self.child = FileDialog(f"Download {save.ref}", SUFFIX, chosen, name)
-        deletable = self._session.admin and not (save.builtin or save.autosave)
+        deletable = self._session.admin and not save.builtin and (save.kept or not save.autosave)
         if ui.button("Delete…", delete, enabled=deletable):
             question = f"{save.ref} will be gone from the library for good."
             self.child = Confirmation(
@@ -147,7 +157,8 @@ class LibraryDialog(Dialog):
         load, add = split(rows.take(34), 1, 1)
         label, tip = f"Load into {self._bot or 'all live bots'}", "What it replaces is saved first"
         if ui.button(label, load, name="Load", primary=True, enabled=enabled, tip=tip):
-            errands.ask(requests.Load(save.ref, self._bot), self._loaded)
+            order = requests.Load(save.ref, self._bot)
+            self.child = LoadConfirmation(self._session, order, save.ref, self._loaded)
         if ui.button("Add as one more bot", add, enabled=enabled):
             errands.ask(requests.AddBot(save=save.ref), lambda _: self.close())
 

@@ -16,7 +16,8 @@ _SCALE_WIDTH = 150
 def byline(save: SaveInfo) -> str:
     if save.builtin:
         return "comes with neatrumble"
-    return f"{save.author} · {time.strftime('%d %b %Y, %H:%M', time.localtime(save.time))}"
+    who = "kept until deleted" if save.kept else "autosave" if save.autosave else save.author
+    return f"{who} · {time.strftime('%d %b %Y, %H:%M', time.localtime(save.time))}"
 
 
 def draw_shelf(

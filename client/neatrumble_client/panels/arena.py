@@ -7,6 +7,7 @@ from pygame import FRect
 from neatrumble_client.app import App
 from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.dialogs.add_bot import AddBotDialog
+from neatrumble_client.dialogs.loading import LoadConfirmation
 from neatrumble_client.dialogs.prompts import Confirmation, Prompt
 from neatrumble_client.levels import LEVELS, levels_among
 from neatrumble_client.panels.hosting import HostControls
@@ -81,7 +82,8 @@ class ArenaPanel:
             for level, cell in zip(self._levels, cells, strict=True):
                 tip = f"Load {level.name}. The present bots are saved first."
                 if ui.button(LEVELS[level.name], cell, enabled=enabled, tip=tip):
-                    session.errands.ask(requests.Load(level.ref))
+                    label = f"The {LEVELS[level.name]} level"
+                    self._app.dialog = LoadConfirmation(session, requests.Load(level.ref), label)
         ships = [*session.cast.bots.values(), *session.cast.partners]
         ui.heading(f"{len(session.cast.bots)} bots", rows.take(18, 2))
         with ui.scrolling("bots", rows.rest(spare=94), len(ships) * _ROW) as listed:

@@ -76,7 +76,7 @@ class TrainingPanel:
         scope, adopt, undo = split(row, 3.3, 1.15, 1)
         self.bot = ui.cycler("Bot", scope, options, self.bot if self.bot in options else None)
         adoption_button(ui, adopt, session, self.bot)
-        tip = "Take back the last move of the sliders"
+        tip = "Take back the last load or move of the sliders"
         if ui.button("Undo", undo, enabled=session.sliders.undoable, tip=tip):
             session.errands.ask(Undo())
 

@@ -71,7 +71,7 @@ class NewGameScreen(Screen):
             ui.text("How many", label.midleft)
             self._bots = ui.stepper("Bots", stepper, self._bots, 1, _MOST_BOTS)
             ui.text(
-                "Your earlier bots stay among the library’s autosaves.",
+                "Bots that have learned are kept in the library until deleted.",
                 note.midleft,
                 13,
                 theme.MUTED,
@@ -91,5 +91,5 @@ class NewGameScreen(Screen):
         options = list(self._options)
         if self._mode == "free" and self._origin != _RESUME:
             origin = self._machine if self._origin == _MACHINE else self._origin
-            options += ["--from", str(origin), "--bots", str(self._bots)]
+            options += ["--afresh", "--from", str(origin), "--bots", str(self._bots)]
         app.show(Starting(app, self._lan, options, back, hero=self._mode == "hero"))

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -41,7 +42,8 @@ _LIKENESS = Mutation(
 def _cautious(breeding: Breeding) -> Breeding:
     """Lessons can afford wild children. One that flies among people must do as the sliders say."""
     mutation = breeding.mutation
-    least, most = mutation.least_nudge / 16, mutation.most_nudge / 8
+    tiny = sys.float_info.min  # mutation takes their logarithms, so neither may round to 0
+    least, most = max(mutation.least_nudge / 16, tiny), max(mutation.most_nudge / 8, tiny)
     mutation = structs.replace(mutation, least_nudge=least, most_nudge=most)
     parents = breeding.parents / 3
     return structs.replace(breeding, pressure=20.0, parents=parents, mates=1, mutation=mutation)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _FROM_HELP = (
     "Start a new game from a save, a level (starter-easy, starter-medium, starter), "
-    "a state machine's .toml file, or `blank`."
+    "a state machine's .toml file, or `blank`. A game that began from the same goes on."
 )
 
 
@@ -56,6 +56,9 @@ def run(
         str | None, Option(envvar="NEATRUMBLE_ADMIN_CODE", help="Default: the last, or random.")
     ] = None,
     source: Annotated[str | None, Option("--from", metavar="SAVE", help=_FROM_HELP)] = None,
+    afresh: Annotated[
+        bool, Option("--afresh", help="Start a new game in any case. Bots with work are kept.")
+    ] = False,
     mode: Annotated[str | None, Option(help="`free` (for all) or `hero` (and swarm).")] = None,
     certificate: Annotated[
         str | None, Option(metavar="FILE", help="PEM file. Default: one that the server makes.")
@@ -96,10 +99,12 @@ def run(
     logging.getLogger("neatrumble_server").setLevel(logging.INFO)
     # Each port scan and half-open connection would otherwise leave a traceback.
     logging.getLogger("websockets").setLevel(logging.CRITICAL)
-    asyncio.run(_host(settings, source is not None, attached, as_json))
+    asyncio.run(_host(settings, afresh, source is not None, attached, as_json))
 
 
-async def _host(settings: "Settings", afresh: bool, attached: bool, as_json: bool) -> None:
+async def _host(
+    settings: "Settings", afresh: bool, source_given: bool, attached: bool, as_json: bool
+) -> None:
     from neatrumble_server.host.server import run_server
 
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
@@ -128,7 +133,9 @@ async def _host(settings: "Settings", afresh: bool, attached: bool, as_json: boo
 
     if attached:
         threading.Thread(target=follow_parent, daemon=True).start()
-    await run_server(settings, stop, ready, afresh=afresh, or_any_port=attached)
+    await run_server(
+        settings, stop, ready, afresh=afresh, source_given=source_given, or_any_port=attached
+    )
 
 
 def _invitation(listening: "Listening") -> str:

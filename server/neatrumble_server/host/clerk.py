@@ -1,5 +1,6 @@
 """The game's way to the library: errands, which another process runs."""
 
+import asyncio
 import logging
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
@@ -21,6 +22,7 @@ _log = logging.getLogger(__name__)
 # Below the game, but above practice: somebody may be waiting for the answer.
 _NICENESS = 5
 _ERRAND_SECONDS = 120.0
+_CLOSING_SECONDS = 20.0
 
 
 class Clerk:
@@ -48,4 +50,11 @@ class Clerk:
             raise Unavailable(f"the library's process was lost ({loss}); try again") from None
 
     async def close(self) -> None:
-        await self._worker.stop()
+        try:
+            if self._worker.started:
+                async with asyncio.timeout(_CLOSING_SECONDS):
+                    await self._worker.call(office.leave)
+        except (WorkerLost, TimeoutError):
+            _log.warning("The library was not closed; whatever opens it next will tidy it up")
+        finally:
+            await self._worker.stop()

@@ -2,30 +2,24 @@
 
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.from_machine import arena_examples
-from neatrumble_server.host.office import Office
+from neatrumble_server.host.office import Author, Office
+from neatrumble_server.host.records import Loaded
 from neatrumble_server.library import mixing
 from neatrumble_server.library.database import Unavailable
 from neatrumble_server.library.names import AUTO, BUILT_IN
-from neatrumble_server.library.records import Save, SaveInfo
+from neatrumble_server.library.records import SaveInfo
 from neatrumble_server.training import ladder
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests, results
 from neatrumble_shared.wire.results import Mode
 from neatrumble_shared.wire.text import plain_line
 
-_LISTED = 500
-
-
-class Author(NamedTuple):
-    name: str
-    id: str
-    admin: bool
+_PAGE = 500  # saves, which fit in one message whatever they hold
 
 
 def _told(info: SaveInfo) -> results.SaveInfo:
@@ -43,6 +37,7 @@ def _told(info: SaveInfo) -> results.SaveInfo:
         bots=[results.SavedBot(plain_line(b.name), b.modules, b.births) for b in info.bots],
         builtin=info.builtin,
         autosave=info.name.startswith(AUTO),
+        kept=info.kept,
         deleted=info.deleted,
         rating=info.rating.mu if info.rating else None,
         uncertainty=info.rating.sigma if info.rating else None,
@@ -79,29 +74,28 @@ def save(
     return _told(info)
 
 
-def load(office: Office, ref: str) -> Save:
-    return office.library.load(office.allowed(ref))
-
-
-def load_older(office: Office, mode: Mode, seconds: float) -> Save:
+def load_older(office: Office, mode: Mode, seconds: float) -> Loaded:
     history, now = office.autosaves[mode].history(), time.time()
     for info in history:
         if now - info.created >= seconds:
-            return office.library.load(info.ref)
+            return office.load(info.ref)
     oldest = (
         f"; the oldest is {(now - history[-1].created) / 60:.0f} minutes old" if history else ""
     )
     raise UserError(f"no autosave is that old{oldest}")
 
 
-def browse(office: Office, mode: Mode, autosaves: bool) -> results.Saves:
+def browse(office: Office, mode: Mode, autosaves: bool, after: str | None = None) -> results.Saves:
     library = office.library
     if autosaves:
         return results.Saves([_told(info) for info in office.autosaves[mode].history()])
-    infos = {info.ref: info for info in library.saves(limit=_LISTED)}
-    infos |= {info.ref: info for info in map(library.info, filter(library.has, BUILT_IN))}
+    page = library.saves(limit=_PAGE + 1, after=after)
+    last = page[_PAGE - 1].ref if len(page) > _PAGE else None
+    infos = {info.ref: info for info in page[:_PAGE]}
+    if after is None:  # the window offers the levels from the first page alone
+        infos |= {info.ref: info for info in map(library.info, filter(library.has, BUILT_IN))}
     anchors = [results.Anchor(name, *points) for name, points in ladder.ANCHORS.items()]
-    return results.Saves([_told(info) for info in infos.values()], anchors)
+    return results.Saves([_told(info) for info in infos.values()], anchors, last)
 
 
 def lineage(office: Office, ref: str) -> results.Saves:
@@ -110,7 +104,7 @@ def lineage(office: Office, ref: str) -> results.Saves:
 
 
 def members(office: Office, order: requests.ListMembers) -> results.Members:
-    bot = load(office, f"{order.save}/{order.bot}" if order.bot else order.save).bots[0]
+    bot = office.load(f"{order.save}/{order.bot}" if order.bot else order.save).bots[0]
     found = msgspec.convert(mixing.members(bot), list[results.Member], from_attributes=True)
     return results.Members(found)
 

@@ -9,15 +9,18 @@ import time
 from collections.abc import Sequence
 from itertools import cycle
 
+from msgspec.structs import replace
+
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.factory import clone_bot
 from neatrumble_server.host import founding
 from neatrumble_server.host.game import Resident
 from neatrumble_server.host.hall import Hall
-from neatrumble_server.host.office import Autosaved, Office
-from neatrumble_server.host.records import BotNotes, Lineup
-from neatrumble_server.library.names import AUTO
-from neatrumble_server.library.records import Save
+from neatrumble_server.host.office import Author, LiveBots, Office
+from neatrumble_server.host.records import BotNotes, Lineup, Loaded
+from neatrumble_server.host.steering import Replacement
+from neatrumble_server.library.provenance import Checkpoint
+from neatrumble_server.library.records import SaveInfo
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.results import Mode
 
@@ -30,15 +33,49 @@ def parents_of(residents: Sequence[Resident]) -> list[str]:
     return sorted({r.notes.origin for r in residents if r.notes.origin})
 
 
-async def autosave(hall: Hall, note: str = "") -> Autosaved | None:
+def _live_bots(hall: Hall) -> LiveBots:
     game = hall.game
-    if not game.residents:
-        return None
-    bots, parents = [resident.bot for resident in game.residents], parents_of(game.residents)
-    saved = await hall.clerk.do(Office.autosave, game.mode, bots, dict(game.rewards), parents, note)
+    bots = [resident.bot for resident in game.residents]
+    provenance = {resident.name: resident.notes.provenance for resident in game.residents}
+    return LiveBots(game.mode, bots, dict(game.rewards), provenance)
+
+
+def _count_autosave(hall: Hall) -> None:
     hall.metrics.autosaves.inc()
     hall.metrics.last_autosave.set_to_current_time()
+
+
+async def autosave(hall: Hall, note: str = "") -> SaveInfo | None:
+    if not hall.game.residents:
+        return None
+    saved = await hall.clerk.do(Office.autosave, _live_bots(hall), note, None)
+    _count_autosave(hall)
     return saved
+
+
+async def set_aside(
+    hall: Hall, leaving: Sequence[Resident], author: Author, note: str
+) -> SaveInfo | None:
+    """Save bots that are about to leave. Refused if they hold work and there is no room for it."""
+    if not leaving:
+        return None
+    names, note = [resident.name for resident in leaving], f"before {author.name} {note}"
+    checkpoints = checkpoints_of(hall.game.residents)
+    saved = await hall.clerk.do(Office.set_aside, _live_bots(hall), names, author, note)
+    _count_autosave(hall)
+    if saved.kept:
+        mark_saved(checkpoints, saved.ref)
+    return saved
+
+
+def checkpoints_of(residents: Sequence[Resident]) -> dict[Resident, Checkpoint]:
+    """Taken before a save, since the bots go on learning while it is written."""
+    return {resident: Checkpoint.of(resident.bot) for resident in residents}
+
+
+def mark_saved(checkpoints: dict[Resident, Checkpoint], ref: str) -> None:
+    for resident, checkpoint in checkpoints.items():
+        resident.notes.checkpoint = replace(checkpoint, ref=ref)
 
 
 async def keep_saving(hall: Hall) -> None:
@@ -62,10 +99,18 @@ async def keep_saving(hall: Hall) -> None:
 
 async def _autosave_and_obey(hall: Hall) -> None:
     async with hall.lineup_lock:
-        saved = await autosave(hall)
-        if saved and saved.rollback:
-            await load_all(hall, saved.rollback, hall.game.residents)
-            hall.announce("", "rollback", saved.rollback.info.note)
+        game = hall.game
+        await autosave(hall)
+        if (ref := await hall.clerk.do(Office.pending_rollback, game.mode)) is None:
+            return
+        seats = len(game.residents) + game.free_seats
+        outcome = await hall.clerk.do(Office.take_rollback, game.mode, ref, seats)
+        if isinstance(outcome, str):
+            hall.announce("", "rollback", outcome)
+            return
+        await load_all(hall, outcome, game.residents)
+        hall.steering.moves.clear()
+        hall.announce("", "rollback", outcome.info.note)
 
 
 def _tell(hall: Hall, trouble: str | None) -> None:
@@ -82,15 +127,15 @@ def dismiss(hall: Hall, resident: Resident) -> None:
     hall.steering.forget(resident)
 
 
-async def load_one(hall: Hall, save: Save, resident: Resident, bot: Bot) -> None:
+async def load_one(hall: Hall, save: Loaded, resident: Resident, bot: Bot) -> None:
     await hall.slack.turn()
     clone = clone_bot(bot, resident.name, hall.game.seed())
-    hall.game.replace_bot(resident, clone, _notes(save, resident))
+    hall.game.replace_bot(resident, clone, save.notes_for(bot))
     hall.steering.forget(resident)
     hall.game_changed()
 
 
-async def load_all(hall: Hall, save: Save, targets: Sequence[Resident]) -> None:
+async def load_all(hall: Hall, save: Loaded, targets: Sequence[Resident]) -> None:
     """A saved game takes the targets' place as it was. Other saves are copied into each."""
     game, targets = hall.game, list(targets)
     if game.mode == "free" and founding.is_lineup(save):
@@ -100,11 +145,11 @@ async def load_all(hall: Hall, save: Save, targets: Sequence[Resident]) -> None:
         for resident, bot in zip(targets, cycle(save.bots)):
             await load_one(hall, save, resident, namesakes.get(resident.name, bot))
     game.rewards, game.setup.movers = dict(save.info.rewards), {}
-    hall.steering.moves.clear()
+    hall.steering.forget_slider_moves()
     hall.game_changed()
 
 
-async def _swap(hall: Hall, save: Save, targets: list[Resident]) -> None:
+async def _swap(hall: Hall, save: Loaded, targets: list[Resident]) -> None:
     game, lobby = hall.game, hall.lobby
     leaving = {resident.name: resident for resident in targets}
     staying = {resident.name for resident in game.residents} - leaving.keys()
@@ -116,16 +161,36 @@ async def _swap(hall: Hall, save: Save, targets: list[Resident]) -> None:
             dismiss(hall, resident)
         for bot in bots:
             await hall.slack.turn()
-            game.add_bot(bot, _notes(save, leaving.get(bot.name)), lobby.names())
+            notes = save.notes_for(bot)
+            notes.owner = leaving[bot.name].notes.owner if bot.name in leaving else None
+            game.add_bot(bot, notes, lobby.names())
 
 
-def _notes(save: Save, before: Resident | None) -> BotNotes:
-    notes = founding.notes_for(save.info)
-    if before:
-        notes.owner = before.notes.owner
-        if save.info.name.startswith(AUTO):
-            notes.rest = before.notes.rest
-    return notes
+async def put_back(hall: Hall, load: Replacement, save: Loaded, targets: list[Resident]) -> None:
+    """Undo a load: the bots that it replaced take the place of the targets, which it brought."""
+    game, present = hall.game, {resident.name: resident for resident in hall.game.residents}
+    bots = [bot for bot in save.bots if bot.name in load.left]
+    extra = [resident for resident in targets if resident.name not in load.left]
+    missing = [bot for bot in bots if bot.name not in present]
+    game.require_seats(len(missing) - len(extra))
+    with game.changing(len(missing)):
+        for resident in extra:
+            await hall.slack.turn()
+            dismiss(hall, resident)
+        for bot in bots:
+            await hall.slack.turn()
+            notes, before = save.notes_for(bot), load.left[bot.name]
+            notes.movers = before.movers
+            if bot.name not in present:
+                if before.owner and before.owner.id not in hall.register.bans:
+                    notes.owner = before.owner
+                game.add_bot(bot, notes, hall.lobby.names())
+            elif (resident := present[bot.name]) in targets:
+                game.replace_bot(resident, bot, notes)
+                hall.steering.forget(resident)
+    if load.movers is not None:
+        game.rewards, game.setup.movers = dict(save.info.rewards), load.movers
+    hall.game_changed()
 
 
 async def install(hall: Hall, mode: Mode, lineup: Lineup) -> None:
@@ -155,3 +220,5 @@ async def install(hall: Hall, mode: Mode, lineup: Lineup) -> None:
     hall.register.house.mode = mode
     hall.register.house_changed()
     hall.game_changed()
+    for remark in lineup.remarks:
+        hall.announce("", "resume", remark)

@@ -1,10 +1,12 @@
 """What a server stores besides its bots. A field that is added later needs a default."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.library.provenance import Provenance
+from neatrumble_server.library.records import SaveInfo
 from neatrumble_shared.wire.results import Entry, Mode
 
 
@@ -14,9 +16,7 @@ class House(Struct):
     locked: bool = False
     practice: float = 1.0
     mode: Mode = "free"
-    running: bool = False  # still True at a start means that the last run crashed
-    asked_source: str | None = None  # what the last run was started with
-    asked_bots: int | None = None
+    asked_bots: int | None = None  # what the last free-for-all was started with
 
 
 class Known(Struct, frozen=True):
@@ -31,11 +31,26 @@ class Owner(Struct, frozen=True):
     name: str
 
 
-class BotNotes(Struct):
-    origin: str | None = None  # the save that it was loaded from or last saved as
+class BotNotes(Provenance):
     owner: Owner | None = None
-    movers: dict[str, str] = {}  # of the sliders that were moved for this bot alone
-    rest: float = 0.0  # seconds between lessons, for the bots of an easy level
+    movers: dict[str, str] = field(default_factory=dict)  # of sliders moved for this bot alone
+
+    @classmethod
+    def of(cls, provenance: Provenance) -> Self:
+        return cls(provenance.origin, provenance.rest, provenance.checkpoint)
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance(self.origin, self.rest, self.checkpoint)
+
+
+class Configured(Struct):
+    """The settings that a game has taken in, so that a restart can tell which were edited."""
+
+    partners: list[str] = []
+    rewards: dict[str, float] = {}
+    recipe: dict[str, Any] = {}
+    swarm: int = 0
 
 
 class Setup(Struct):
@@ -48,6 +63,7 @@ class Setup(Struct):
     partners: list[str] = []
     beacon: tuple[float, float] | None = None
     empty: bool = False  # every bot was removed, so the last autosave is not to be resumed
+    configured: Configured | None = None  # None in a game stored by release 0.1.0
 
 
 class Lineup(NamedTuple):
@@ -57,6 +73,16 @@ class Lineup(NamedTuple):
     rewards: dict[str, float]
     setup: Setup
     story: str  # where they came from
+    remarks: tuple[str, ...] = ()  # for the log: what else was done, or asked for and not done
+
+
+class Loaded(NamedTuple):
+    info: SaveInfo
+    bots: list[Bot]
+    provenance: dict[str, Provenance]  # by the bot's name
+
+    def notes_for(self, bot: Bot) -> BotNotes:
+        return BotNotes.of(self.provenance[bot.name])
 
 
 class Memory(NamedTuple):

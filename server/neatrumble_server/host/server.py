@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, cast
 
 from websockets.asyncio.server import serve
 
-from neatrumble_server.host import founding, keeping, network
+from neatrumble_server.host import keeping, network, resuming
 from neatrumble_server.host.certificate import Certificate, load_certificate
 from neatrumble_server.host.clerk import Clerk
 from neatrumble_server.host.coach import Coach
@@ -60,31 +60,30 @@ async def run_server(
     ready: Callable[[Listening], None],
     *,
     afresh: bool = False,
+    source_given: bool = False,
     or_any_port: bool = False,
 ) -> None:
-    """Serve until `stop` is set. `afresh` starts from `settings.source` in place of resuming."""
+    """Serve until `stop` is set. `resuming.begin` says when a new game replaces the last."""
     certificate, slack = load_certificate(settings), Slack()
     clerk = Clerk(settings, slack)
     with network.bind(settings.host, settings.port, or_any_port=or_any_port) as listener:
         try:
-            hall = await open_hall(settings, clerk, slack, afresh=afresh)
+            hall = await open_hall(settings, clerk, slack, afresh=afresh, source_given=source_given)
             await serve_hall(hall, listener, certificate, stop, ready)
         finally:
             await clerk.close()
 
 
-async def open_hall(settings: Settings, clerk: Clerk, slack: Slack, *, afresh: bool) -> Hall:
+async def open_hall(
+    settings: Settings, clerk: Clerk, slack: Slack, *, afresh: bool, source_given: bool = False
+) -> Hall:
     register = Register(await clerk.open(), clerk)
     register.set_codes(settings.code, settings.admin_code)
     house = register.house
-    # The same command again after a crash is a supervisor's restart, and must lose nothing.
-    afresh &= not (house.running and house.asked_source == settings.source)
-    recount = settings.bots != house.asked_bots
-    mode = settings.mode or ("free" if afresh else house.mode)
     seed = secrets.randbits(48) if settings.seed is None else settings.seed
     _log.info("Getting the arena ready; the first time, compiling it takes up to a minute")
-    lineup, _ = await asyncio.gather(
-        clerk.do(founding.begin, mode, afresh, recount, seed), asyncio.to_thread(warm_up)
+    (mode, lineup), _ = await asyncio.gather(
+        clerk.do(resuming.begin, house, afresh, source_given, seed), asyncio.to_thread(warm_up)
     )
     ships = len(lineup.bots) + len(lineup.setup.partners)
     if ships > settings.capacity:
@@ -98,8 +97,8 @@ async def open_hall(settings: Settings, clerk: Clerk, slack: Slack, *, afresh: b
     )
     await keeping.install(hall, mode, lineup)
     await keeping.autosave(hall)
-    house.running, house.asked_bots = True, settings.bots
-    house.asked_source = settings.source
+    if mode == "free":
+        house.asked_bots = settings.bots
     if settings.practice.share is not None:
         house.practice = settings.practice.share
     hall.announce("", "start", f"{clerk.name} {lineup.story}")
@@ -155,7 +154,7 @@ async def serve_hall(
         server.close(close_connections=False)
         await _wind_down(hall, door, tasks)
         try:
-            await _save_last(hall, clean=stop.is_set())
+            await _save_last(hall)
         finally:
             await asyncio.wait(tasks)
 
@@ -181,7 +180,7 @@ async def _wind_down(hall: Hall, door: Door, tasks: list[asyncio.Task[Any]]) -> 
         link.connection.transport.abort()
 
 
-async def _save_last(hall: Hall, *, clean: bool) -> None:
+async def _save_last(hall: Hall) -> None:
     game = hall.game
     try:
         async with asyncio.timeout(_LAST_SAVE_SECONDS):
@@ -192,7 +191,5 @@ async def _save_last(hall: Hall, *, clean: bool) -> None:
         )
         raise UserError(f"could not save ({str(failure) or 'no answer'}); {advice}") from None
     hall.announce("", "stop", f"stopped, with the bots in {saved.ref}" if saved else "stopped")
-    hall.register.house.running = not clean
-    hall.register.house_changed()
     hall.keep_setup()
     await hall.register.write()

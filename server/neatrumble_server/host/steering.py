@@ -1,4 +1,4 @@
-"""Moving sliders, remembering who did, and taking it back."""
+"""Moving sliders, remembering who moved them or loaded bots, and taking it back."""
 
 import time
 from collections import deque
@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from neatrumble_server.host.game import Game, Resident
+from neatrumble_server.host.records import BotNotes
 from neatrumble_shared.errors import UserError
 
 # A drag arrives as many small moves. Those that follow each other this closely count as one.
@@ -36,6 +37,22 @@ class Move:
         return f"{self.what} for {self.target.name}" if self.target else self.what
 
 
+@dataclass(eq=False)
+class Replacement:
+    """A load, as undoing it needs to know it."""
+
+    name: str  # of whoever loaded
+    loaded: str
+    autosave: str  # which holds the bots that left
+    left: dict[str, BotNotes]
+    came: list[str]
+    movers: dict[str, str] | None  # of the shared sliders, if the load set those
+
+
+def has_say(resident: Resident, person: str) -> bool:
+    return resident.notes.owner is None or resident.notes.owner.id == person
+
+
 def require_say(resident: Resident, person: str) -> None:
     owner = resident.notes.owner
     if owner and owner.id != person:
@@ -59,7 +76,7 @@ def _restore_movers(movers: dict[str, str], before: Before) -> dict[str, float]:
 class Steering:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self.moves: deque[Move] = deque(maxlen=_UNDOABLE)
+        self.moves: deque[Move | Replacement] = deque(maxlen=_UNDOABLE)
         self._unlogged: list[Move] = []
 
     def steer(
@@ -91,11 +108,14 @@ class Steering:
             self.apply(resident, changes)
         return move
 
-    def undo(self, person: str) -> Move:
-        game = self._game
+    def last_undoable(self, person: str) -> Move | Replacement:
         move = next((m for m in reversed(self.moves) if self._may_undo(m, person)), None)
         if move is None:
-            raise UserError("there is no move of the sliders to undo")
+            raise UserError("there is no load or move of the sliders to undo")
+        return move
+
+    def undo(self, move: Move) -> None:
+        game = self._game
         self.moves.remove(move)
         game.rewards |= _restore_movers(game.setup.movers, move.shared)
         for resident in [move.target] if move.target else game.residents:
@@ -103,7 +123,6 @@ class Steering:
                 joined_since: Before = {term: (game.rewards[term], None) for term in move.changes}
                 before = move.bots.get(resident, joined_since)
                 self.apply(resident, _restore_movers(resident.notes.movers, before))
-        return move
 
     def apply(self, resident: Resident, changes: Mapping[str, float]) -> None:
         if any(resident.bot.rewards[term] != value for term, value in changes.items()):
@@ -119,9 +138,15 @@ class Steering:
 
     def forget(self, resident: Resident) -> None:
         """A bot has left the game, and the moves must not keep it in memory."""
-        self.moves = deque((m for m in self.moves if m.target is not resident), _UNDOABLE)
-        for move in self.moves:
-            move.bots.pop(resident, None)
+        for move in list(self.moves):
+            if isinstance(move, Move):
+                move.bots.pop(resident, None)
+                if move.target is resident:
+                    self.moves.remove(move)
+
+    def forget_slider_moves(self) -> None:
+        """A load has set every slider anew."""
+        self.moves = deque((m for m in self.moves if isinstance(m, Replacement)), _UNDOABLE)
 
     def _drag(
         self, person: str, changes: dict[str, float], target: Resident | None, label: str | None
@@ -133,7 +158,8 @@ class Steering:
                 return move if same and move.changes.keys() == changes.keys() else None
         return None
 
-    @staticmethod
-    def _may_undo(move: Move, person: str) -> bool:
-        owner = move.target and move.target.notes.owner
-        return not owner or owner.id == person
+    def _may_undo(self, move: Move | Replacement, person: str) -> bool:
+        if isinstance(move, Move):
+            return move.target is None or has_say(move.target, person)
+        came = [resident for resident in self._game.residents if resident.name in move.came]
+        return not came or any(has_say(resident, person) for resident in came)

@@ -73,6 +73,10 @@ class Worker:
         self._program = f"from {__name__} import serve; serve({module!r}, {niceness})"
         self._process: asyncio.subprocess.Process | None = None
 
+    @property
+    def started(self) -> bool:
+        return self._process is not None
+
     async def call(
         self,
         function: Callable[[*_Arguments], _Result],

@@ -4,17 +4,19 @@ import logging
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import exists, select
+import msgspec
+from sqlalchemy import delete, exists, func, select
 from sqlalchemy.orm import Session
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.library import save_rows
 from neatrumble_server.library.contents import pack
 from neatrumble_server.library.database import Unavailable
-from neatrumble_server.library.lease import Lease
+from neatrumble_server.library.lease import WHOLE_LIBRARY, Lease
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.models import ParentRow, SaveRow, StateRow
-from neatrumble_server.library.names import AUTO, check_name
+from neatrumble_server.library.names import AUTO, check_name, parse_reference
+from neatrumble_server.library.provenance import Checkpoint, Provenance
 from neatrumble_server.library.records import Save, SaveInfo
 from neatrumble_server.library.save_rows import IS_PRESENT, Label
 from neatrumble_server.library.thinning import Autosave, surplus
@@ -22,6 +24,27 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.text import name_key
 
 _log = logging.getLogger(__name__)
+
+
+def provenance_of(library: Library, save: Save) -> dict[str, Provenance]:
+    """By name, for bots that go on from a save."""
+    info = save.info
+    if not info.name.startswith(AUTO):
+        return {
+            bot.name: Provenance.from_origin(info.ref, Checkpoint.of(bot, info.ref))
+            for bot in save.bots
+        }
+    with library.database.reading() as session:
+        row = save_rows.find(session, info.ref)
+        found, kept = msgspec.convert(row.provenance, dict[str, Provenance]), row.kept
+    for bot in save.bots:
+        if bot.name not in found:  # an autosave from schema 0001 has only its parents to go by
+            sure = len(info.parents) == 1
+            found[bot.name] = Provenance.from_origin(info.parents[0]) if sure else Provenance()
+    if kept:
+        for bot in save.bots:
+            found[bot.name].checkpoint = Checkpoint.of(bot, info.ref)
+    return found
 
 
 class Autosaves:
@@ -34,14 +57,23 @@ class Autosaves:
         self._mine = SaveRow.key == name_key(self._name)
         self._rollback_key = (name_key(self.server), "rollback", "to")
         self._lease, self._claimed = Lease(self._database, name_key(self.server)), False
+        self._presence = Lease(self._database, WHOLE_LIBRARY, shared=True)
 
     def claim(self) -> bool:
         """Reserve the server's name until `release` or this process ends. False if it is in use."""
-        self._claimed = self._lease.take()
+        self._claimed = self._take_leases()
+        if not self._claimed:
+            self.release()
         return self._claimed
+
+    def _take_leases(self) -> bool:
+        if not self._presence.take():
+            raise Unavailable(f"the library at {self._database} is being restored")
+        return self._lease.take()
 
     def release(self) -> None:
         self._lease.release()
+        self._presence.release()
         self._claimed = False
 
     def write(
@@ -50,22 +82,26 @@ class Autosaves:
         *,
         rewards: Mapping[str, float] | None = None,
         parents: Iterable[str] = (),
+        provenance: Mapping[str, Provenance] | None = None,
         note: str = "",
         milestone: bool = False,
+        kept_for: str | None = None,
     ) -> SaveInfo:
         """Add an autosave and thin the older ones.
 
-        `parents` are the saves that the bots were loaded from or last saved as, not the previous
-        autosave. Mark a `milestone` when the bots are about to be replaced, and it is kept longer.
+        `parents` are the named saves that the bots were loaded from or last saved as. Mark a
+        `milestone` when the bots are about to be replaced, and it lasts longer. One that is
+        `kept_for` an owner, who may be "", is never thinned.
         """
-        if self._claimed and not self._lease.take():
+        if self._claimed and not self._take_leases():
             # Saving matters more than the name: each run's last autosave is kept in any case.
             _log.warning("Another server is also autosaving as %s", self.server)
-        packed = pack(bots)
-        label = Label(self._name, self._library.clock(), rewards or bots[0].rewards, note=note)
+        packed, rewards = pack(bots), rewards or bots[0].rewards
+        label = Label(self._name, self._library.clock(), rewards, owner=kept_for or "", note=note)
         with self._database.writing() as session:
             row = save_rows.add(session, label, packed, save_rows.known(session, parents))
-            row.run, row.milestone = self._run, milestone
+            row.run, row.milestone, row.kept = self._run, milestone, kept_for is not None
+            row.provenance = msgspec.to_builtins(provenance or {})
             self._thin(session)
             return save_rows.info_of(session, row)
 
@@ -75,10 +111,32 @@ class Autosaves:
         unwanted = surplus([Autosave(*values) for values in found])
         if pending := session.get(StateRow, self._rollback_key):
             unwanted.discard(pending.turn)
-        childless = ~exists().where(ParentRow.parent_id == SaveRow.id)
-        query = select(SaveRow).where(self._mine, SaveRow.version.in_(unwanted), childless)
-        for row in session.scalars(query).all():
-            save_rows.erase(session, row)
+        is_parent = exists().where(ParentRow.parent_id == SaveRow.id)
+        query = select(SaveRow, is_parent).where(self._mine, SaveRow.version.in_(unwanted))
+        for row, has_children in session.execute(query.where(~SaveRow.kept)).all():
+            # A child has its own genomes, and needs its parent only as a place in the lineage.
+            (save_rows.empty if has_children else save_rows.erase)(session, row)
+
+    def has_unsaved_work(self, save: Save, names: Iterable[str] | None = None) -> bool:
+        """Whether an autosave's bots, or those named, would be missed if it were thinned."""
+        provenance = provenance_of(self._library, save)
+        chosen = set(provenance if names is None else names)
+        return any(
+            provenance[bot.name].has_unsaved_work(bot, self._library.has)
+            for bot in save.bots
+            if bot.name in chosen
+        )
+
+    def keep(self, ref: str) -> None:
+        """Exempt an autosave from thinning."""
+        with self._database.writing() as session:
+            save_rows.find(session, ref).kept = True
+
+    def count_kept(self, owner: str | None = None) -> int:
+        query = select(func.count()).where(self._mine, SaveRow.kept)
+        with self._database.reading() as session:
+            owned = query if owner is None else query.where(SaveRow.owner == owner)
+            return session.scalar(owned) or 0
 
     def history(self) -> list[SaveInfo]:
         """Newest first."""
@@ -87,9 +145,7 @@ class Autosaves:
             return save_rows.describe(session, session.scalars(query).all())
 
     def resume(self) -> Save | None:
-        """What a starting server goes on from, or None if it has never run."""
-        if rolled_back := self.take_rollback():
-            return rolled_back
+        """The newest autosave that can be read, or None if the server has never run."""
         history = self.history()
         for info in history:
             try:
@@ -111,21 +167,34 @@ class Autosaves:
             session.merge(StateRow(server=server, kind=kind, key=key, turn=version, value=b""))
             return save_rows.info_of(session, row)
 
-    def take_rollback(self) -> Save | None:
-        """If a rollback was asked for, make its bots the newest autosave and return them."""
+    def pending_rollback(self) -> str | None:
+        """The autosave that `roll_back` has asked for."""
         with self._database.reading() as session:
             pending = session.get(StateRow, self._rollback_key)
-            row = pending and save_rows.look_up(session, f"{self._name}@{pending.turn}")
-            if not row or row.deleted:
-                return None
-            ref, version = save_rows.ref_of(row), row.version
-        info, bots = self._library.load(ref)
-        packed = pack(bots)
+            return f"{self._name}@{pending.turn}" if pending else None
+
+    def cancel_rollback(self, ref: str) -> None:
+        with self._database.writing() as session:
+            self._forget_rollback(session, ref)
+
+    def _forget_rollback(self, session: Session, ref: str) -> None:
+        """Unless another has been asked for meanwhile."""
+        server, kind, _ = self._rollback_key
+        mine = (StateRow.server == server) & (StateRow.kind == kind)
+        session.execute(delete(StateRow).where(mine, StateRow.turn == parse_reference(ref).version))
+
+    def take_rollback(self, ref: str) -> Save:
+        """Make the bots of the pending rollback the newest autosave, and keep those given up."""
+        target = self._library.load(ref)
+        info, packed = target.info, pack(target.bots)
+        provenance = provenance_of(self._library, target)
+        given_up = self.resume() or target
+        kept = given_up.info.ref != info.ref and self.has_unsaved_work(given_up)
         label = Label(self._name, self._library.clock(), info.rewards, note=f"rolled back to {ref}")
         with self._database.writing() as session:
-            save_rows.find(session, self._name).milestone = True
+            last = save_rows.find(session, given_up.info.ref)
+            last.milestone, last.kept = True, last.kept or kept
             row = save_rows.add(session, label, packed, save_rows.known(session, info.parents))
-            row.run = self._run
-            if (pending := session.get(StateRow, self._rollback_key)) and pending.turn == version:
-                session.delete(pending)
-            return Save(save_rows.info_of(session, row), bots)
+            row.run, row.provenance = self._run, msgspec.to_builtins(provenance)
+            self._forget_rollback(session, ref)
+            return Save(save_rows.info_of(session, row), target.bots)

@@ -1,12 +1,13 @@
 """Backup and restore. A backup is a whole library in one SQLite file, whatever it came from."""
 
 import hashlib
+import logging
 import shutil
 import sqlite3
 import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,19 @@ from neatrumble_server.library.contents import stored_bots
 from neatrumble_server.library.database import Database, Unavailable, parse_url, sqlite_url
 from neatrumble_server.library.exchange import install_built_in
 from neatrumble_server.library.files import replacing
+from neatrumble_server.library.lease import WHOLE_LIBRARY, Lease
 from neatrumble_server.library.library import Library
-from neatrumble_server.library.models import Base, GenomeRow, SaveRow
+from neatrumble_server.library.models import Base, GenomeRow, HoldingRow, SaveRow
 from neatrumble_server.library.names import BUILT_IN
-from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT
+from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT, batches, ref_of
 from neatrumble_server.library.schema import migrate, revision_of
+from neatrumble_server.neat.genome import Genome
 from neatrumble_shared.errors import UserError
 
+_log = logging.getLogger(__name__)
+
 _ROWS_AT_ONCE = 200
+_NAMED = 8  # damaged saves in a message
 _SQLITE_MAGIC = b"SQLite format 3\0"
 # SQLite leaves these four bytes of its header, `user_version`, to the application.
 _SEAL = slice(60, 64)
@@ -63,6 +69,7 @@ def back_up(url: str | None, path: Path) -> int:
             migrate(copy)
             with library.database.reading() as source, copy.writing() as target:
                 count = _copy(source.connection(), target.connection())
+            _verify_new(copy, library.database)
         seal = _seal_of(scratch)
         with scratch.open("r+b") as stream:
             stream.seek(_SEAL.start)
@@ -87,7 +94,7 @@ def _take_copy(path: Path, copy: Path) -> None:
         source.backup(target)
 
 
-def _verify(copy: Database, path: Path) -> None:
+def _verify(copy: Database, path: object) -> None:
     with copy.reading() as session:
         if revision_of(session.connection(), path) is None:
             raise UserError(f"{path} holds no library")
@@ -98,21 +105,73 @@ def _verify(copy: Database, path: Path) -> None:
         ):
             raise UserError(f"{path} is damaged")
     migrate(copy)
+    if damaged := _saves_with(copy, lambda digest, data: hashlib.sha256(data).digest() != digest):
+        raise UserError(f"{path} is damaged: a genome of {damaged} does not match its digest")
     with copy.reading() as session:
-        for digest, data in session.execute(
-            select(GenomeRow.digest, GenomeRow.data).execution_options(yield_per=_ROWS_AT_ONCE)
-        ):
-            if hashlib.sha256(data).digest() != digest:
-                raise UserError(f"{path} is damaged: a genome does not match its digest")
-        for content in session.scalars(
-            select(SaveRow.content).where(IS_PRESENT).execution_options(yield_per=1)
-        ):
-            stored_bots(content)
+        query = select(SaveRow.name, SaveRow.version, SaveRow.content).where(IS_PRESENT)
+        for name, version, content in session.execute(query.execution_options(yield_per=1)):
+            try:
+                stored_bots(content)
+            except UserError as fault:
+                raise UserError(f"{path} is damaged: in {name}@{version}, {fault}") from None
+
+
+def _saves_with(copy: Database, is_faulty: Callable[[bytes, bytes], bool]) -> str:
+    """Name the saves that hold a genome whose digest and bytes are faulty, if any do."""
+    genomes = select(GenomeRow.id, GenomeRow.digest, GenomeRow.data)
+    with copy.reading() as session:
+        rows = session.execute(genomes.execution_options(yield_per=_ROWS_AT_ONCE))
+        faulty = [id for id, digest, data in rows if is_faulty(digest, data)]
+        found: set[str] = set()
+        for ids in batches(faulty):
+            holders = select(HoldingRow.save_id).where(HoldingRow.genome_id.in_(ids))
+            found.update(
+                map(ref_of, session.scalars(select(SaveRow).where(SaveRow.id.in_(holders))))
+            )
+    refs = sorted(found)
+    more = f" and {len(refs) - _NAMED} more" if len(refs) > _NAMED else ""
+    return ", ".join(refs[:_NAMED]) + more
+
+
+def _is_unreadable(_digest: bytes, data: bytes) -> bool:
+    try:
+        Genome.from_bytes(data)
+    except UserError:
+        return True
+    return False
+
+
+def _verify_new(copy: Database, library: Database) -> None:
+    """A backup must pass all that `restore` will ask of it."""
+    try:
+        _verify(copy, f"the library at {library}")
+    except Unavailable:
+        raise
+    except UserError as fault:
+        raise UserError(
+            f"no backup was made, since it could not be restored: {fault}. "
+            "Import a sound copy of what is damaged, or delete it"
+        ) from None
+    # Release 0.1.0 could write such saves. They are no reason to go without a copy of the rest.
+    if unreadable := _saves_with(copy, _is_unreadable):
+        _log.warning("These cannot be loaded, from the library or its backup: %s", unreadable)
+
+
+@contextmanager
+def _without_servers(database: Database) -> Iterator[None]:
+    lease = Lease(database, WHOLE_LIBRARY)
+    if not lease.take():
+        raise UserError(f"a server is using the library at {database}; stop it, and restore again")
+    try:
+        yield
+    finally:
+        lease.release()
 
 
 def restore(database: Database, path: Path, *, replace: bool = False) -> int:
     """Make a library the same as a backup, wholly or not at all. Return the named saves' number."""
     with (
+        _without_servers(database),
         tempfile.TemporaryDirectory(prefix="neatrumble-") as folder,
         closing(Database(sqlite_url(Path(folder) / "copy"))) as copy,
     ):

@@ -28,18 +28,29 @@ class Packed(NamedTuple):
     summaries: list[BotSummary]
 
 
+class UnsoundBot(UserError):
+    """A bot that would not load again."""
+
+
 def pack(bots: Sequence[Bot]) -> Packed:
+    """The bytes are read back just as a load reads them, so a confirmed save always loads."""
     if not 1 <= len(bots) <= MAX_BOTS:
         raise UserError(f"a save holds 1 to {MAX_BOTS} bots, not {len(bots)}")
-    encoded = msgspec.msgpack.encode([store(bot) for bot in bots])
-    _decode(encoded)  # never confirm a save that would not load
-    genomes = {genome.digest: genome for bot in bots for genome in genomes_of(bot)}
-    return Packed(
-        digest_of(bots),
-        zlib.compress(encoded, 1),
-        {bytes.fromhex(digest): genome.to_bytes() for digest, genome in genomes.items()},
-        [_summary(bot) for bot in bots],
-    )
+    genomes: dict[bytes, bytes] = {}
+    read_back: dict[str, Genome] = {}
+    stored = [store(bot) for bot in bots]
+    for bot, record in zip(bots, stored, strict=True):
+        try:
+            for genome in genomes_of(bot):
+                if (digest := bytes.fromhex(genome.digest)) not in genomes:
+                    genomes[digest] = genome.to_bytes()
+                    copy = Genome.from_bytes(genomes[digest])
+                    read_back[copy.digest] = copy
+            restore(_decode(msgspec.msgpack.encode([record]))[0], read_back)
+        except UserError as fault:
+            raise UnsoundBot(f"{plain_line(bot.name)} cannot be saved: {fault}") from None
+    content = zlib.compress(msgspec.msgpack.encode(stored), 1)
+    return Packed(digest_of(bots), content, genomes, [_summary(bot) for bot in bots])
 
 
 def _summary(bot: Bot) -> BotSummary:
@@ -55,7 +66,7 @@ def _summary(bot: Bot) -> BotSummary:
 def _decode(encoded: bytes) -> list[StoredBot]:
     try:
         stored: list[StoredBot] = msgspec.msgpack.decode(encoded, type=StoredBots)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise UserError(f"the bots are not valid: {error}") from None
     return stored
 

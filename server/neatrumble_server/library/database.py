@@ -1,5 +1,6 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -30,11 +31,21 @@ def sqlite_url(path: Path) -> URL:
     return URL.create("sqlite", database=str(path.expanduser().absolute()))
 
 
+def _has_stray_at(typed: str) -> bool:
+    """SQLAlchemy ends a password at its first @, and the rest would be shown as the host."""
+    scheme, _, rest = typed.partition("://")
+    place, passwords = re.subn(r"^[^:/]*:[^@]*@", "", rest)
+    before, at, _ = re.split(r"\?\w+=", place)[0].rpartition("@")
+    return bool(at and (passwords or ":" in before)) and not scheme.lower().startswith("sqlite")
+
+
 def parse_url(typed: str | URL | None) -> URL:
     if isinstance(typed, URL):
         return typed
     if typed is None or not typed.strip():
         return sqlite_url(default_path())
+    if _has_stray_at(typed.strip()):
+        raise UserError("in a database URL, write %40 for an @ in a name or password, %2F for a /")
     try:
         url = make_url(typed.strip())
     except (ArgumentError, ValueError):

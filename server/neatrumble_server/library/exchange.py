@@ -1,5 +1,6 @@
 """Saves going out to files and coming in from them, the built-in ones included."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import select
@@ -13,6 +14,7 @@ from neatrumble_server.library.lineage import generations
 from neatrumble_server.library.models import SaveRow
 from neatrumble_server.library.names import AUTO, BUILT_IN
 from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT, Label
+from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.text import name_key
 
 BUILT_IN_FOLDER = Path(__file__).parent / "builtin"
@@ -51,8 +53,9 @@ def same_digest(session: Session, name: str, digest: str) -> list[SaveRow]:
 def twin(session: Session, name: str, packed: Packed) -> SaveRow | None:
     """The version of a name that already holds just these bots."""
     for row in same_digest(session, name, packed.digest):
-        if stored_bots(row.content) == stored_bots(packed.content):
-            return row
+        with suppress(UserError):  # a damaged version holds nothing
+            if stored_bots(row.content) == stored_bots(packed.content):
+                return row
     return None
 
 

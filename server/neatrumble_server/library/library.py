@@ -96,18 +96,25 @@ class Library:
             row = save_rows.look_up(session, ref)
             return row is not None and not row.deleted
 
-    def saves(self, name: str | None = None, *, limit: int | None = None) -> list[SaveInfo]:
-        """Every version of one name, or of all but the autosaves; the last added comes first."""
+    def saves(
+        self, name: str | None = None, *, limit: int | None = None, after: str | None = None
+    ) -> list[SaveInfo]:
+        """Every version of one name, or of all but the autosaves; the last added comes first.
+
+        `after` is the save with which the previous page ended.
+        """
         wanted = ~IS_AUTOSAVE if name is None else SaveRow.key == parse_reference(name).key
         query = select(SaveRow).where(wanted, IS_PRESENT).order_by(SaveRow.id.desc())
         with self.database.reading() as session:
+            if after is not None:
+                query = query.where(SaveRow.id < save_rows.find(session, after, or_deleted=True).id)
             return save_rows.describe(session, session.scalars(query.limit(limit)).all())
 
     def sizes_owned(self, owner: str, since: float = 0) -> list[int]:
-        """The bytes of each save that an owner has added from a time on."""
+        """The bytes of each named save that an owner has added from a time on."""
         query = select(SaveRow.size).where(SaveRow.owner == owner, SaveRow.added >= since)
         with self.database.reading() as session:
-            return list(session.scalars(query.where(IS_PRESENT)))
+            return list(session.scalars(query.where(IS_PRESENT, ~IS_AUTOSAVE)))
 
     def lineage(self, ref: str) -> list[SaveInfo]:
         """A save with its ancestors and descendants, deleted ones too, parents before children."""
@@ -168,4 +175,6 @@ class Library:
             if row is None:
                 check_save_name(label.name)
                 row = save_rows.add(session, label, packed, exchange.nearest_kin(session, file))
+            else:
+                save_rows.put_genomes(session, packed.genomes)
             return save_rows.info_of(session, row)

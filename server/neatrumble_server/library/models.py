@@ -11,6 +11,7 @@ from sqlalchemy import (
     MetaData,
     Text,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -52,6 +53,9 @@ class SaveRow(Base):
     bots: Mapped[list[dict[str, Any]]] = mapped_column(JSON)  # `BotSummary`s, for browsing
     run: Mapped[str]  # for an autosave: which run of its server wrote it
     milestone: Mapped[bool]  # for an autosave: its bots were then replaced
+    kept: Mapped[bool] = mapped_column(server_default=false())  # an autosave that is never thinned
+    # For an autosave: each bot's `Provenance`, by name.
+    provenance: Mapped[dict[str, Any]] = mapped_column(JSON, server_default="{}", deferred=True)
     deleted: Mapped[bool]
     content: Mapped[bytes] = mapped_column(deferred=True)
 

@@ -36,6 +36,7 @@ class SaveInfo(Struct, frozen=True):
     rules_version: int
     bots: list[BotSummary]
     builtin: bool
+    kept: bool  # an autosave of replaced bots, which stays until somebody deletes it
     deleted: bool
     rating: Rating | None  # under the present rules
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import msgspec
-from sqlalchemy import delete, exists, insert, select
+from sqlalchemy import delete, exists, insert, select, update
 from sqlalchemy.orm import Session, aliased
 
 from neatrumble_server.library.contents import Packed
@@ -105,24 +105,32 @@ def add(session: Session, label: Label, packed: Packed, parents: Iterable[SaveRo
         bots=msgspec.to_builtins(packed.summaries),
         run="",
         milestone=False,
+        kept=False,
+        provenance={},
         deleted=False,
         content=packed.content,
     )
     session.add(row)
     session.flush()
     session.add_all(ParentRow(save_id=row.id, parent_id=id) for id in {p.id for p in parents})
-    held = [{"save_id": row.id, "genome_id": id} for id in _genome_ids(session, packed.genomes)]
+    held = [{"save_id": row.id, "genome_id": id} for id in put_genomes(session, packed.genomes)]
     session.connection().execute(insert(HoldingRow), held)
     return row
 
 
-def _genome_ids(session: Session, genomes: Mapping[bytes, bytes]) -> list[int]:
-    """Store the genomes that are new."""
+def put_genomes(session: Session, genomes: Mapping[bytes, bytes]) -> list[int]:
+    """Store the genomes that are new, mend any that is damaged, and return the ids of all."""
     connection = session.connection()
     ids: dict[bytes, int] = {}
     for digests in batches(list(genomes)):
-        query = select(GenomeRow.digest, GenomeRow.id).where(GenomeRow.digest.in_(digests))
-        ids.update(connection.execute(query).all())
+        query = select(GenomeRow.digest, GenomeRow.id, GenomeRow.data)
+        for digest, id, data in connection.execute(
+            query.where(GenomeRow.digest.in_(digests))
+        ).all():
+            ids[digest] = id
+            if data != genomes[digest]:
+                mend = update(GenomeRow).where(GenomeRow.id == id).values(data=genomes[digest])
+                connection.execute(mend)
     new = [
         {"digest": digest, "data": data} for digest, data in genomes.items() if digest not in ids
     ]
@@ -144,7 +152,7 @@ def empty(session: Session, row: SaveRow) -> None:
     for ids in batches(held):
         connection.execute(delete(GenomeRow).where(GenomeRow.id.in_(ids), unused))
     connection.execute(delete(RatingRow).where(RatingRow.save_id == row.id))
-    row.deleted, row.content = True, b""
+    row.deleted, row.kept, row.content, row.provenance = True, False, b"", {}
 
 
 def erase(session: Session, row: SaveRow) -> None:
@@ -181,6 +189,7 @@ def describe(session: Session, rows: Sequence[SaveRow]) -> list[SaveInfo]:
             rules_version=row.rules_version,
             bots=msgspec.convert(row.bots, list[BotSummary]),
             builtin=row.key in BUILT_IN,
+            kept=row.kept,
             deleted=row.deleted,
             rating=ratings.get(row.id),
         )

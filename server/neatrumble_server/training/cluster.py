@@ -1,5 +1,5 @@
-"""Dask distributed as an executor. Dask runs whatever it is sent, so off loopback every party
-must prove itself with a certificate."""
+"""Dask distributed as an executor. Dask runs whatever it is sent, so every party must prove
+itself with a certificate, unless `tcp://` is asked for on loopback."""
 
 import ipaddress
 import os
@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from distributed import Client, KilledWorker, Security
 from distributed.comm.core import FatalCommClosedError
 
-from neatrumble_server.training.cluster_keys import AUTHORITY, CERTIFICATE, KEY
+from neatrumble_server.training.cluster_keys import AUTHORITY, CERTIFICATE, KEY, own_keys
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import RULES_VERSION
 
@@ -58,6 +58,8 @@ def endpoint(address: str) -> Endpoint:
     except ValueError:
         raise UserError(f"a scheduler's address is HOST:PORT, not {address[:80]!r}") from None
     host = "127.0.0.1" if host == "localhost" else host
+    if not keys and parts.scheme != "tcp" and is_loopback(host):
+        keys = str(own_keys())  # other users of this machine can reach loopback too
     if parts.scheme == "tls" or (keys and not parts.scheme):
         return Endpoint("tls", host, port, _security(keys))
     if not is_loopback(host):

@@ -1,7 +1,10 @@
 """The three files by which a cluster's members know each other."""
 
 import os
+import tempfile
 from pathlib import Path
+
+from platformdirs import user_data_path
 
 from neatrumble_server.certificates import KeyPair
 from neatrumble_shared.errors import UserError
@@ -33,3 +36,18 @@ def make_keys(folder: Path) -> bool:
     except OSError as error:
         raise UserError(f"cannot write keys to {folder}: {error.strerror}") from None
     return True
+
+
+def own_keys() -> Path:
+    """This user's keys for a cluster on loopback, made when first needed."""
+    folder = user_data_path("neatrumble", appauthor=False) / "cluster-keys"
+    try:
+        if not folder.exists():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                make_keys(Path(scratch, "keys"))
+                Path(scratch, "keys").rename(folder)
+    except OSError as error:
+        if not folder.exists():  # or else a worker that started with the scheduler was quicker
+            raise UserError(f"cannot write keys to {folder}: {error.strerror}") from None
+    return folder

@@ -90,7 +90,7 @@ class Steer(Request[Done], frozen=True):
 
 
 class Undo(Request[Done], frozen=True):
-    """Take back the last move of the sliders that the asker could have made."""
+    """Take back the last load or move of the sliders that the asker could have made."""
 
 
 class Praise(Request[Done], frozen=True):
@@ -160,6 +160,7 @@ class Load(Request[Done], frozen=True):
 
 class Browse(Request[results.Saves], frozen=True):
     autosaves: bool = False  # this server's autosaves in place of the named saves
+    after: Label | None = None  # for a further page: see `Saves.more_after`
 
 
 class Lineage(Request[results.Saves], frozen=True):

@@ -105,6 +105,7 @@ class SaveInfo(Result, frozen=True):
     deleted: bool = False  # only a lineage shows these
     rating: float | None = None
     uncertainty: float | None = None  # one standard deviation
+    kept: bool = False  # an autosave of replaced bots, which stays until an admin deletes it
 
 
 class Anchor(Struct, frozen=True):
@@ -118,6 +119,13 @@ class Anchor(Struct, frozen=True):
 class Saves(Result, frozen=True):
     saves: list[SaveInfo]  # newest first
     anchors: list[Anchor] = []
+    more_after: str | None = None  # if there is another page, the `Browse.after` that gets it
+
+    def followed_by(self, page: "Saves") -> "Saves":
+        """The first page also has the built-in saves, which a later one repeats in their place."""
+        repeated = {save.ref for save in page.saves}
+        earlier = [save for save in self.saves if save.ref not in repeated]
+        return Saves(earlier + page.saves, self.anchors, page.more_after)
 
 
 class Member(Struct, frozen=True):

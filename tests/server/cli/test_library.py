@@ -108,7 +108,7 @@ def test_autosaves_rollback_and_log(library):
     Journal(library.database, "club").record([LogEntry(1e9, "Ann", "steer", "fire=-1")])
     assert [s["ref"] for s in ask("library autosaves")] == ["auto:club@2", "auto:club@1"]
     assert "auto:club@1" in run("library rollback auto:club@1")
-    assert autosaves.resume().info.digest == good.digest
+    assert autosaves.pending_rollback() == good.ref
     assert "fire=-1" in run("library log Club")
     with pytest.raises(UserError, match="did you mean 'club'"):
         run("library log clubs")

@@ -110,7 +110,7 @@ def test_an_empty_server_practises_rates_saves_and_replaces_dead_workers(tmp_pat
         until(lambda: all(map(ended, workers)))
 
 
-def test_from_starts_a_new_game_except_after_a_crash(tmp_path):
+def test_a_crash_resumes_and_another_from_starts_a_new_game(tmp_path):
     with Server(tmp_path, "--bots", "1", "--from", "duellist.toml") as server:
         link = server.join("Ann")
         ask(link, requests.Steer({"mine": 0.7}))

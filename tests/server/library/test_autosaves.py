@@ -35,16 +35,18 @@ def test_each_server_resumes_its_own_newest_autosave(library):
     assert server_names(library.database) == ["class", "club"]
 
 
-def test_thinning_frees_genomes_but_spares_named_saves_ancestors_and_milestones(library):
+def test_thinning_frees_genomes_but_spares_named_saves_milestones_and_kept_autosaves(library):
     autosaves = Autosaves(library, "main")
     library.save("named", [small_bot(4, size=2)])
     write(Autosaves(library, "other"), [100])
     write(autosaves, [1, 2])
     library.branch("auto:main@2", "child")
     write(autosaves, [3], milestone=True)
-    write(autosaves, range(4, 16))
+    write(autosaves, [4], kept_for="ann")
+    write(autosaves, range(5, 16))
     kept = [info.version for info in autosaves.history()]
-    assert kept == [15, 14, 13, 12, 11, 10, 3, 2, 1]
+    assert kept == [15, 14, 13, 12, 11, 10, 4, 3, 1]
+    assert holds(library.load("child"), 2) and library.info("child").parents == ["auto:main@2"]
     assert all(holds(library.load(f"auto:main@{version}"), version) for version in kept)
     assert holds(library.load("named"), 4)
     assert holds(library.load("auto:other"), 100)
@@ -89,28 +91,25 @@ def test_a_holiday_or_a_wrong_clock_costs_neither_history_nor_the_newest(jump):
     assert after[-1].version == before[-1].version + 3
 
 
-def test_a_stopped_server_resumes_from_its_rollback_once_and_can_undo_it(library):
+def test_a_rollback_is_taken_once_and_keeps_the_bots_that_it_gives_up(library):
     write(Autosaves(library, "main"), [1, 2, 3])
     Autosaves(library, "main").roll_back(2)
     restarted = Autosaves(library, "main")
-    assert holds(restarted.resume(), 2)
-    assert holds(Autosaves(library, "main").resume(), 2)
-    write(restarted, range(5, 15))
-    assert holds(restarted.resume(), 14)
-    restarted.roll_back(3)
-    assert holds(restarted.resume(), 3)
+    assert holds(restarted.take_rollback(restarted.pending_rollback()), 2)
+    assert holds(restarted.resume(), 2) and restarted.pending_rollback() is None
+    write(restarted, range(5, 30), milestone=True)
+    assert holds(library.load("auto:main@3"), 3)
 
 
 def test_a_running_server_finds_a_rollback_even_after_more_autosaves(library):
     running = Autosaves(library, "main")
     write(running, [1, 2])
-    assert running.take_rollback() is None
     with pytest.raises(UserError, match="no version 9"):
         Autosaves(library, "main").roll_back(9)
+    assert running.pending_rollback() is None
     Autosaves(library, "main").roll_back(2)
     write(running, range(3, 12))
-    assert holds(running.take_rollback(), 2)
-    assert running.take_rollback() is None
+    assert holds(running.take_rollback(running.pending_rollback()), 2)
 
 
 def test_a_damaged_autosave_is_passed_over_but_all_of_them_are_not(library):

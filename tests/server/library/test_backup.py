@@ -1,6 +1,6 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ from neatrumble_server.library.library import Library
 from neatrumble_server.library.records import Rating
 from neatrumble_shared.errors import UserError
 from tests.support.saves import everything_in, small_bot
+from tests.support.servers import until
 
 
 def populate(library):
@@ -75,6 +76,22 @@ def test_restoring_over_saves_takes_asking_for(library, home, file):
     assert library.has("precious")
     restore(library.database, file, replace=True)
     assert everything_in(library) == everything_in(home)
+
+
+def test_a_restore_waits_for_the_last_server_to_go(library, home, file):
+    back_up(home.database.url, file)
+    servers = [Autosaves(library, name) for name in ("main", "club")]
+    assert all(server.claim() for server in servers)
+    for server in servers:
+        with pytest.raises(UserError, match="a server is using"):
+            restore(library.database, file, replace=True)
+        server.release()
+
+    def restored():  # PostgreSQL takes a moment to see a session end
+        with suppress(UserError):
+            return restore(library.database, file) == 0
+
+    until(restored, 20)
 
 
 def test_built_in_saves_do_not_stand_in_the_way_and_are_still_there(

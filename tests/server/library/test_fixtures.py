@@ -52,6 +52,13 @@ def test_an_old_database_restores_and_opens(library, stem, tmp_path):
             assert journal.recall("example") == {"key": "value"}
 
 
+def test_the_last_bots_of_an_old_server_are_never_thinned(tmp_path):
+    path = tmp_path / "old.sqlite"
+    path.write_bytes(gzip.decompress((FOLDER / "format1-schema0001.sqlite.gz").read_bytes()))
+    with Library(f"sqlite:///{path}") as upgraded:
+        assert upgraded.info("auto:main@1").kept and not upgraded.info("duo").kept
+
+
 def test_every_shipped_save_is_sound_and_has_a_reserved_name():
     for path in (Path(package.__file__).parent / "builtin").glob(f"*{files.SUFFIX}"):
         assert path.stem in BUILT_IN

@@ -34,6 +34,7 @@ def test_two_workers_give_the_local_digest_also_when_one_is_killed(tmp_path, mon
     options = {"arena_hours": 1, "seed": 5}
     local = api.train("local", **options)
     with cluster(2) as (address, processes), reach(endpoint(address)) as onlooker:
+        assert address.startswith("tls://")  # with no keys named
         assert listening(processes) == {"127.0.0.1"}
         assert api.train("whole", scheduler=address, **options).digest == local.digest
 
@@ -111,13 +112,13 @@ def test_beyond_loopback_plain_tcp_is_refused(address):
 
 
 def test_addresses_are_read_as_people_type_them(tmp_path, monkeypatch):
-    assert endpoint(" LocalHost ").url == "tcp://127.0.0.1:8786"
+    assert endpoint(" LocalHost ").url == "tls://127.0.0.1:8786"
     assert endpoint("TCP://[::1]:99/").url == "tcp://[::1]:99"
     for address in ("", "ws://127.0.0.1", "127.0.0.1:port", "127.0.0.1:99999"):
         with pytest.raises(UserError, match="HOST:PORT"):
             endpoint(address)
     with pytest.raises(UserError, match=KEYS_VARIABLE):
-        endpoint("tls://127.0.0.1")
+        endpoint("tls://example.invalid")
     monkeypatch.setenv(KEYS_VARIABLE, str(tmp_path))
     with pytest.raises(UserError, match="must hold"):
         endpoint("127.0.0.1")

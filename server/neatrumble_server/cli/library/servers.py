@@ -35,10 +35,17 @@ def autosaves(server: Server = None, db: Database = None, as_json: Json = False)
         histories = [Autosaves(library, name).history() for name in _servers(library, server)]
     saves = [info for history in histories for info in history]
     rows = [
-        (s.ref, when(s.created), len(s.bots), sum(bot.births for bot in s.bots), short_note(s))
+        (
+            s.ref,
+            when(s.created),
+            len(s.bots),
+            sum(bot.births for bot in s.bots),
+            "kept" if s.kept else "",
+            short_note(s),
+        )
         for s in saves
     ]
-    table = columns(("autosave", "made", "bots", "births", "note"), rows)
+    table = columns(("autosave", "made", "bots", "births", "", "note"), rows)
     tell(saves, table if saves else "No autosaves yet", as_json)
 
 
@@ -60,6 +67,8 @@ def rollback(
         f"The server goes back to {info.ref}, of {when(info.created)}, "
         "after its next autosave or when it next starts"
     )
+    if key.endswith(" hero"):
+        text += ", once it is in hero mode"
     tell(info, text, as_json)
 
 

@@ -2,9 +2,8 @@
 
 from contextlib import suppress
 
-from neatrumble_server.host import errands, founding, keeping
+from neatrumble_server.host import errands, keeping, resuming
 from neatrumble_server.host.desks.call import Call
-from neatrumble_server.host.desks.saves import load_over_all
 from neatrumble_server.library.database import Unavailable
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.wire import requests
@@ -89,7 +88,7 @@ async def set_mode(call: Call, request: requests.SetMode) -> Done:
     async with hall.lineup_lock:
         if request.mode == game.mode:
             return Done()
-        lineup = await hall.clerk.do(founding.switch, request.mode, game.seed())
+        lineup = await hall.clerk.do(resuming.switch, request.mode, game.seed())
         await keeping.autosave(hall, f"before {call.visitor.name} changed the mode")
         hall.keep_setup()
         await keeping.install(hall, request.mode, lineup)
@@ -110,13 +109,6 @@ async def set_codes(call: Call, request: requests.SetCodes) -> Codes:
         call.announce("codes", "changed the codes")
         await _store(call)
     return Codes(house.code, house.admin_code, hall.addresses)
-
-
-async def roll_back(call: Call, request: requests.RollBack) -> Done:
-    hall = call.hall
-    async with hall.lineup_lock:
-        found = await hall.clerk.do(errands.load_older, hall.game.mode, request.seconds)
-        return await load_over_all(call, found, "rollback", spare_adopted=False)
 
 
 async def delete(call: Call, request: requests.Delete) -> Done:

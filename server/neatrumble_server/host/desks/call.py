@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from neatrumble_server.host.allowance import Allowance, Allowances, Guesses
-from neatrumble_server.host.errands import Author
 from neatrumble_server.host.hall import Hall
 from neatrumble_server.host.link import Link
 from neatrumble_server.host.lobby import Visitor
+from neatrumble_server.host.office import Author
 from neatrumble_server.host.settings import Quotas
 from neatrumble_server.host.transfer import Transfers
 from neatrumble_shared.errors import UserError

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any, cast
 
-from neatrumble_server.host.desks import admin, presence, saves, training
+from neatrumble_server.host.desks import admin, loads, presence, saves, training
 from neatrumble_server.host.desks.call import Call
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests as asked
@@ -48,7 +48,7 @@ UNLESS_LOCKED: dict[type, Desk] = {
     asked.AddBot: training.add_bot,
     asked.AddPartner: training.add_partner,
     asked.Remove: training.remove,
-    asked.Load: saves.load,
+    asked.Load: loads.load,
 }
 FOR_ADMINS: dict[type, Desk] = {
     asked.Kick: admin.kick,
@@ -59,7 +59,7 @@ FOR_ADMINS: dict[type, Desk] = {
     asked.SetPractice: admin.set_practice,
     asked.SetMode: admin.set_mode,
     asked.SetCodes: admin.set_codes,
-    asked.RollBack: admin.roll_back,
+    asked.RollBack: loads.roll_back,
     asked.Delete: admin.delete,
 }
 _DESKS = FOR_ANYONE | UNLESS_LOCKED | FOR_ADMINS

@@ -4,11 +4,8 @@ import asyncio
 
 from neatrumble_server.host import errands, keeping
 from neatrumble_server.host.desks.call import Call
-from neatrumble_server.host.game import Resident
-from neatrumble_server.host.steering import require_say
 from neatrumble_server.library.database import Unavailable
 from neatrumble_server.library.names import check_save_name
-from neatrumble_server.library.records import Save
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests, results
 from neatrumble_shared.wire.results import Done, SaveInfo
@@ -39,7 +36,9 @@ async def _save_once(call: Call, request: requests.Save) -> SaveInfo:
             raise UserError("there are no bots to save")
         rewards = dict(game.rewards if request.bot is None else chosen[0].bot.rewards)
         bots, parents = [resident.bot for resident in chosen], keeping.parents_of(chosen)
+        checkpoints = keeping.checkpoints_of(chosen)
         info = await hall.clerk.do(errands.save, call.author, request, bots, rewards, parents)
+        keeping.mark_saved(checkpoints, info.ref)
         for resident in chosen:
             resident.notes.origin = info.ref
         hall.keep_setup()
@@ -49,48 +48,9 @@ async def _save_once(call: Call, request: requests.Save) -> SaveInfo:
     return info
 
 
-async def load(call: Call, request: requests.Load) -> Done:
-    hall, person = call.hall, call.visitor.id
-    call.spend("loads")
-    async with hall.lineup_lock:
-        target = None if request.bot is None else hall.game.find(request.bot)
-        found = await hall.clerk.do(errands.load, request.save)
-        if target is None:
-            return await load_over_all(call, found, "load", spare_adopted=True)
-        require_say(target, person)
-        kept = await _keep_replaced(call, found)
-        require_say(target, person)
-        await keeping.load_one(hall, found, target, found.bots[0])
-        _mark(call, [hall.game.find(target.name)], found)
-        return call.announce("load", f"loaded {found.info.ref} into {target.name}{kept}")
-
-
-async def load_over_all(call: Call, found: Save, action: str, *, spare_adopted: bool) -> Done:
-    hall = call.hall
-    kept = await _keep_replaced(call, found)
-    spared = [
-        resident
-        for resident in hall.game.residents
-        if spare_adopted and resident.notes.owner and resident.notes.owner.id != call.visitor.id
-    ]
-    await keeping.load_all(hall, found, [r for r in hall.game.residents if r not in spared])
-    _mark(call, [r for r in hall.game.residents if r not in spared], found)
-    verb = "loaded" if action == "load" else "rolled back to"
-    return call.announce(action, f"{verb} {found.info.ref}{kept}")
-
-
-async def _keep_replaced(call: Call, found: Save) -> str:
-    saved = await keeping.autosave(call.hall, f"before {call.visitor.name} loaded {found.info.ref}")
-    return f"; what it replaced is in {saved.ref}" if saved else ""
-
-
-def _mark(call: Call, residents: list[Resident], found: Save) -> None:
-    for resident in residents:
-        resident.history.mark(call.hall.seconds, f"loaded {found.info.ref}")
-
-
 async def browse(call: Call, request: requests.Browse) -> results.Saves:
-    return await call.hall.clerk.do(errands.browse, call.hall.game.mode, request.autosaves)
+    hall = call.hall
+    return await hall.clerk.do(errands.browse, hall.game.mode, request.autosaves, request.after)
 
 
 async def lineage(call: Call, request: requests.Lineage) -> results.Saves:

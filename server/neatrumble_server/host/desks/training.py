@@ -2,8 +2,10 @@
 
 from neatrumble_server.host import errands, founding, keeping
 from neatrumble_server.host.desks.call import Call
+from neatrumble_server.host.desks.loads import undo_load
 from neatrumble_server.host.records import Owner
-from neatrumble_server.host.steering import require_say
+from neatrumble_server.host.steering import Replacement, require_say
+from neatrumble_server.library.names import AUTO
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import TEMPERAMENTS, check_rewards
 from neatrumble_shared.rules import SCRIPTED_PILOTS
@@ -27,10 +29,13 @@ def steer(call: Call, request: requests.Steer) -> Done:
     return Done(f"set {move.text}")
 
 
-def undo(call: Call, _: requests.Undo) -> Done:
+async def undo(call: Call, _: requests.Undo) -> Done:
     hall = call.hall
     hall.log_moves(everything=True)
-    move = hall.steering.undo(call.visitor.id)
+    move = hall.steering.last_undoable(call.visitor.id)
+    if isinstance(move, Replacement):
+        return await undo_load(call, move)
+    hall.steering.undo(move)
     for resident in move.bots:
         resident.history.mark(hall.seconds, f"undid {move.what}")
     hall.game_changed()
@@ -41,6 +46,7 @@ def praise(call: Call, request: requests.Praise) -> Done:
     resident = call.hall.game.find(request.bot)
     require_say(resident, call.visitor.id)
     call.hall.game.match.praise(resident.seat, 1.0 if request.good else -1.0)
+    resident.notes.checkpoint = None
     word = "praised" if request.good else "scolded"
     return call.announce("praise", f"{word} {resident.name}", logged=False)
 
@@ -85,7 +91,9 @@ async def add_bot(call: Call, request: requests.AddBot) -> Done:
         bot.name = name
         resident = game.add_bot(bot, notes, hall.lobby.names())
         hall.game_changed()
-        source = f" from {notes.origin}" if notes.origin else ""
+        typed = name_key(request.save or "")
+        origin = typed if typed.startswith(AUTO) else notes.origin
+        source = f" from {origin}" if origin else ""
         call.announce("add", f"added the bot {resident.name}{source}")
     return Done(resident.name)
 
@@ -118,8 +126,9 @@ async def remove(call: Call, request: requests.Remove) -> Done:
         if game.mode == "hero" and (resident is game.hero or len(game.residents) == 2):
             raise UserError("hero mode needs its hero, and one bot in the swarm")
         call.spend("loads")
-        saved = await keeping.autosave(hall, f"before {call.visitor.name} removed {resident.name}")
+        saved = await keeping.set_aside(hall, [resident], call.author, f"removed {resident.name}")
         assert saved is not None
         keeping.dismiss(hall, resident)
         hall.game_changed()
-        return call.announce("remove", f"removed {resident.name}, kept in {saved.ref}")
+        place = "kept in" if saved.kept else "which had no unsaved work, and is for now in"
+        return call.announce("remove", f"removed {resident.name}, {place} {saved.ref}")

@@ -1,0 +1,32 @@
+"""Asking before a load, which replaces bots that everybody shares."""
+
+from collections.abc import Callable
+
+from neatrumble_client.dialogs.prompts import Confirmation
+from neatrumble_client.play.session import Session
+from neatrumble_shared.wire.requests import Load
+from neatrumble_shared.wire.results import Done
+
+_NAMED = 12
+
+
+class LoadConfirmation(Confirmation):
+    size = (560, 280)
+
+    def __init__(
+        self, session: Session, load: Load, label: str, then: Callable[[Done], None] | None = None
+    ) -> None:
+        """`label` is what the window calls the save."""
+        mine = (None, session.welcome.name)
+        names = [name for name, bot in session.cast.bots.items() if bot.owner in mine]
+        names = [load.bot] if load.bot else names
+        if len(names) > _NAMED:
+            names[_NAMED - 1 :] = [f"{len(names) - _NAMED + 1} more"]
+        listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        question = (
+            f"{label} will replace {listed}, for everybody here. What they have learned is kept "
+            "among the library’s autosaves, and Undo, in the Train panel, brings them back."
+            if names
+            else f"{label} will be loaded for everybody here. No bot is replaced."
+        )
+        super().__init__(session.errands, "Load", question, load, then)

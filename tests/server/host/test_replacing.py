@@ -1,0 +1,168 @@
+"""Replaced bots are kept if they hold work, and Undo brings them back."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from neatrumble_server.library.library import Library
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests
+from tests.support.saves import small_bot
+from tests.support.servers import CODE, PRACTISING, QUIET, Server, ask, until
+
+CLIENT = [sys.executable, "-c", "from neatrumble_client.cli import main; main()"]
+
+
+@pytest.fixture(scope="module")
+def _small(tmp_path_factory):
+    """Paused, and with bots so small that a load takes no time."""
+    folder = tmp_path_factory.mktemp("small")
+    with Library(f"sqlite:///{folder / 'library.sqlite'}") as library:
+        library.save("pair", [small_bot(1), small_bot(2, name="Rigel")])
+        library.save("trio", [small_bot(3, name=name) for name in ("Rigel", "Ada", "Bo")])
+        library.save("one", [small_bot(4)])
+    with Server(folder, "--from", "pair") as server:
+        ask(server.admin(), requests.SetPace(0))
+        yield server
+
+
+@pytest.fixture
+def small(_small):
+    admin = _small.admin()
+    for bot in _small.status().bots:
+        ask(admin, requests.Adopt(bot.name, keep=False))
+    ask(admin, requests.Load("pair"))
+    yield _small
+    _small.dismiss()
+    assert "Traceback" not in _small.log
+
+
+def replaced_by(link, request):
+    return ask(link, request).text.rpartition(" ")[2]
+
+
+def autosaves(link):
+    return {save.ref: save for save in ask(link, requests.Browse(autosaves=True)).saves}
+
+
+def push_out(link):
+    for _ in range(22):
+        ask(link, requests.Load("one"))
+
+
+def test_bots_with_work_outlast_any_number_of_loads_and_others_are_thinned(small):
+    ann, eve, kept = small.join("Ann", role="console"), small.join("Eve", role="console"), []
+    for work, replacement in (
+        (requests.Steer({"mine": 0.7}), requests.Load("pair")),
+        (requests.Praise("Vega"), requests.Load("one", "Vega")),
+        (requests.Steer({"mine": 0.2}, "Rigel"), requests.Remove("Rigel")),
+    ):
+        ask(ann, work)
+        kept.append(replaced_by(eve, replacement))
+    unchanged = replaced_by(eve, requests.Load("one"))
+    push_out(eve)
+    assert autosaves(ann).keys() >= set(kept)
+    assert unchanged not in autosaves(ann)
+    ask(ann, requests.Load(kept[0]))
+    assert small.status().rewards["mine"] == 0.7
+
+
+def test_bots_whose_save_was_deleted_count_as_unsaved(small):
+    admin = small.admin()
+    for deleted in (False, True):
+        ask(admin, requests.Steer({"mine": 0.3}))
+        saved = ask(admin, requests.Save("for now"))
+        if deleted:
+            ask(admin, requests.Delete(saved.ref))
+        ref = replaced_by(admin, requests.Load("pair"))
+        assert autosaves(admin)[ref].kept == deleted
+
+
+def test_a_chain_of_loaded_autosaves_is_not_pinned_by_a_save(small):
+    ann, loaded = small.join("Chain", role="console"), []
+    for _ in range(6):
+        loaded.append(replaced_by(ann, requests.Load("auto:main")))
+    ask(ann, requests.Save("end of the chain"))
+    ask(ann, requests.Branch(f"{loaded[2]}/Vega", "twig"))
+    push_out(small.admin())
+    assert not autosaves(ann).keys() & set(loaded[1:])
+    ask(ann, requests.Load("twig"))
+
+
+@pytest.mark.parametrize(
+    "load", [requests.Load("one"), requests.Load("trio"), requests.Load("one", "Rigel")]
+)
+def test_undo_brings_back_the_bots_with_their_sliders_and_owners(small, load):
+    def state():
+        status = small.status()
+        bots = {bot.name: (bot.owner, bot.rewards) for bot in status.bots}
+        digests = {name: ask(admin, requests.Save("state", bot=name)).digest for name in bots}
+        return status.rewards, bots, digests
+
+    ann, admin = small.join("Ann", role="console"), small.admin()
+    ask(ann, requests.Steer({"mine": 0.7}))
+    ask(ann, requests.Adopt("Vega"))
+    before = state()
+    ask(ann, load)
+    ask(ann, requests.Load("pair"))
+    assert state() != before
+    ask(ann, requests.Undo())
+    assert f"undid Ann's load of {load.save}@1" in ask(ann, requests.Undo()).text
+    assert state() == before
+
+
+def test_undo_spares_a_bot_adopted_since_and_never_overrules_a_rollback(small):
+    ann, bob = small.join("Ann", role="console"), small.join("Bob", role="console")
+    ask(ann, requests.Steer({"mine": 0.7}))
+    ask(ann, requests.Load("one"))
+    ask(bob, requests.Adopt("Vega"))
+    ask(ann, requests.Undo())
+    assert [bot.rewards["mine"] for bot in small.status().bots] == [0, 0.7]
+    ask(small.admin(), requests.RollBack(0))
+    with pytest.raises(UserError, match="no load or move"):
+        ask(ann, requests.Undo())
+
+
+def test_saves_lists_them_all(small):
+    with Library(small.db) as library:
+        bots = [small_bot(size=2)]
+        for _ in range(501):
+            library.save("many", bots)
+        expected = [info.ref for info in library.saves()]
+    command = [*CLIENT, "saves", small.address, "--code", CODE, "--json"]
+    listed = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    assert [save["ref"] for save in listed] == expected
+
+
+def test_at_the_limits_a_replacement_is_refused_until_somebody_deletes(tmp_path):
+    settings = f"kept_autosaves = 2\n{QUIET}[quotas]\nreplacements = 1\nsaves = 1\n"
+    with Server(tmp_path, "--bots", "1", "--from", "blank", settings=settings) as server:
+        ann, admin, load = server.join("Ann"), server.admin(), requests.Load("starter-easy")
+        ask(admin, requests.SetPace(0))
+        ask(ann, requests.Steer({"mine": 0.1}))
+        first = replaced_by(ann, load)
+        ask(ann, requests.Save("still within the quota of saves"))
+        ask(ann, requests.Steer({"mine": 0.2}))
+        for request in (load, requests.Remove("Vega")):
+            with pytest.raises(UserError, match="1 autosaves of bots that you replaced"):
+                ask(ann, request)
+        ask(admin, load)
+        ask(ann, load)  # these hold no work
+        ask(ann, requests.Steer({"mine": 0.3}))
+        for request in (load, requests.RollBack(0)):
+            with pytest.raises(UserError, match="already keeps 2 autosaves"):
+                ask(admin, request)
+        assert server.status().rewards["mine"] == 0.3
+        ask(admin, requests.Delete(first))
+        ask(ann, load)
+
+
+def test_practice_is_work(tmp_path):
+    with Server(tmp_path, "--bots", "1", "--from", "blank", settings=PRACTISING) as server:
+        admin = server.admin()
+        until(lambda: ask(admin, requests.GetStatus()).bots[0].lessons)
+        ask(admin, requests.SetPractice(0))
+        ref = replaced_by(admin, requests.Load("starter-easy"))
+        assert autosaves(admin)[ref].kept
