@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from platformdirs import user_config_path
 
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.private_files import read_or_create
+from neatrumble_shared.util.files import read_or_create
 from neatrumble_shared.wire.limits import DEFAULT_PORT
 
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")

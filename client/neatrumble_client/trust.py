@@ -15,7 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from neatrumble_client.addresses import short_address
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.private_files import read_or_create
+from neatrumble_shared.util.files import read_or_create
 from neatrumble_shared.wire.fingerprints import fingerprint_of, parse_fingerprint
 from neatrumble_shared.wire.limits import MAX_SERVER_MESSAGE
 

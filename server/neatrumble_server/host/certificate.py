@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 from neatrumble_server.certificates import KeyPair
 from neatrumble_server.host.settings import Settings
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.private_files import read_or_create
+from neatrumble_shared.util.files import read_or_create
 from neatrumble_shared.wire.fingerprints import fingerprint_of
 
 
