@@ -39,6 +39,8 @@ def advice_for(complaint: str, line: str, own: Mapping[str, str]) -> str:
 
 
 def _slip_in(line: str) -> str | None:
+    if line.startswith("```"):
+        return "remove the ``` lines that were copied with the text"
     if re.search("[\u2018-\u201f«»`]", line):
         return _STRAIGHT_QUOTES
     if line.startswith((";", "//")):

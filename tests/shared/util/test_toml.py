@@ -33,6 +33,7 @@ def refusal(text):
         ("x =", "give a value"),
         ("x: 1", "not a colon"),
         ("admin code = 'a'", "write admin_code"),
+        ("```toml", "remove the ``` lines"),
         ("; note", "comment with #"),
         ("x = 1 // note", "comment with #"),
         ("x = word", "in straight quotes"),
