@@ -119,8 +119,8 @@ class App:
     def photograph(self, path: Path) -> None:
         try:
             pygame.image.save(self.ui.surface, path)
-        except (OSError, pygame.error) as error:
-            raise UserError(f"cannot write {path}: {error}") from None
+        except pygame.error as error:
+            raise OSError(error) from None
 
     def _tend_window(self, event: Event) -> None:
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from neatrumble_client import commands
+from neatrumble_client.commands.console import Force
 from neatrumble_shared.errors import UserError
 
 # Left alone, pygame prints a greeting, SDL ignores the click that focuses a window, and Windows
@@ -63,6 +64,7 @@ def solo(
     hero: Annotated[bool, typer.Option("--hero", help="Fly the hero against a swarm.")] = False,
     quit_after: QuitAfter = None,
     screenshot: Screenshot = None,
+    force: Force = False,
     no_discovery: NoDiscovery = False,
 ) -> None:
     """Play on a server of your own that nobody else can reach."""
@@ -73,7 +75,7 @@ def solo(
     options = [f"{option}={value}" for option, value in given.items() if value is not None]
     options += ["--afresh"] * (origin is not None)
     discovery = not (no_discovery or outer["no_discovery"])
-    Launch(name, db or outer["db"], discovery, quit_after, screenshot).solo(options, hero)
+    Launch(name, db or outer["db"], discovery, quit_after, screenshot, force).solo(options, hero)
 
 
 @app.command()
@@ -87,6 +89,7 @@ def join(
     watch: Annotated[bool, typer.Option("--watch", help="Come as a spectator.")] = False,
     quit_after: QuitAfter = None,
     screenshot: Screenshot = None,
+    force: Force = False,
     no_discovery: NoDiscovery = False,
 ) -> None:
     """Play on somebody's server."""
@@ -94,7 +97,7 @@ def join(
 
     outer = context.find_root().params
     discovery = not (no_discovery or outer["no_discovery"])
-    Launch(name, outer["db"], discovery, quit_after, screenshot).join(address, code, watch)
+    Launch(name, outer["db"], discovery, quit_after, screenshot, force).join(address, code, watch)
 
 
 commands.register(app)

@@ -16,6 +16,7 @@ from neatrumble_client.screens.menu import MenuScreen
 from neatrumble_client.screens.waiting import Back, Joining, Starting
 from neatrumble_client.ui.dialog import Message
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.wire.messages import Role
 from neatrumble_shared.wire.text import clean_name
 
@@ -27,14 +28,16 @@ class Launch:
     discovery: bool = True
     quit_after: float | None = None
     screenshot: Path | None = None
+    force: bool = False
     _played: float | None = None  # seconds in the game; None until it is entered
 
     def menu(self) -> None:
         self._run(lambda _: self._home())
 
     def solo(self, options: Sequence[str], hero: bool) -> None:
+        inputs = [option.partition("=")[2] for option in options if option.startswith("--from=")]
         options = [*self._server_options(), *options]
-        self._run(lambda app: Starting(app, False, options, self._way_back(app), hero))
+        self._run(lambda app: Starting(app, False, options, self._way_back(app), hero), inputs)
 
     def join(self, address: str, code: str | None, watch: bool) -> None:
         def first(app: App) -> Screen:
@@ -63,8 +66,9 @@ class Launch:
 
         return back
 
-    def _run(self, first: Callable[[App], Screen]) -> None:
+    def _run(self, first: Callable[[App], Screen], inputs: Sequence[str] = ()) -> None:
         path = preferences_path()
+        outputs = Outputs(self.screenshot, force=self.force, inputs=[path, *inputs], db=self.db)
         preferences = load_preferences(path)
         if self.name is not None:
             preferences.name = clean_name(self.name)
@@ -78,7 +82,8 @@ class Launch:
                     if self.quit_after is not None and self._played >= self.quit_after:
                         break
             if self.screenshot:
-                app.photograph(self.screenshot)
+                with outputs.replacing(self.screenshot) as scratch:
+                    app.photograph(scratch)
         finally:
             app.screen.close()
             pygame.quit()
@@ -90,5 +95,5 @@ class Launch:
 def _remember(app: App, path: Path) -> None:
     try:
         save_preferences(app.preferences, path)
-    except OSError as error:
-        print(f"cannot keep your settings in {path}: {error.strerror}", file=sys.stderr)
+    except (OSError, UserError) as error:
+        print(f"cannot keep your settings: {error}", file=sys.stderr)

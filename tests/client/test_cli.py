@@ -40,12 +40,22 @@ cli.main()
 def test_solo_plays_takes_a_picture_and_saves(tmp_path):
     db, picture = tmp_path / "solo.sqlite", tmp_path / "frame.png"
     options = ["--db", f"sqlite:///{db}", "--bots", "2", "--screenshot", picture]
-    done = run(*CLIENT, "solo", "--quit-after", "0.5", *options, **IN_MEMORY)
+    picture.write_text("an earlier one")
+    done = run(*CLIENT, "solo", "--quit-after", "0.5", "--force", *options, **IN_MEMORY)
     assert (done.returncode, done.stderr) == (0, "")
     frame = pygame.image.load(picture)
     assert frame.get_size() == (1280, 720)
     assert len({tuple(frame.get_at((x, 360))) for x in range(1280)}) > 30
     assert db.stat().st_size > 0
+
+
+def test_a_picture_that_would_replace_a_file_is_refused_before_the_game(tmp_path):
+    picture, db = tmp_path / "frame.png", tmp_path / "solo.sqlite"
+    picture.write_text("precious")
+    solo = [*CLIENT, "solo", "--quit-after", "0.1", "--db", f"sqlite:///{db}", "--screenshot"]
+    assert "pass --force" in run(*solo, picture, **IN_MEMORY).stderr
+    assert "the library itself" in run(*solo, db, "--force", **IN_MEMORY).stderr
+    assert picture.read_text() == "precious" and not db.exists()
 
 
 def test_server_that_cannot_start_gives_one_plain_line():

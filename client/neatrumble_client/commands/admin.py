@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from neatrumble_client.commands.console import Address, Code, Json, Name, ask, order, show, table
+from neatrumble_client.commands.console import Address, Code, Json, Name, ask, order, show
 from neatrumble_client.commands.saves import Save
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.limits import MAX_SPEED
 
@@ -51,7 +52,7 @@ def unban(
 def bans(address: Address, code: Code = "", as_json: Json = False) -> None:
     """List who is banned."""
     names = ask(address, code, None, requests.ListBans()).names
-    show(names, table([name] for name in names) or ["nobody is banned"], as_json)
+    show(names, [columns((), ([name] for name in names)) or "nobody is banned"], as_json)
 
 
 def lock(address: Address, code: Code = "", name: Name = None, as_json: Json = False) -> None:
@@ -107,7 +108,8 @@ def codes(
 ) -> None:
     """Show or change the join code and the admin code."""
     found = ask(address, code, name, requests.SetCodes(new_code, new_admin_code))
-    show(found, table([("Join code:", found.code), ("Admin code:", found.admin_code)]), as_json)
+    rows = [("Join code:", found.code), ("Admin code:", found.admin_code)]
+    show(found, [columns((), rows)], as_json)
 
 
 def rollback(

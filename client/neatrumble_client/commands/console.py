@@ -4,7 +4,7 @@ import io
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
@@ -12,7 +12,6 @@ import msgspec
 import typer
 
 from neatrumble_client.connection import Connection
-from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire.requests import Answer, Request
 from neatrumble_shared.wire.results import Done
 from neatrumble_shared.wire.text import plain_line
@@ -57,10 +56,6 @@ def _untagged(value: object) -> object:
     if isinstance(value, dict):
         return {key: item for key, item in value.items() if key != "type"}
     return value
-
-
-def table(rows: Iterable[Sequence[object]]) -> list[str]:
-    return columns((), rows).splitlines()
 
 
 def moment(seconds: float) -> str:

@@ -10,6 +10,7 @@ from neatrumble_client.commands.console import (
     Address,
     Bot,
     Code,
+    Force,
     Json,
     Name,
     ask,
@@ -17,8 +18,8 @@ from neatrumble_client.commands.console import (
     moment,
     order,
     show,
-    table,
 )
+from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import SaveInfo
 from neatrumble_shared.wire.text import plain_line
@@ -69,7 +70,7 @@ def saves(
             listing = listing.followed_by(page)
     found = listing.saves
     rows = [(s.ref, moment(s.time), s.author, len(s.bots), _rating(s), _note(s)) for s in found]
-    show(found, table([("Save", "Time", "Author", "Bots", "Rating", "Note"), *rows]), as_json)
+    show(found, [columns(("Save", "Time", "Author", "Bots", "Rating", "Note"), rows)], as_json)
 
 
 def _note(info: SaveInfo) -> str:
@@ -80,10 +81,17 @@ def _rating(info: SaveInfo) -> str | None:
     return None if info.rating is None else f"{info.rating:.0f} ± {2 * (info.uncertainty or 0):.0f}"
 
 
-def pull(address: Address, save: Save, file: Path, code: Code = "", as_json: Json = False) -> None:
+def pull(
+    address: Address,
+    save: Save,
+    file: Path,
+    force: Force = False,
+    code: Code = "",
+    as_json: Json = False,
+) -> None:
     """Take a save home, as a file."""
     with console(address, code, None) as link:
-        _confirm("pulled", transfers.pull(link, save, file), as_json)
+        _confirm("pulled", transfers.pull(link, save, file, force=force), as_json)
 
 
 def push(

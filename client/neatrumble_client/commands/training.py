@@ -15,9 +15,9 @@ from neatrumble_client.commands.console import (
     moment,
     order,
     show,
-    table,
 )
 from neatrumble_shared.rewards import TEMPERAMENTS, parse_rewards
+from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Status
 from neatrumble_shared.wire.text import plain_line
@@ -47,7 +47,7 @@ def _describe(found: Status) -> Iterator[str]:
             yield plain_line(f"{title}: {', '.join(names)}")
     yield ""
     terms = [(t, f"{v:+.2f}", f"{found.behaviour[t]:.3f}") for t, v in found.rewards.items()]
-    yield from table([("Term", "Slider", "Behaviour"), *terms])
+    yield columns(("Term", "Slider", "Behaviour"), terms)
     yield ""
     bots = [
         (
@@ -60,7 +60,7 @@ def _describe(found: Status) -> Iterator[str]:
         )
         for b in found.bots
     ]
-    yield from table([("Bot", "Score", "Births", "Arena-hours", "Against ace", "Owner"), *bots])
+    yield columns(("Bot", "Score", "Births", "Arena-hours", "Against ace", "Owner"), bots)
 
 
 def steer(
@@ -91,7 +91,8 @@ def log(
 ) -> None:
     """Show who steered, saved, loaded or kicked."""
     entries = ask(address, code, None, requests.ReadLog(limit)).entries
-    show(entries, table((moment(e.time), e.who or "The server", e.text) for e in entries), as_json)
+    rows = [(moment(e.time), e.who or "The server", e.text) for e in entries]
+    show(entries, [columns((), rows)], as_json)
 
 
 COMMANDS = (status, steer, undo, log)

@@ -171,7 +171,8 @@ class LibraryDialog(Dialog):
         self._refresh()
 
     def _download(self, save: SaveInfo, path: Path) -> None:
-        job = _TRANSFERS.submit(transfers.pull, self._session.link, save.ref, path)
+        # The file dialog has asked before it gives a file that exists.
+        job = _TRANSFERS.submit(transfers.pull, self._session.link, save.ref, path, force=True)
         self._errands.follow(job, lambda _: self._errands.toasts.tell(f"Written to {path}"))
 
     def _upload(self, path: Path) -> None:

@@ -11,6 +11,7 @@ from neatrumble_server.host.office import Author, Office
 from neatrumble_server.host.records import Loaded
 from neatrumble_server.library import mixing
 from neatrumble_server.library.database import Unavailable
+from neatrumble_server.library.files import check_inflation
 from neatrumble_server.library.names import AUTO, BUILT_IN
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_server.training import ladder
@@ -139,6 +140,7 @@ def import_(office: Office, author: Author, name: str | None, path: Path) -> res
     """A file could claim any author, so here its author is whoever brought it."""
     _check_quota(office, author)
     data = path.read_bytes()
+    check_inflation(data)
     return _told(office.library.import_(data, name=name, author=author.name, owner=author.id))
 
 

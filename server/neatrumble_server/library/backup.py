@@ -16,7 +16,6 @@ from sqlalchemy import Connection, Table, func, select
 from neatrumble_server.library.contents import stored_bots
 from neatrumble_server.library.database import Database, Unavailable, parse_url, sqlite_url
 from neatrumble_server.library.exchange import install_built_in
-from neatrumble_server.library.files import replacing
 from neatrumble_server.library.lease import WHOLE_LIBRARY, Lease
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.models import Base, GenomeRow, HoldingRow, SaveRow
@@ -25,14 +24,12 @@ from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT, batches
 from neatrumble_server.library.schema import migrate, revision_of
 from neatrumble_server.neat.genome import Genome
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.outputs import BACKUP_SEAL, SQLITE_MAGIC, Outputs
 
 _log = logging.getLogger(__name__)
 
 _ROWS_AT_ONCE = 200
 _NAMED = 8  # damaged saves in a message
-_SQLITE_MAGIC = b"SQLite format 3\0"
-# SQLite leaves these four bytes of its header, `user_version`, to the application.
-_SEAL = slice(60, 64)
 
 
 def _rows(connection: Connection, table: Table) -> Iterator[Sequence[Any]]:
@@ -51,20 +48,20 @@ def _copy(source: Connection, target: Connection) -> int:
 def _seal_of(path: Path) -> bytes:
     """A checksum of all the file but the seal's own bytes. Never zero, which means unsealed."""
     with path.open("rb") as stream:
-        checksum = zlib.crc32(stream.read(_SEAL.stop)[: _SEAL.start])
+        checksum = zlib.crc32(stream.read(BACKUP_SEAL.stop)[: BACKUP_SEAL.start])
         while block := stream.read(2**20):
             checksum = zlib.crc32(block, checksum)
     return (checksum or 1).to_bytes(4)
 
 
-def back_up(url: str | None, path: Path) -> int:
+def back_up(url: str | None, path: Path, *, force: bool = False) -> int:
     """Copy one moment of a library that may be in use. Return the number of named saves."""
     parsed = parse_url(url)
     if parsed.drivername == "sqlite" and not Path(parsed.database or "").exists():
         # Opening would make an empty one, and its backup would be a false comfort.
         raise UserError(f"there is no library at {parsed.database}")
-    with Library(parsed) as library, replacing(path) as scratch:
-        library.database.check_apart(path)
+    outputs = Outputs(path, force=force, db=str(parsed))
+    with Library(parsed) as library, outputs.replacing(path) as scratch:
         with closing(Database(sqlite_url(scratch))) as copy:
             migrate(copy)
             with library.database.reading() as source, copy.writing() as target:
@@ -72,7 +69,7 @@ def back_up(url: str | None, path: Path) -> int:
             _verify_new(copy, library.database)
         seal = _seal_of(scratch)
         with scratch.open("r+b") as stream:
-            stream.seek(_SEAL.start)
+            stream.seek(BACKUP_SEAL.start)
             stream.write(seal)
     return count
 
@@ -80,11 +77,11 @@ def back_up(url: str | None, path: Path) -> int:
 def _take_copy(path: Path, copy: Path) -> None:
     """The work is done on a copy, which may need migrating. The backup itself is never changed."""
     with path.open("rb") as stream:
-        header = stream.read(_SEAL.stop)
-    if len(header) < _SEAL.stop or not header.startswith(_SQLITE_MAGIC):
+        header = stream.read(BACKUP_SEAL.stop)
+    if len(header) < BACKUP_SEAL.stop or not header.startswith(SQLITE_MAGIC):
         raise UserError(f"{path} is not a backup or a SQLite library")
-    if any(header[_SEAL]):
-        if header[_SEAL] != _seal_of(path):
+    if any(header[BACKUP_SEAL]):
+        if header[BACKUP_SEAL] != _seal_of(path):
             raise UserError(f"{path} is truncated or was altered: its checksum does not match")
         shutil.copyfile(path, copy)
         return

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.outputs import default_library
 
 PATIENCE_SECONDS = 10.0
 _WRITERS_LOCK = 0x6E656174  # any number that all releases agree on
@@ -21,10 +21,6 @@ _URL_FORMS = "sqlite:///FILE or postgresql://USER:PASSWORD@HOST/DATABASE"
 
 class Unavailable(UserError):
     """The database is locked, stopped, full or unreadable. Trying again later may work."""
-
-
-def default_path() -> Path:
-    return user_data_path("neatrumble", appauthor=False) / "library.sqlite"
 
 
 def sqlite_url(path: Path) -> URL:
@@ -43,7 +39,7 @@ def parse_url(typed: str | URL | None) -> URL:
     if isinstance(typed, URL):
         return typed
     if typed is None or not typed.strip():
-        return sqlite_url(default_path())
+        return sqlite_url(default_library())
     if _has_stray_at(typed.strip()):
         raise UserError("in a database URL, write %40 for an @ in a name or password, %2F for a /")
     try:
@@ -120,11 +116,6 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
-
-    def check_apart(self, file: Path) -> None:
-        """Refuse a file to be written that is this very database."""
-        if self.is_sqlite and file.resolve() == Path(str(self)).resolve():
-            raise UserError(f"{file} is the library itself; name another file")
 
     def put_to_use(self) -> None:
         """Let SQLite's readers work beside a writer. A backup that is used loses its seal."""

@@ -15,6 +15,7 @@ from neatrumble_server.library.models import SaveRow
 from neatrumble_server.library.names import AUTO, BUILT_IN
 from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT, Label
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.files import read_bytes
 from neatrumble_shared.wire.text import name_key
 
 BUILT_IN_FOLDER = Path(__file__).parent / "builtin"
@@ -76,7 +77,7 @@ def install_built_in(database: Database) -> None:
         path = BUILT_IN_FOLDER / f"{name}{files.SUFFIX}"
         if not path.exists():
             continue
-        file = files.decode(files.read_file(path))
+        file = files.decode(read_bytes(path, files.MAX_FILE_BYTES))
         with database.reading() as session:
             if same_digest(session, name, file.digest):
                 continue

@@ -4,7 +4,6 @@ import hashlib
 import struct
 import zlib
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -15,8 +14,6 @@ from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.contents import StoredBots, unpack
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.util.files import read_bytes
-from neatrumble_shared.util.files import replacing as replacing
 from neatrumble_shared.wire.text import plain_line
 
 FORMAT_VERSION = 1
@@ -116,7 +113,3 @@ def bots_in(file: SaveFile) -> list[Bot]:
     if any(bot.name != plain_line(bot.name) for bot in bots):
         raise UserError("the file is not a valid save: a bot's name is not plain text")
     return bots
-
-
-def read_file(path: Path) -> bytes:
-    return read_bytes(path, MAX_FILE_BYTES)

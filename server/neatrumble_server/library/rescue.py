@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.library.database import default_path, sqlite_url
+from neatrumble_server.library.database import sqlite_url
 from neatrumble_server.library.library import Library
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.outputs import default_library
 
 
 def rescue(bots: Sequence[Bot], rewards: Mapping[str, float], origin: str) -> str:
     """Save the bots in a library of their own in the data folder. Return how to get them back."""
-    url = sqlite_url(default_path().with_name("rescue.sqlite"))
+    url = sqlite_url(default_library().with_name("rescue.sqlite"))
     try:
         with Library(url) as library:
             ref = library.save("rescued", bots, rewards=rewards, note=f"from {origin}").ref

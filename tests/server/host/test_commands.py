@@ -1,6 +1,9 @@
 """The client's terminal commands, against a real server."""
 
+import hashlib
 import json
+import struct
+import zlib
 
 import pytest
 import typer
@@ -56,6 +59,24 @@ def test_save_pull_push_load_and_delete(run, tmp_path):
     assert run("delete", "pushed", code=ADMIN_CODE) == "deleted pushed@1\n"
     with pytest.raises(UserError, match="cannot write"):
         run("pull", "by terminal", tmp_path / "nowhere" / "file")
+
+
+def test_pull_replaces_a_file_only_with_force(run, tmp_path):
+    thesis = tmp_path / "thesis.txt"
+    thesis.write_text("precious")
+    with pytest.raises(UserError, match="pass --force"):
+        run("pull", "starter", thesis)
+    assert thesis.read_text() == "precious"
+    run("pull", "starter", thesis, "--force")
+    assert thesis.read_bytes().startswith(b"neatrumble save")
+
+
+def test_a_small_file_that_unpacks_to_a_huge_one_is_not_read(run, tmp_path):
+    body = zlib.compress(bytes(20 * 2**20))
+    header = b"neatrumble save\n" + struct.pack(">II", 1, len(body))
+    (tmp_path / "dense").write_bytes(header + hashlib.sha256(body).digest() + body)
+    with pytest.raises(UserError, match="4 MB that its size allows"):
+        run("push", tmp_path / "dense")
 
 
 def test_an_admins_commands(run, server):

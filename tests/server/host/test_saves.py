@@ -6,9 +6,10 @@ import pytest
 
 from neatrumble_client import transfers
 from neatrumble_server.library.autosaves import Autosaves
-from neatrumble_server.library.database import default_path, sqlite_url
+from neatrumble_server.library.database import sqlite_url
 from neatrumble_server.library.library import Library
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.outputs import default_library
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import Notice
 from tests.support.servers import QUIET, Server, ask, heard, until
@@ -77,7 +78,7 @@ def test_pull_and_push_keep_the_digest_and_a_damaged_file_changes_nothing(server
         with pytest.raises(UserError):
             transfers.push(link, tmp_path / "damaged", "damaged")
     with pytest.raises(UserError, match="unknown save"):
-        transfers.pull(link, "nothing", file)
+        transfers.pull(link, "nothing", file, force=True)
     for request in (requests.Fetch(0), requests.Upload(5, b"x"), requests.Push()):
         with pytest.raises(UserError, match="start it again"):
             ask(link, request)
@@ -118,7 +119,7 @@ def test_a_locked_database_is_ridden_out_and_a_stop_during_it_loses_nothing(tmp_
         assert server.stop() == 1
         other.close()
         assert "library export rescued@1" in server.log.splitlines()[-1]
-        with Library(sqlite_url(default_path().with_name("rescue.sqlite"))) as rescued:
+        with Library(sqlite_url(default_library().with_name("rescue.sqlite"))) as rescued:
             assert [bot.name for bot in rescued.load("rescued").bots] == ["Vega"]
 
 

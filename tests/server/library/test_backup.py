@@ -58,7 +58,7 @@ def test_a_backup_taken_while_a_server_saves_is_whole(library, home, file):
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(lambda: [autosaves.write([small_bot(seed)]) for seed in range(30)])
         while True:
-            back_up(library.database.url, file)
+            back_up(library.database.url, file, force=True)
             restore(home.database, file, replace=True)
             for info in Autosaves(home, "main").history():
                 assert digest_of(home.load(info.ref).bots) == info.digest

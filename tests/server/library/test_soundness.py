@@ -47,7 +47,7 @@ def test_a_backup_that_would_not_restore_is_refused_and_spares_the_last(library,
     back_up(library.database.url, file)
     flip_a_bit(library)
     with pytest.raises(UserError, match=r"no backup was made.*ann@1"):
-        back_up(library.database.url, file)
+        back_up(library.database.url, file, force=True)
     assert restore(home.database, file) == 1
 
 

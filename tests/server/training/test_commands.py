@@ -7,12 +7,14 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
+from platformdirs import user_data_path
 
 from neatrumble_server import api
-from neatrumble_server.library.database import default_path, sqlite_url
+from neatrumble_server.library.database import sqlite_url
 from neatrumble_shared.errors import UserError
 
 SERVER = [sys.executable, "-c", "from neatrumble_server.cli.main import main; main()"]
@@ -47,6 +49,7 @@ def test_a_signal_to_the_whole_group_ends_the_run_with_its_save(ending, workers)
         command, stdout=-1, stderr=-1, text=True, start_new_session=True
     ) as training:
         assert "against ace" in training.stderr.readline()
+        time.sleep(0.2)  # between two lessons, the workers would not be missed
         os.killpg(training.pid, signal.Signals[ending])
         output, errors = training.communicate()
     assert (training.returncode, errors) == (0, "Finishing this lesson, then saving.\n")
@@ -97,4 +100,5 @@ def test_run_that_cannot_be_saved_is_rescued(tmp_path):
 
     with pytest.raises(UserError, match="library export rescued@1"):
         api.train("Vega", arena_hours=0.2, on_lesson=break_the_library, db=f"sqlite:///{path}")
-    assert api.load("rescued", db=str(sqlite_url(default_path().with_name("rescue.sqlite")))).bots
+    rescued = user_data_path("neatrumble", appauthor=False) / "rescue.sqlite"
+    assert api.load("rescued", db=str(sqlite_url(rescued))).bots

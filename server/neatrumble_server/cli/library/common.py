@@ -7,7 +7,6 @@ import msgspec
 import typer
 
 from neatrumble_server.cli.options import report
-from neatrumble_shared.util.tables import columns as columns
 
 if TYPE_CHECKING:
     from neatrumble_server.library.library import Library

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from neatrumble_server.cli.library.common import columns, open_library, short_note, tell, when
+from neatrumble_server.cli.library.common import open_library, short_note, tell, when
 from neatrumble_server.cli.options import Database, Json
 from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire.text import name_key
 
 if TYPE_CHECKING:

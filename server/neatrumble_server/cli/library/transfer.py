@@ -44,8 +44,7 @@ def backup(file: File, force: Force = False, db: Database = None, as_json: Json 
     """Copy the whole library to one file. Servers may go on running."""
     from neatrumble_server.library.backup import back_up
 
-    Outputs(file, force=force, db=db)
-    count = back_up(db, file)
+    count = back_up(db, file, force=force)
     text = f"Backed up to {file}, with autosaves and logs. Named saves: {count}"
     tell({"file": str(file), "saves": count}, text, as_json)
 
