@@ -171,6 +171,7 @@ class Door:
             _drop(link, "full" if isinstance(refusal, Full) else "name", str(refusal))
         hall.metrics.joins.inc()
         link.send(reports.welcome(hall, visitor))
+        hall.register.names.use(visitor.id, visitor.name)
         if not visitor.console:
             link.send(reports.roster(hall))
             link.send(reports.sliders(hall))
@@ -207,6 +208,7 @@ class Door:
     def _part(self, call: Call) -> None:
         hall, visitor, link = self._hall, call.visitor, call.link
         self._limits.transfers.discard(link)
+        hall.register.names.use(visitor.id, visitor.name)
         if not visitor.console:
             hall.register.see(visitor.id, visitor.name)
         if visitor.link is not link:

@@ -159,7 +159,7 @@ class Lobby:
         return next(
             name
             for name in names
-            if name_key(name) not in taken and self._register.holder(name) in (None, person)
+            if name_key(name) not in taken and self._register.names.free_for(person, name)
         )
 
     def _colour(self, hello: Hello) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.host.records import House, Known, Loaded, Memory, Setup
+from neatrumble_server.host.records import House, Known, Loaded, Memory, NameUse, Setup
 from neatrumble_server.host.settings import DEFAULT_NAME, Settings
 from neatrumble_server.library.autosaves import Autosaves, provenance_of
 from neatrumble_server.library.contents import UnsoundBot, pack
@@ -91,6 +91,7 @@ class Office:
         return self.name, Memory(
             self.journal.recall("house", House).get("house", House()),
             self.journal.recall("person", Known),
+            list(self.journal.recall("name", NameUse).values()),
             self.journal.recall("ban", str),
             [Entry(entry.time, entry.who, entry.action, entry.detail) for entry in log],
         )

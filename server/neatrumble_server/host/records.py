@@ -26,6 +26,12 @@ class Known(Struct, frozen=True):
     seen: float
 
 
+class NameUse(Struct, frozen=True):
+    person: str
+    name: str
+    time: float
+
+
 class Owner(Struct, frozen=True):
     id: str
     name: str
@@ -88,5 +94,6 @@ class Loaded(NamedTuple):
 class Memory(NamedTuple):
     house: House
     people: dict[str, Known]
+    names: list[NameUse]
     bans: dict[str, str]  # id to name
     log: list[Entry]

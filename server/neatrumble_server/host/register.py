@@ -7,11 +7,13 @@ import logging
 import secrets
 import time
 from collections import deque
+from functools import partial
 from typing import Literal
 
 from neatrumble_server.host.clerk import Clerk
+from neatrumble_server.host.names import Names
 from neatrumble_server.host.office import LOG_KEPT, Office
-from neatrumble_server.host.records import Known, Memory
+from neatrumble_server.host.records import Known, Memory, NameUse
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.wire.results import Entry
 from neatrumble_shared.wire.text import name_key
@@ -21,7 +23,6 @@ _log = logging.getLogger("neatrumble_server.host")
 # Nothing that is easily misread or misheard: no 0, o, 1, i or l.
 _ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 _KNOWN_PEOPLE = 2000
-_NAME_KEPT_SECONDS = 30 * 86400
 _MISSED = 30
 _UNWRITTEN_LOG = 10_000
 
@@ -43,7 +44,9 @@ class Register:
         self.house, self.bans = memory.house, memory.bans
         self.log = deque(memory.log, LOG_KEPT)
         self._people = dict(list(memory.people.items())[-_KNOWN_PEOPLE:])
-        self._holders = {name_key(known.name): person for person, known in self._people.items()}
+        # Format 1 kept only each person's last name.
+        last = (NameUse(person, known.name, known.seen) for person, known in self._people.items())
+        self.names = Names((*last, *memory.names), partial(self.keep, "name"))
         self._clerk, self._writing = clerk, asyncio.Lock()
         self._unwritten: dict[str, dict[str, object]] = {}
         self._unwritten_log: deque[Entry] = deque(maxlen=_UNWRITTEN_LOG)
@@ -71,24 +74,13 @@ class Register:
     def known(self, person: str) -> Known | None:
         return self._people.get(person)
 
-    def holder(self, name: str) -> str | None:
-        """The id of whoever has lately gone by a name."""
-        person = self._holders.get(name_key(name))
-        recent = person and time.time() - self._people[person].seen < _NAME_KEPT_SECONDS
-        return person if recent else None
-
     def see(self, person: str, name: str) -> None:
-        self._forget(person)
+        """Note a visit to the game itself, which a terminal's is not."""
+        self._people.pop(person, None)
         self._people[person] = Known(name, time.time())
-        self._holders[name_key(name)] = person
         self.keep("person", person, self._people[person])
         if len(self._people) > _KNOWN_PEOPLE:
-            self._forget(next(iter(self._people)))
-
-    def _forget(self, person: str) -> None:
-        known = self._people.pop(person, None)
-        if known and self._holders.get(name_key(known.name)) == person:
-            del self._holders[name_key(known.name)]
+            del self._people[next(iter(self._people))]
 
     def missed(self, person: str) -> list[Entry]:
         if (known := self._people.get(person)) is None:

@@ -7,7 +7,7 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import Welcome
 from neatrumble_shared.wire.snapshot import Snapshot
-from tests.support.servers import ADMIN_CODE, CODE, ask, heard, hello, receive, until
+from tests.support.servers import ADMIN_CODE, CODE, Server, ask, heard, hello, receive, until
 
 ADMIN_ONLY = [
     *(requests.Kick("Ann"), requests.Unban("Ann"), requests.ListBans(), requests.Lock()),
@@ -65,6 +65,39 @@ def test_the_kicked_can_return_and_the_banned_cannot_under_any_name(server):
     ask(admin, requests.Unban("MALLORY"))
     missed = [entry.text for entry in server.join("Mallory", token=token).welcome.missed]
     assert missed == ["banned Mallory", "lifted the ban on MALLORY"]
+
+
+def test_somebody_who_only_used_a_terminal_can_be_banned(server):
+    with server.join("Tom", role="console") as tom:
+        ask(tom, requests.Steer({"speed": -1}))
+    server.join("Tom", role="console", token="another Tom's token")
+    server.dismiss()
+    admin = server.admin()
+    ask(admin, requests.Kick("tom", ban=True))
+    with pytest.raises(UserError, match="banned"):
+        server.join("Tom", role="console")
+    assert server.join("Tom", token="another Tom's token").welcome.name == "Tom #2"
+    with pytest.raises(UserError, match=r"unknown person 'Tomm'.*Tom"):
+        ask(admin, requests.Kick("Tomm", ban=True))
+    ask(admin, requests.Unban("Tom"))
+
+
+def test_each_name_of_somebody_with_two_windows_can_be_banned_even_after_a_restart(tmp_path):
+    with Server(tmp_path, "--bots", "0") as server:
+        windows = [server.join("Eve") for _ in range(2)]
+        for count, window in zip((1, 0), windows, strict=True):
+            window.close()
+            until(lambda count=count: len(server.status().players) == count)
+        for restart in (True, False):
+            admin = server.admin()
+            for name in ("Eve", "Eve #2"):
+                ask(admin, requests.Kick(name, ban=True))
+                with pytest.raises(UserError, match="banned"):
+                    server.join("Eve")
+                ask(admin, requests.Unban(name))
+            if restart:
+                server.stop()
+                server.start()
 
 
 def test_new_codes_shut_out_the_old_ones_and_other_admins(server):

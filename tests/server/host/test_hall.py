@@ -38,7 +38,7 @@ BOT = blank_bot("Vega", *PRESETS["default"], seed=0)
 def hall():
     settings, slack = Settings(), Slack()
     game, clerk = Game(settings, settings.room(10), seed=0), Clerk(settings, slack)
-    register = Register(Memory(House(), {}, {}, []), clerk)
+    register = Register(Memory(House(), {}, [], {}, []), clerk)
     lobby = Lobby(game, register)
     return Hall(settings, game, lobby, Steering(game), register, clerk, slack, Metrics())
 

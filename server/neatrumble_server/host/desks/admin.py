@@ -10,6 +10,8 @@ from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Codes, Done, Names
 from neatrumble_shared.wire.text import name_key, plain_line
 
+_SUGGESTED = 100  # of the latest names: comparing with all would hold up a tick
+
 
 async def _store(call: Call) -> None:
     """Answer only when it would outlast a crash. While it cannot, players have been told."""
@@ -23,11 +25,12 @@ async def _store(call: Call) -> None:
 async def kick(call: Call, request: requests.Kick) -> Done:
     hall, key = call.hall, name_key(request.name)
     named = [v for v in hall.lobby.visitors if name_key(v.name) == key and v is not call.visitor]
-    person = named[0].id if named else hall.register.holder(request.name) if request.ban else None
+    absent = hall.register.names.last_use(request.name) if request.ban else None
+    person = named[0].id if named else absent.person if absent else None
     if person is None:
         if key == name_key(call.visitor.name):
             raise UserError("you cannot kick yourself")
-        names = hall.lobby.names()
+        names = hall.register.names.known()[:_SUGGESTED] if request.ban else hall.lobby.names()
         raise unknown("person", request.name, names) if names else UserError("nobody is here")
     name, verb = named[0].name if named else plain_line(request.name), "kicked"
     if request.ban:

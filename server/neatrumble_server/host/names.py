@@ -1,0 +1,38 @@
+"""Who has gone by which name, in a window or a terminal, so that a logged name is one person."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterable
+
+from neatrumble_server.host.records import NameUse
+from neatrumble_shared.wire.text import name_key
+
+_NAMES_KEPT = 5000
+_RESERVED_SECONDS = 30 * 86400
+
+
+class Names:
+    def __init__(self, uses: Iterable[NameUse], keep: Callable[[str, NameUse], None]) -> None:
+        """`keep` stores a use under a key."""
+        self._uses = {name_key(use.name): use for use in sorted(uses, key=lambda use: use.time)}
+        self._keep = keep
+
+    def use(self, person: str, name: str) -> None:
+        key = name_key(name)
+        self._uses.pop(key, None)
+        self._uses[key] = use = NameUse(person, name, time.time())
+        # A stored key must be printable, and a name may be newer than Python's Unicode.
+        self._keep(hashlib.sha256(key.encode()).hexdigest()[:32], use)
+        if len(self._uses) > _NAMES_KEPT:
+            del self._uses[next(iter(self._uses))]
+
+    def last_use(self, name: str) -> NameUse | None:
+        return self._uses.get(name_key(name))
+
+    def free_for(self, person: str, name: str) -> bool:
+        use = self.last_use(name)
+        return use is None or use.person == person or time.time() - use.time > _RESERVED_SECONDS
+
+    def known(self) -> list[str]:
+        """The latest first."""
+        return [use.name for use in reversed(self._uses.values())]
