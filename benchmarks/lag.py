@@ -22,7 +22,7 @@ import pygame
 from pygame.event import Event
 
 from neatrumble_client.app import App, open_display
-from neatrumble_client.local_server import LocalServer
+from neatrumble_client.net.local_server import LocalServer
 from neatrumble_client.preferences import Preferences
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.waiting import Joining

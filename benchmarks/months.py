@@ -20,7 +20,7 @@ from pathlib import Path
 import psutil
 from numba.core.event import install_recorder
 
-from neatrumble_client.connection import Connection
+from neatrumble_client.net.connection import Connection
 from neatrumble_server.host import errands, keeping, network
 from neatrumble_server.host.clerk import Clerk
 from neatrumble_server.host.server import open_hall, serve_hall

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from neatrumble_client.connection import Connection
+from neatrumble_client.net.connection import Connection
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import check_rewards

@@ -12,8 +12,8 @@ from pygame.event import Event
 from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.art.sounds import Speaker
 from neatrumble_client.art.sprites import craft
-from neatrumble_client.local_server import LocalServer
-from neatrumble_client.play.bindings import Bindings
+from neatrumble_client.input.bindings import Bindings
+from neatrumble_client.net.local_server import LocalServer
 from neatrumble_client.preferences import SMALLEST_WINDOW, Preferences
 from neatrumble_client.ui.dialog import Dialog
 from neatrumble_client.ui.toasts import Toasts

@@ -6,10 +6,10 @@ from pygame.event import Event
 
 from benchmarks import draw, lag
 from neatrumble_client.app import LONGEST_FRAME, Screen
+from neatrumble_client.net.trust import trust
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.join import JoinScreen
 from neatrumble_client.screens.waiting import Joining
-from neatrumble_client.trust import trust
 from neatrumble_server.knowledge.files import examples
 from neatrumble_shared.controls import NEUTRAL
 from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS

@@ -3,9 +3,9 @@
 import pytest
 
 from neatrumble_client.art.palette import PLAYER_COLOURS
-from neatrumble_client.play.timeline import Happening
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.waiting import Joining
+from neatrumble_client.state.timeline import Happening
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.snapshot import KILLED
 from tests.support.servers import CODE, QUIET, Server, ask

@@ -14,7 +14,7 @@ import psutil
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
-from neatrumble_client.connection import Connection
+from neatrumble_client.net.connection import Connection
 from neatrumble_shared.wire.codec import decode_server, encode
 from neatrumble_shared.wire.limits import PROTOCOL_VERSION
 from neatrumble_shared.wire.messages import Goodbye, Hello

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_client import trust as known_servers
-from neatrumble_client.addresses import server_url, short_address
 from neatrumble_client.commands.console import Address, Json, show
+from neatrumble_client.net import trust as known_servers
+from neatrumble_client.net.addresses import server_url, short_address
 from neatrumble_shared.wire.results import Done
 
 

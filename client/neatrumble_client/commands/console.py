@@ -11,7 +11,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from neatrumble_client.connection import Connection
+from neatrumble_client.net.connection import Connection
 from neatrumble_shared.wire.requests import Answer, Request
 from neatrumble_shared.wire.results import Done
 from neatrumble_shared.wire.text import plain_line

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_client import transfers
 from neatrumble_client.commands.console import (
     Address,
     Bot,
@@ -19,6 +18,7 @@ from neatrumble_client.commands.console import (
     order,
     show,
 )
+from neatrumble_client.net import transfers
 from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import SaveInfo

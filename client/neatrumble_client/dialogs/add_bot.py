@@ -7,7 +7,7 @@ from pygame import FRect
 from neatrumble_client.dialogs.designer import Designer
 from neatrumble_client.dialogs.prompts import RequestDialog
 from neatrumble_client.levels import LEVELS
-from neatrumble_client.play.session import Session
+from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.files import FileDialog

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from pygame import FRect
 
-from neatrumble_client.addresses import short_address
-from neatrumble_client.trust import CertificateChanged, trust
+from neatrumble_client.net.addresses import short_address
+from neatrumble_client.net.trust import CertificateChanged, trust
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.dialog import Dialog

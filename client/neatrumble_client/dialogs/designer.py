@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from pygame import FRect
 
-from neatrumble_client.dialogs.blueprint import CONTROLS, Blueprint, Draft
+from neatrumble_client.dialogs.layout_draft import CONTROLS, Blueprint, Draft
 from neatrumble_client.dialogs.prompts import RequestDialog
 from neatrumble_client.panels.markers import sense_colour
 from neatrumble_client.panels.network import sensor_meaning
-from neatrumble_client.play.errands import Errands
+from neatrumble_client.state.pending_requests import Errands
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.widgets import Ui

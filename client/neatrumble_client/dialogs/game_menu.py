@@ -9,7 +9,7 @@ from neatrumble_client.art.palette import PLAYER_COLOURS
 from neatrumble_client.art.sprites import craft
 from neatrumble_client.dialogs.prompts import Naming
 from neatrumble_client.dialogs.settings import SettingsDialog
-from neatrumble_client.play.session import Session
+from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.dialog import Dialog

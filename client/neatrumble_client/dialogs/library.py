@@ -6,13 +6,13 @@ from pathlib import Path
 
 from pygame import FRect
 
-from neatrumble_client import transfers
 from neatrumble_client.dialogs.lineage import draw_lineage
 from neatrumble_client.dialogs.loading import LoadConfirmation
 from neatrumble_client.dialogs.mixer import Mixer
 from neatrumble_client.dialogs.prompts import Confirmation, Naming
-from neatrumble_client.dialogs.shelf import byline, draw_shelf
-from neatrumble_client.play.session import Session
+from neatrumble_client.dialogs.save_list import byline, draw_shelf
+from neatrumble_client.net import transfers
+from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.dialog import Dialog

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from neatrumble_client.dialogs.prompts import Confirmation
-from neatrumble_client.play.session import Session
+from neatrumble_client.state.session import Session
 from neatrumble_shared.wire.requests import Load
 from neatrumble_shared.wire.results import Done
 

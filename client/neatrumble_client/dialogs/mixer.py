@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pygame import FRect
 
 from neatrumble_client.dialogs.prompts import RequestDialog
-from neatrumble_client.play.errands import Errands
+from neatrumble_client.state.pending_requests import Errands
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import short_number

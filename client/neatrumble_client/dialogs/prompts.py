@@ -5,7 +5,7 @@ from typing import Any
 
 from pygame import FRect
 
-from neatrumble_client.play.errands import Errands
+from neatrumble_client.state.pending_requests import Errands
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column
 from neatrumble_client.ui.dialog import Dialog

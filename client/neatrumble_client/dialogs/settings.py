@@ -4,7 +4,7 @@ import pygame
 from pygame import FRect
 
 from neatrumble_client.app import App
-from neatrumble_client.play.bindings import ACTIONS
+from neatrumble_client.input.bindings import ACTIONS
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.dialog import Dialog

@@ -13,8 +13,8 @@ from neatrumble_client.levels import LEVELS, levels_among
 from neatrumble_client.panels.hosting import HostControls
 from neatrumble_client.panels.scores import badge
 from neatrumble_client.panels.training import adoption_button
-from neatrumble_client.play.cast import Character
-from neatrumble_client.play.session import SERVER, Session
+from neatrumble_client.state.roster import Character
+from neatrumble_client.state.session import SERVER, Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import short_number

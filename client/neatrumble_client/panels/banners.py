@@ -4,8 +4,8 @@ import math
 
 from pygame import FRect
 
-from neatrumble_client.play.bindings import Bindings
-from neatrumble_client.play.session import Session
+from neatrumble_client.input.bindings import Bindings
+from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column
 from neatrumble_client.ui.widgets import Ui

@@ -6,7 +6,7 @@ from pygame import FRect
 from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.art.sounds import Speaker
 from neatrumble_client.panels.gauges import MAP_SIDE
-from neatrumble_client.play.session import Session
+from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.widgets import ENTER_KEYS, Ui
 from neatrumble_shared.wire.limits import MAX_CHAT

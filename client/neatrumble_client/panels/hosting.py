@@ -1,6 +1,6 @@
 """How the game is run: its mode, pace and practice, the lock and the codes."""
 
-from neatrumble_client.play.session import Session
+from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.widgets import Ui

@@ -5,8 +5,8 @@ from pygame import FRect
 from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.panels.network import draw_network
 from neatrumble_client.panels.training import adoption_button
-from neatrumble_client.play.session import Session
-from neatrumble_client.play.viewpoint import Viewpoint
+from neatrumble_client.render.viewpoint import Viewpoint
+from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import curve, short_number

@@ -4,10 +4,10 @@ import math
 
 from pygame import FRect, Vector2
 
-from neatrumble_client.play.cast import Cast
-from neatrumble_client.play.session import Insight
-from neatrumble_client.play.timeline import Moment, ShipView
-from neatrumble_client.play.viewpoint import Viewpoint
+from neatrumble_client.render.viewpoint import Viewpoint
+from neatrumble_client.state.roster import Cast
+from neatrumble_client.state.session import Insight
+from neatrumble_client.state.timeline import Moment, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.widgets import Ui
 

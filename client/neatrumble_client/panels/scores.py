@@ -7,9 +7,9 @@ from typing import NamedTuple
 from pygame import FRect
 
 from neatrumble_client.art.sprites import craft
-from neatrumble_client.play.cast import Cast, Character
-from neatrumble_client.play.session import Session
-from neatrumble_client.play.timeline import Happening, Moment
+from neatrumble_client.state.roster import Cast, Character
+from neatrumble_client.state.session import Session
+from neatrumble_client.state.timeline import Happening, Moment
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, Point
 from neatrumble_client.ui.widgets import Ui

@@ -6,8 +6,8 @@ from neatrumble_client.app import App
 from neatrumble_client.panels.arena import ArenaPanel
 from neatrumble_client.panels.inspector import InspectorPanel
 from neatrumble_client.panels.training import TrainingPanel
-from neatrumble_client.play.session import Session
-from neatrumble_client.play.viewpoint import Viewpoint
+from neatrumble_client.render.viewpoint import Viewpoint
+from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import split
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pygame import FRect
 
-from neatrumble_client.play.session import HISTORY_SECONDS, Session
+from neatrumble_client.state.session import HISTORY_SECONDS, Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import short_number, sparkline

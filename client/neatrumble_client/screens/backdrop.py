@@ -8,7 +8,7 @@ from pygame import FRect
 from neatrumble_client.art import glow, sprites
 from neatrumble_client.art.palette import BOT_COLOURS
 from neatrumble_client.art.sky import draw_sky
-from neatrumble_client.play.effects import FIRE
+from neatrumble_client.render.effects import FIRE
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, Point
 from neatrumble_client.ui.widgets import Ui

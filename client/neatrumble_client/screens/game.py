@@ -9,17 +9,17 @@ from pygame import FRect
 
 from neatrumble_client.app import App, Screen
 from neatrumble_client.art.sprites import crosshair
-from neatrumble_client.connection import Connection
+from neatrumble_client.input.sticks import Sticks
+from neatrumble_client.net.connection import Connection
 from neatrumble_client.panels import banners, chat, gauges, markers, scores
 from neatrumble_client.panels.sidebar import Sidebar
-from neatrumble_client.play.effects import Effects
-from neatrumble_client.play.scenery import Scenery
-from neatrumble_client.play.session import Session
-from neatrumble_client.play.sticks import Sticks
-from neatrumble_client.play.timeline import Moment, ShipView
-from neatrumble_client.play.viewpoint import Viewpoint
+from neatrumble_client.render.arena_renderer import Scenery
+from neatrumble_client.render.effects import Effects
+from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.shortcuts import Shortcuts
+from neatrumble_client.state.session import Session
+from neatrumble_client.state.timeline import Moment, ShipView
 from neatrumble_shared.wire.snapshot import BLAST, BUMPED, HIT, KILLED, SPAWNED
 
 _SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}

@@ -7,7 +7,7 @@ from pygame import FRect
 
 from neatrumble_client.app import App, Screen
 from neatrumble_client.dialogs.certificate import CertificateDialog
-from neatrumble_client.discovery import Browser
+from neatrumble_client.net.discovery import Browser
 from neatrumble_client.screens.backdrop import draw_page
 from neatrumble_client.screens.waiting import Joining
 from neatrumble_client.ui import theme

@@ -7,10 +7,10 @@ from neatrumble_client.dialogs.game_menu import GameMenu
 from neatrumble_client.dialogs.library import LibraryDialog
 from neatrumble_client.panels import chat
 from neatrumble_client.panels.sidebar import Sidebar
-from neatrumble_client.play.effects import Effects
-from neatrumble_client.play.session import Session
-from neatrumble_client.play.timeline import Moment, ShipView
-from neatrumble_client.play.viewpoint import Viewpoint
+from neatrumble_client.render.effects import Effects
+from neatrumble_client.render.viewpoint import Viewpoint
+from neatrumble_client.state.session import Session
+from neatrumble_client.state.timeline import Moment, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_shared.wire.requests import PlaceBeacon, Praise, SetPace
 

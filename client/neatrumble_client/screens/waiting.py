@@ -7,8 +7,8 @@ import pygame
 from pygame import FRect
 
 from neatrumble_client.app import App, Screen
-from neatrumble_client.connection import Connection
-from neatrumble_client.local_server import Listening, LocalServer
+from neatrumble_client.net.connection import Connection
+from neatrumble_client.net.local_server import Listening, LocalServer
 from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.ui.widgets import Ui

@@ -18,8 +18,8 @@ def test_a_server_on_loopback_has_nowhere_to_announce_itself():
 # Runs in one new namespace, and starts the server in a second, at the far end of a cable.
 TWO_COMPUTERS = """
 import json, subprocess as sp, sys
-from neatrumble_client.connection import Connection
-from neatrumble_client.discovery import Browser
+from neatrumble_client.net.connection import Connection
+from neatrumble_client.net.discovery import Browser
 from tests.support.servers import CODE, until
 
 def plug(end, host):

@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from neatrumble_client import transfers
+from neatrumble_client.net import transfers
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.database import sqlite_url
 from neatrumble_server.library.library import Library

@@ -19,7 +19,7 @@ from platformdirs import user_config_path, user_data_path
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from neatrumble_client.connection import Connection
+from neatrumble_client.net.connection import Connection
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from tests.support.lag import Proxy

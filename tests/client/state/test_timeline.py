@@ -1,6 +1,6 @@
 import numpy as np
 
-from neatrumble_client.play.timeline import Timeline
+from neatrumble_client.state.timeline import Timeline
 from neatrumble_shared.rules import DT
 from neatrumble_shared.wire import snapshot as wire
 

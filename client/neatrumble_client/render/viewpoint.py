@@ -4,9 +4,9 @@ import math
 
 from pygame import FRect
 
-from neatrumble_client.play.camera import CLOSE_ZOOM, Camera
-from neatrumble_client.play.session import Session
-from neatrumble_client.play.timeline import Moment, ShipView
+from neatrumble_client.render.camera import CLOSE_ZOOM, Camera
+from neatrumble_client.state.session import Session
+from neatrumble_client.state.timeline import Moment, ShipView
 from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.wire.requests import Look

@@ -1,7 +1,7 @@
 import pytest
 from platformdirs import user_config_path
 
-from neatrumble_client.addresses import server_url, token_for
+from neatrumble_client.net.addresses import server_url, token_for
 from neatrumble_shared.errors import UserError
 
 

@@ -29,8 +29,8 @@ from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import WebSocketException
 
-from neatrumble_client import trust
-from neatrumble_client.addresses import server_url, short_address, token_for
+from neatrumble_client.net import trust
+from neatrumble_client.net.addresses import server_url, short_address, token_for
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import limits, messages, requests

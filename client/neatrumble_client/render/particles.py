@@ -7,7 +7,7 @@ import pygame
 from pygame import Surface
 
 from neatrumble_client.art.glow import spark
-from neatrumble_client.play.camera import Camera
+from neatrumble_client.render.camera import Camera
 from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.theme import Colour
 

@@ -5,8 +5,8 @@ import pytest
 from pygame.event import Event
 
 from neatrumble_client.dialogs.settings import SettingsDialog
-from neatrumble_client.play.bindings import ACTIONS
-from neatrumble_client.play.sticks import Sticks
+from neatrumble_client.input.bindings import ACTIONS
+from neatrumble_client.input.sticks import Sticks
 from neatrumble_client.screens.menu import MenuScreen
 from neatrumble_shared.controls import NEUTRAL, Controls
 from tests.support.hands import key_down, key_up, mouse

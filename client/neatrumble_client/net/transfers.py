@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from neatrumble_client.connection import Connection
+from neatrumble_client.net.connection import Connection
 from neatrumble_shared.util.files import read_bytes
 from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.wire.limits import CHUNK_BYTES, MAX_FILE_BYTES

@@ -2,9 +2,9 @@
 
 import math
 
-from neatrumble_client.connection import Connection
-from neatrumble_client.play.prediction import Flight, Predictor
-from neatrumble_client.play.timeline import ShipView
+from neatrumble_client.net.connection import Connection
+from neatrumble_client.state.prediction import Flight, Predictor
+from neatrumble_client.state.timeline import ShipView
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.rules import DT, FIRE_THRESHOLD, WEAPONS
 from neatrumble_shared.wire.snapshot import Snapshot

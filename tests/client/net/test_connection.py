@@ -6,8 +6,8 @@ import threading
 import pytest
 from websockets.sync.server import serve
 
-from neatrumble_client.connection import Connection
-from neatrumble_client.local_server import LocalServer
+from neatrumble_client.net.connection import Connection
+from neatrumble_client.net.local_server import LocalServer
 from neatrumble_server.host.certificate import load_certificate
 from neatrumble_server.host.settings import Settings
 from neatrumble_shared.controls import Controls

@@ -3,11 +3,11 @@
 from collections import deque
 from typing import NamedTuple
 
-from neatrumble_client.connection import Connection
-from neatrumble_client.play.cast import Cast
-from neatrumble_client.play.cockpit import Cockpit
-from neatrumble_client.play.errands import Errands
-from neatrumble_client.play.timeline import Moment, Timeline
+from neatrumble_client.net.connection import Connection
+from neatrumble_client.state.input_sender import Cockpit
+from neatrumble_client.state.pending_requests import Errands
+from neatrumble_client.state.roster import Cast
+from neatrumble_client.state.timeline import Moment, Timeline
 from neatrumble_client.ui.toasts import Toasts
 from neatrumble_shared.wire import messages
 from neatrumble_shared.wire.requests import Inspect

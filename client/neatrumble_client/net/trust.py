@@ -13,7 +13,7 @@ from urllib.parse import quote, urlsplit
 from platformdirs import user_config_path
 from websockets.asyncio.client import ClientConnection, connect
 
-from neatrumble_client.addresses import short_address
+from neatrumble_client.net.addresses import short_address
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.util.files import read_or_create
 from neatrumble_shared.wire.fingerprints import fingerprint_of, parse_fingerprint

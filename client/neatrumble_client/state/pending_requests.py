@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from neatrumble_client.connection import Connection
+from neatrumble_client.net.connection import Connection
 from neatrumble_client.ui.toasts import Toasts
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.requests import Answer, Request

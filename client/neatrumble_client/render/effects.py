@@ -7,10 +7,10 @@ import pygame
 from pygame import Surface
 
 from neatrumble_client.art.sounds import Effect, Speaker
-from neatrumble_client.play.camera import Camera
-from neatrumble_client.play.cast import Cast
-from neatrumble_client.play.particles import Particles
-from neatrumble_client.play.timeline import Happening, Moment, ShipView
+from neatrumble_client.render.camera import Camera
+from neatrumble_client.render.particles import Particles
+from neatrumble_client.state.roster import Cast
+from neatrumble_client.state.timeline import Happening, Moment, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
 from neatrumble_shared.rules import DT, MINE, ROCKET, SHIELDED_RADIUS, WEAPONS

@@ -1,6 +1,6 @@
 import pytest
 
-from neatrumble_client.dialogs.blueprint import Blueprint
+from neatrumble_client.dialogs.layout_draft import Blueprint
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import LAYOUTS
 

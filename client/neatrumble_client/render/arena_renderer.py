@@ -8,10 +8,10 @@ from pygame import Rect
 
 from neatrumble_client.art import glow, sprites
 from neatrumble_client.art.sky import draw_sky
-from neatrumble_client.play.camera import Camera
-from neatrumble_client.play.cast import Cast, Character
-from neatrumble_client.play.effects import FIRE, Effects
-from neatrumble_client.play.timeline import Moment, ShipView
+from neatrumble_client.render.camera import Camera
+from neatrumble_client.render.effects import FIRE, Effects
+from neatrumble_client.state.roster import Cast, Character
+from neatrumble_client.state.timeline import Moment, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.widgets import Ui

@@ -5,7 +5,7 @@ import math
 import pygame
 from pygame.event import Event
 
-from neatrumble_client.play.bindings import ACTIONS, Bindings
+from neatrumble_client.input.bindings import ACTIONS, Bindings
 from neatrumble_client.ui.canvas import Point
 from neatrumble_shared.controls import Controls
 

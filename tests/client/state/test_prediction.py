@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from neatrumble_client.play.prediction import Flight, Predictor
+from neatrumble_client.state.prediction import Flight, Predictor
 from neatrumble_shared.controls import NEUTRAL, Controls
 from neatrumble_shared.flight import bounce, fly
 from neatrumble_shared.rules import DT

@@ -1,0 +1,1 @@
+"""Finding, trusting, starting and talking to a server. Nothing here needs a window."""

@@ -1,1 +1,0 @@
-"""From keys to controls, and from snapshots to a picture of the arena."""

@@ -1,0 +1,1 @@
+"""From the state of the game to a picture of the arena."""

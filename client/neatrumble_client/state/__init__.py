@@ -1,0 +1,1 @@
+"""The game as this window knows it: what the server has said, and what is predicted."""
