@@ -151,7 +151,7 @@ def main():
     app = App(Preferences(window=tuple(options.size), hint_seen=True, muted=True))
     times, shots = measure(app, options.frames)
     if options.screenshot:
-        app.photograph(options.screenshot)
+        app.save_screenshot(options.screenshot)
     empty = statistics.median(empty_frame(app) for _ in range(100))
     print(f"{SHIPS} ships and {shots:.0f} shots at {'×'.join(map(str, options.size))}")
     for label, column in zip(("clock", "processor"), times.T, strict=True):

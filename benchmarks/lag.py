@@ -72,18 +72,18 @@ def lag_proxy(port, delay, jitter):
         loop.close()
 
 
-def record_corrections(cockpit):
+def record_corrections(sender):
     """Return a list that gains (pixels, whether in free flight) with each snapshot."""
-    corrections, confirm = [], cockpit.confirm
+    corrections, confirm = [], sender.confirm
 
     def recorded(snapshot, world_size):
         confirm(snapshot, world_size)
         if snapshot.own and snapshot.own.alive:
             rocks, (x, y, *_) = unpack(snapshot).asteroids, snapshot.own.motion
             gaps = np.hypot(rocks["x"] - x, rocks["y"] - y) - rocks["radius"] - snapshot.own.radius
-            corrections.append((cockpit.predictor.correction, gaps.min() > TOUCHING))
+            corrections.append((sender.predictor.correction, gaps.min() > TOUCHING))
 
-    cockpit.confirm = recorded
+    sender.confirm = recorded
     return corrections
 
 
@@ -96,11 +96,11 @@ def turned_toward(before, ship, direction):
 def fly_about(app, seconds):
     """Return the corrections and, for each key press, whether the very next frame answered it."""
     game, rng, answers = app.screen, random.Random(2), []
-    corrections = record_corrections(game.session.cockpit)
+    corrections = record_corrections(game.session.sender)
     held, change_at, end = None, 0.0, time.monotonic() + seconds
     pressed, before = False, None
     for _ in app.frames():
-        ship = game.moment.ships[game.session.own.seat]
+        ship = game.render_state.ships[game.session.own.seat]
         if pressed and ship.alive:
             answers.append(ship.thrusting and turned_toward(before, ship, KEYS[held]))
         pressed, before = False, ship
@@ -127,8 +127,8 @@ def measure(app, port, code, delay, jitter, seconds):
             game = app.screen
             if (
                 isinstance(game, GameScreen)
-                and game.moment
-                and game.session.cockpit.predictor.flight
+                and game.render_state
+                and game.session.sender.predictor.motion
             ):
                 break
         corrections, answers = fly_about(app, seconds)

@@ -102,7 +102,7 @@ class App:
 
     def frame(self, events: list[Event], seconds: float) -> None:
         for event in events:
-            self._tend_window(event)
+            self._handle_window_event(event)
         self.speaker.volume = 0.0 if self.preferences.muted else self.preferences.volume
         self.ui.begin(self.window.get_surface(), events, seconds)
         dialog = self.dialog
@@ -116,13 +116,13 @@ class App:
         self.ui.end()
         self.window.flip()
 
-    def photograph(self, path: Path) -> None:
+    def save_screenshot(self, path: Path) -> None:
         try:
             pygame.image.save(self.ui.surface, path)
         except pygame.error as error:
             raise OSError(error) from None
 
-    def _tend_window(self, event: Event) -> None:
+    def _handle_window_event(self, event: Event) -> None:
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self.running = False
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_F11:

@@ -77,13 +77,13 @@ class Launch:
         try:
             app.show(first(app))
             for seconds in app.frames():
-                if isinstance(app.screen, GameScreen) and app.screen.moment:
+                if isinstance(app.screen, GameScreen) and app.screen.render_state:
                     self._played = (self._played or 0.0) + seconds
                     if self.quit_after is not None and self._played >= self.quit_after:
                         break
             if self.screenshot:
                 with outputs.replacing(self.screenshot) as scratch:
-                    app.photograph(scratch)
+                    app.save_screenshot(scratch)
         finally:
             app.screen.close()
             pygame.quit()

@@ -34,7 +34,7 @@ def enter(hands, server, request):
         app = hands.app
         app.preferences.name = request.node.name[5:25]
         app.show(Joining(app, server.address, code, role, hands.farewells.append))
-        hands.until(lambda: isinstance(app.screen, GameScreen) and app.screen.moment)
+        hands.until(lambda: isinstance(app.screen, GameScreen) and app.screen.render_state)
         return app.screen
 
     hands.farewells = []
@@ -57,7 +57,7 @@ def test_markup_and_control_characters_in_names_chat_and_notes_stay_text(hands, 
 
 
 def test_controls_go_neutral_in_chat_in_dialogs_and_without_focus(hands, enter):
-    cockpit = enter().session.cockpit
+    sender = enter().session.sender
     interruptions = (
         lambda: hands.frame(Event(pygame.WINDOWFOCUSLOST)),
         lambda: hands.press("return"),
@@ -65,23 +65,23 @@ def test_controls_go_neutral_in_chat_in_dialogs_and_without_focus(hands, enter):
     )
     for interrupt in interruptions:
         hands.frame(key_down(pygame.KSCAN_W))
-        assert cockpit.controls.move_y == -1
+        assert sender.controls.move_y == -1
         interrupt()
-        assert cockpit.controls == NEUTRAL
+        assert sender.controls == NEUTRAL
         if hands.ui.focus or hands.app.dialog:
             hands.press("escape")
-        assert cockpit.controls == NEUTRAL and hands.app.dialog is None
+        assert sender.controls == NEUTRAL and hands.app.dialog is None
 
 
 def test_frozen_window_keeps_its_seat_and_catches_up(hands, enter, server):
     game = enter()
-    link, frozen_at = game.session.link, game.moment.snapshot.beat
+    link, frozen_at = game.session.link, game.render_state.snapshot.beat
     seat = game.session.own.seat
     hands.app.frame([key_down(pygame.KSCAN_D)], 0.1)
     until(lambda: link.snapshot.beat > frozen_at + 150)
     thawed_at = link.snapshot.beat
     hands.app.frame([], LONGEST_FRAME)
-    assert game.moment.snapshot.beat > thawed_at - 30
+    assert game.render_state.snapshot.beat > thawed_at - 30
     assert (link.state, game.session.own.seat) == ("connected", seat)
 
 
@@ -103,7 +103,7 @@ def test_presets_undo_and_adopted_sliders(hands, enter, server):
     assert (bot.owner, bot.rewards["approach"]) == (game.session.welcome.name, 1)
     assert status.rewards["approach"] == 0
     hands.click(f"Release {name}")
-    hands.until(lambda: game.session.cast.bots[name].owner is None)
+    hands.until(lambda: game.session.seats.bots[name].owner is None)
 
 
 def test_machine_file_becomes_a_bot_whose_state_the_inspector_names(hands, enter, tmp_path):
@@ -117,15 +117,15 @@ def test_machine_file_becomes_a_bot_whose_state_the_inspector_names(hands, enter
         hands.fill("File", str(path))
         hands.click("Open!")
         hands.see(outcome)
-    hands.until(lambda: "Written" in game.session.cast.bots)
+    hands.until(lambda: "Written" in game.session.seats.bots)
     hands.click("Inspect")
     while game.sidebar.bot != "Written":
         hands.click("Inspected>")
-    thoughts = hands.until(lambda: game.session.insight.thoughts)
+    thoughts = hands.until(lambda: game.session.inspection.thoughts)
     assert thoughts.thoughts[0].state in examples()["swarm"]
     hands.see("State: ")
     hands.click("Arena", "Remove Written")
-    hands.until(lambda: "Written" not in game.session.cast.bots)
+    hands.until(lambda: "Written" not in game.session.seats.bots)
 
 
 def test_save_is_branched_downloaded_uploaded_and_hand_picked(hands, enter, tmp_path, monkeypatch):
@@ -189,7 +189,7 @@ def test_admin_pauses_locks_kicks_and_flies_the_hero(hands, enter, server):
     hands.click("Lock: only admins can change the bots", "Tab:People", "Kick Guest")
     hands.until(lambda: guest.goodbye and guest.goodbye.cause == "kicked")
     hands.click("Tab:Game", "Mode:Hero and swarm", "Fly the hero")
-    hands.until(lambda: game.session.cast[game.session.own.seat].hero)
+    hands.until(lambda: game.session.seats[game.session.own.seat].hero)
     hands.click("Mode:Free for all")
     hands.until(lambda: game.session.roster.mode == "free")
 
@@ -208,7 +208,8 @@ def test_window_returns_to_the_game_after_the_server_restarts(hands, enter, serv
     hands.until(lambda: game.session.link.state == "connected")
     hands.until(
         lambda: (
-            game.moment and 0 <= game.session.link.snapshot.beat - game.moment.snapshot.beat < 30
+            game.render_state
+            and 0 <= game.session.link.snapshot.beat - game.render_state.snapshot.beat < 30
         )
     )
     assert game.session.own and not hands.farewells
@@ -242,4 +243,4 @@ def test_a_changed_certificate_is_accepted_only_by_a_click(hands, server):
     hands.see(server.told["fingerprint"])
     hands.press("return")
     hands.click("It is the same: join")
-    hands.until(lambda: isinstance(hands.app.screen, GameScreen) and hands.app.screen.moment)
+    hands.until(lambda: isinstance(hands.app.screen, GameScreen) and hands.app.screen.render_state)

@@ -5,7 +5,7 @@ import pytest
 from neatrumble_client.art.palette import PLAYER_COLOURS
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.waiting import Joining
-from neatrumble_client.state.timeline import Happening
+from neatrumble_client.state.timeline import GameEvent
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.snapshot import KILLED
 from tests.support.servers import CODE, QUIET, Server, ask
@@ -20,7 +20,7 @@ def server(tmp_path_factory):
 
 def enter(hands, server):
     hands.app.show(Joining(hands.app, server.address, CODE, "player", pytest.fail))
-    hands.until(lambda: isinstance(hands.app.screen, GameScreen) and hands.app.screen.moment)
+    hands.until(lambda: isinstance(hands.app.screen, GameScreen) and hands.app.screen.render_state)
     return hands.app.screen.session
 
 
@@ -36,7 +36,7 @@ def test_the_menu_marks_the_ships_colour_and_offers_the_one_that_was_taken(hands
     names = [f"colour:{name}" for name in PLAYER_COLOURS]
     hands.press("escape")
     hands.frame()
-    assert session.cast[session.own.seat].colour == list(PLAYER_COLOURS.values())[1]
+    assert session.seats[session.own.seat].colour == list(PLAYER_COLOURS.values())[1]
     assert marked == {names[1]}
     hands.click(names[0])
     hands.until(lambda: marked == {names[0]})
@@ -46,8 +46,8 @@ def test_the_menu_marks_the_ships_colour_and_offers_the_one_that_was_taken(hands
 
 def test_waiting_for_a_ship_names_a_killer_only_after_being_killed(hands, server, monkeypatch):
     killer, session = server.join("Antares"), enter(hands, server)
-    hands.until(lambda: killer.snapshot and session.own.seat in hands.app.screen.moment.ships)
-    death = Happening(KILLED, session.own.seat, killer.snapshot.own.seat, 0, 0.0, 0.0)
+    hands.until(lambda: killer.snapshot and session.own.seat in hands.app.screen.render_state.ships)
+    death = GameEvent(KILLED, session.own.seat, killer.snapshot.own.seat, 0, 0.0, 0.0)
     with monkeypatch.context() as patch:
         patch.setattr(session.timeline, "advance", lambda _: [death])
         hands.frame()
@@ -60,7 +60,7 @@ def test_waiting_for_a_ship_names_a_killer_only_after_being_killed(hands, server
     hands.click("Take a ship")
     hands.see("You fly in the next round")
     assert "shot you" not in hands.text
-    hands.until(lambda: session.own.seat in hands.app.screen.moment.ships)
+    hands.until(lambda: session.own.seat in hands.app.screen.render_state.ships)
 
     with monkeypatch.context() as patch:
         patch.setattr(

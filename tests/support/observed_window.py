@@ -29,10 +29,10 @@ def describe(app):
     if app.server and app.server.ready.done() and not app.server.ready.exception():
         seen["server"] = app.server.ready.result()._asdict()
     if session := getattr(app.screen, "session", None):
-        seen["controls"] = session.cockpit.controls
+        seen["controls"] = session.sender.controls
         seen["own"] = session.own and {"alive": session.own.alive, "motion": session.own.motion}
         seen["sliders"] = {term: [s.value, s.mover] for term, s in session.sliders.shared.items()}
-        seen["thinking"] = session.insight.thoughts and session.insight.thoughts.bot
+        seen["thinking"] = session.inspection.thoughts and session.inspection.thoughts.bot
         seen["lines"] = [[line.who, line.text] for line in session.lines]
     return seen
 

@@ -93,25 +93,25 @@ def craft(shape: Shape, colour: Colour, radius: float, hx: float = 0, hy: float 
 @lru_cache(maxsize=96)
 def asteroid(variety: int, radius: int) -> Surface:
     """A cratered rock, lit from the top left."""
-    dice = np.random.default_rng(variety)
+    rng = np.random.default_rng(variety)
     half = round(radius * 1.08) + 1
     x, y = (axis * half / radius for axis in grid(half))
     bearing = np.arctan2(y, x)
     edge = 0.99 + sum(
-        0.05 / lobes**0.7 * np.sin(lobes * bearing + dice.uniform(0, math.tau))
+        0.05 / lobes**0.7 * np.sin(lobes * bearing + rng.uniform(0, math.tau))
         for lobes in (3, 4, 5, 7, 11)
     )
     reach = np.hypot(x, y) / edge
     height = 0.8 * np.sqrt((1.04 - reach**2).clip(0))
     for _ in range(11):
-        crater_x, crater_y, width = *dice.uniform(-0.75, 0.75, 2), dice.uniform(0.07, 0.26)
+        crater_x, crater_y, width = *rng.uniform(-0.75, 0.75, 2), rng.uniform(0.07, 0.26)
         inside = ((x - crater_x) ** 2 + (y - crater_y) ** 2) / width**2
         height += width * 0.3 * (1.1 * inside - 0.9) * np.exp(-(inside**1.5))
-    for wave in dice.normal(0, 13, (12, 2)):
+    for wave in rng.normal(0, 13, (12, 2)):
         height += 0.003 * np.sin(wave[0] * x + wave[1] * y + wave.sum())
     slope_x, slope_y = np.gradient(height, 1 / radius)
     lit = (0.5 * slope_x + 0.6 * slope_y + 0.62) / np.sqrt(slope_x**2 + slope_y**2 + 1)
-    stone = np.array([128, 116, 106]) + dice.uniform(-8, 8) * np.array([1, 0, -1.5])
+    stone = np.array([128, 116, 106]) + rng.uniform(-8, 8) * np.array([1, 0, -1.5])
     rgb = np.array([24, 28, 46]) + lit.clip(0)[..., None] ** 1.4 * stone
     rock = pygame.surfarray.make_surface(rgb.clip(0, 255).astype(np.uint8)).convert_alpha()
     pygame.surfarray.pixels_alpha(rock)[:] = ((1 - reach) * radius).clip(0, 1) * 255

@@ -58,5 +58,5 @@ def _untagged(value: object) -> object:
     return value
 
 
-def moment(seconds: float) -> str:
+def timestamp(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds))

@@ -14,9 +14,9 @@ from neatrumble_client.commands.console import (
     Name,
     ask,
     console,
-    moment,
     order,
     show,
+    timestamp,
 )
 from neatrumble_client.net import transfers
 from neatrumble_shared.util.tables import columns
@@ -69,7 +69,7 @@ def saves(
             page = link.request(requests.Browse(autosaves, listing.more_after)).result()
             listing = listing.followed_by(page)
     found = listing.saves
-    rows = [(s.ref, moment(s.time), s.author, len(s.bots), _rating(s), _note(s)) for s in found]
+    rows = [(s.ref, timestamp(s.time), s.author, len(s.bots), _rating(s), _note(s)) for s in found]
     show(found, [columns(("Save", "Time", "Author", "Bots", "Rating", "Note"), rows)], as_json)
 
 

@@ -12,9 +12,9 @@ from neatrumble_client.commands.console import (
     Json,
     Name,
     ask,
-    moment,
     order,
     show,
+    timestamp,
 )
 from neatrumble_shared.rewards import TEMPERAMENTS, parse_rewards
 from neatrumble_shared.util.tables import columns
@@ -91,7 +91,7 @@ def log(
 ) -> None:
     """Show who steered, saved, loaded or kicked."""
     entries = ask(address, code, None, requests.ReadLog(limit)).entries
-    rows = [(moment(e.time), e.who or "The server", e.text) for e in entries]
+    rows = [(timestamp(e.time), e.who or "The server", e.text) for e in entries]
     show(entries, [columns((), rows)], as_json)
 
 

@@ -26,11 +26,11 @@ class AddBotDialog(RequestDialog):
     size = (620, 470)
 
     def __init__(self, session: Session, levels: list[SaveInfo]) -> None:
-        super().__init__(session.errands)
+        super().__init__(session.pending)
         self._levels = levels
         self._name = ""
         self._examples: list[str] = []
-        self.errands.ask(ListExamples(), self._take_examples, self.refuse)
+        self.pending.ask(ListExamples(), self._take_examples, self.refuse)
 
     def draw(self, ui: Ui, body: FRect) -> None:
         rows = Column(body)
@@ -44,7 +44,7 @@ class AddBotDialog(RequestDialog):
         }
         cell = self._offer(ui, rows, "From random genomes", blank)
         if ui.button("Design…", cell, primary=True, tip="Choose its networks and sensors"):
-            self.child = Designer(self.errands, self._name, lambda _: self.close())
+            self.child = Designer(self.pending, self._name, lambda _: self.close())
         machines = {example: AddBot(name, example=example) for example in self._examples}
         cell = self._offer(ui, rows, "From a state machine", machines)
         if ui.button("Open a file…", cell, primary=True):

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from pygame import FRect
 
-from neatrumble_client.dialogs.layout_draft import CONTROLS, Blueprint, Draft
+from neatrumble_client.dialogs.layout_draft import CONTROLS, LayoutDraft, ModuleDraft
 from neatrumble_client.dialogs.prompts import RequestDialog
 from neatrumble_client.panels.markers import sense_colour
 from neatrumble_client.panels.network import sensor_meaning
-from neatrumble_client.state.pending_requests import Errands
+from neatrumble_client.state.pending_requests import PendingRequests
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.widgets import Ui
@@ -32,17 +32,17 @@ class Designer(RequestDialog):
     title = "Design a bot"
     size = (1180, 660)
 
-    def __init__(self, errands: Errands, name: str, then: Callable[[Done], None]) -> None:
-        super().__init__(errands, then)
+    def __init__(self, pending: PendingRequests, name: str, then: Callable[[Done], None]) -> None:
+        super().__init__(pending, then)
         self._name = name
-        self._blueprint = Blueprint(LAYOUTS["modular"])
+        self._design = LayoutDraft(LAYOUTS["modular"])
         self._selection: Selection = "greedy"
         self._shown = 0
 
     def draw(self, ui: Ui, body: FRect) -> None:
         left, right = split(FRect(body.topleft, (body.w, body.h - 46)), 1, 2.9, gap=24)
         self._whole_bot(ui, Column(left, 6))
-        jobs = self._blueprint.jobs()
+        jobs = self._design.jobs()
         if jobs:
             rows = Column(right)
             tabs = {i: f"Network {_NETWORKS[i]}: {' + '.join(job)}" for i, job in jobs.items()}
@@ -50,14 +50,14 @@ class Designer(RequestDialog):
             self._shown = ui.choice("Network", rows.take(32), tabs, shown)
             ui.box(page := rows.rest(), theme.ROW, radius=8)
             settings, senses = split(page.inflate(-28, -20), 1, 2, gap=24)
-            _settings(ui, Column(settings, 6), self._blueprint.drafts[self._shown])
-            _sensor_grid(ui, Column(senses, 4), self._blueprint.drafts[self._shown])
+            _settings(ui, Column(settings, 6), self._design.drafts[self._shown])
+            _sensor_grid(ui, Column(senses, 4), self._design.drafts[self._shown])
         if self.confirmed(ui, body, "Add to arena"):
             self._add()
 
     def _add(self) -> None:
         try:
-            layout = self._blueprint.layout()
+            layout = self._design.layout()
         except UserError as refusal:
             self.refuse(str(refusal))
         else:
@@ -71,9 +71,9 @@ class Designer(RequestDialog):
         cells = [cell for _ in range(0, len(LAYOUTS), 2) for cell in split(rows.take(28), 1, 1)]
         for (name, layout), cell in zip(LAYOUTS.items(), cells, strict=False):
             if ui.button(name.replace("-", " ").capitalize(), cell, name=f"layout:{name}"):
-                self._blueprint = Blueprint(layout)
+                self._design = LayoutDraft(layout)
         ui.heading("Which network does each job", rows.take(26, 2))
-        duties = self._blueprint.duties
+        duties = self._design.duties
         for control in CONTROLS:
             label, row = split(rows.take(28), 1, 3.6)
             ui.text(control.title(), label.midleft)
@@ -88,7 +88,7 @@ class Designer(RequestDialog):
         ui.paragraph(note, (rows.area.x, rows.y + 14), rows.area.w, 12, theme.MUTED)
 
 
-def _settings(ui: Ui, rows: Column, draft: Draft) -> None:
+def _settings(ui: Ui, rows: Column, draft: ModuleDraft) -> None:
     ui.heading("It steers with", rows.take(18, 2))
     draft.decoder = ui.choice("Decoder", rows.take(26), _DECODERS, draft.decoder)
     ui.heading("“Ahead” is toward", rows.take(18, 2))
@@ -111,7 +111,7 @@ def _settings(ui: Ui, rows: Column, draft: Draft) -> None:
         draft.encode(encoding)
 
 
-def _sensor_grid(ui: Ui, rows: Column, draft: Draft) -> None:
+def _sensor_grid(ui: Ui, rows: Column, draft: ModuleDraft) -> None:
     title = f"{len(draft.sensors)} of at most {MAX_INPUTS} sensors. Click one to switch it"
     ui.heading(title, rows.take(18))
     slots = [slot_name(kind, rank) for kind in KINDS for rank in range(draft.count(kind))]
@@ -121,7 +121,9 @@ def _sensor_grid(ui: Ui, rows: Column, draft: Draft) -> None:
         _sensor_rows(ui, grid, draft, ["self"], list(OWN_FEATURES))
 
 
-def _sensor_rows(ui: Ui, grid: Column, draft: Draft, slots: list[str], features: list[str]) -> None:
+def _sensor_rows(
+    ui: Ui, grid: Column, draft: ModuleDraft, slots: list[str], features: list[str]
+) -> None:
     shares = (1.85, *(1 + 0.12 * max(len(feature) - 5, 0) for feature in features))
     for feature, cell in zip(features, split(grid.take(_CELL), *shares, gap=3)[1:], strict=True):
         ui.text(feature, cell.center, 10, theme.MUTED, anchor="center")

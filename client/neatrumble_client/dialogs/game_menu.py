@@ -37,20 +37,20 @@ class GameMenu(Dialog):
         self._app, self._session, self._leave = app, session, leave
 
     def draw(self, ui: Ui, body: FRect) -> None:
-        app, errands, rows = self._app, self._session.errands, Column(body)
+        app, pending, rows = self._app, self._session.pending, Column(body)
         if ui.button("Back to the game", rows.take(38), primary=True, size=14):
             self.close()
         watching = self._session.own is None
         if ui.button("Take a ship" if watching else "Just watch", rows.take(36), size=14):
-            errands.ask(Play(flying=watching))
+            pending.ask(Play(flying=watching))
             self.close()
         if ui.button("Save the bots…", rows.take(36), size=14):
-            self.child = Naming(errands, "Save the live bots", Save, lambda _: self.close())
+            self.child = Naming(pending, "Save the live bots", Save, lambda _: self.close())
         if ui.button("Settings…", rows.take(36), size=14):
             self.child = SettingsDialog(app)
         if (colour := choose_colour(ui, rows.take(38), self._session.colour)) is not None:
             app.preferences.colour = colour
-            errands.ask(SetColour(colour))
+            pending.ask(SetColour(colour))
         if ui.button("End the game" if app.server else "Leave", rows.take(36), size=14):
             self._leave()
         if app.server:

@@ -10,7 +10,7 @@ CONTROLS: tuple[Control, ...] = ("move", "shoot", "mine")
 
 
 @dataclass
-class Draft:
+class ModuleDraft:
     """One module."""
 
     decoder: Decoder
@@ -39,7 +39,7 @@ class Draft:
             self.set_count(kind, count)
 
 
-class Blueprint:
+class LayoutDraft:
     def __init__(self, layout: Layout) -> None:
         modules = layout.modules
         # Which draft sets each control; None for nobody.
@@ -47,7 +47,7 @@ class Blueprint:
         for index, module in enumerate(modules):
             self.duties |= dict.fromkeys(module.controls, index)
         self.drafts = [
-            Draft(module.decoder, module.frame, module.radius, set(module.sensors))
+            ModuleDraft(module.decoder, module.frame, module.radius, set(module.sensors))
             for module in (*modules, *[modules[-1]] * MAX_MODULES)[:MAX_MODULES]
         ]
         for draft in self.drafts:

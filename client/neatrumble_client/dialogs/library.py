@@ -10,7 +10,7 @@ from neatrumble_client.dialogs.lineage import draw_lineage
 from neatrumble_client.dialogs.loading import LoadConfirmation
 from neatrumble_client.dialogs.mixer import Mixer
 from neatrumble_client.dialogs.prompts import Confirmation, Naming
-from neatrumble_client.dialogs.save_list import byline, draw_shelf
+from neatrumble_client.dialogs.save_list import byline, draw_save_list
 from neatrumble_client.net import transfers
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
@@ -34,7 +34,7 @@ class LibraryDialog(Dialog):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._errands = session, session.errands
+        self._session, self._pending = session, session.pending
         self._listing = Saves([])
         self._family: list[SaveInfo] = []
         self._chosen: SaveInfo | None = None
@@ -52,7 +52,9 @@ class LibraryDialog(Dialog):
             self._order = order
             self._refresh()
         chosen = self._chosen.ref if self._chosen else None
-        picked = draw_shelf(ui, left.rest(spare=42), self._listed(), self._listing.anchors, chosen)
+        picked = draw_save_list(
+            ui, left.rest(spare=42), self._listed(), self._listing.anchors, chosen
+        )
         self._live_bots(ui, left.take(34))
         if self._chosen:
             self._details(ui, right, self._chosen)
@@ -73,21 +75,21 @@ class LibraryDialog(Dialog):
                 return
             if listing.more_after:
                 rest = requests.Browse(autosaves, listing.more_after)
-                self._errands.ask(rest, lambda page: take(listing.followed_by(page)), self.refuse)
+                self._pending.ask(rest, lambda page: take(listing.followed_by(page)), self.refuse)
                 return
             self._listing, self.trouble = listing, ""
             if self._chosen is None and listing.saves:
                 self._choose(listing.saves[0])
 
         self._age = 0.0
-        self._errands.ask(requests.Browse(autosaves), take, self.refuse)
+        self._pending.ask(requests.Browse(autosaves), take, self.refuse)
 
     def _choose(self, save: SaveInfo) -> None:
         def take(family: Saves) -> None:
             self._family = family.saves
 
         self._chosen = save
-        self._errands.ask(requests.Lineage(save.ref), take, self.refuse)
+        self._pending.ask(requests.Lineage(save.ref), take, self.refuse)
 
     def _made(self, save: SaveInfo) -> None:
         self._order, self._search = "Newest", ""
@@ -107,13 +109,13 @@ class LibraryDialog(Dialog):
 
     def _live_bots(self, ui: Ui, row: FRect) -> None:
         options: dict[str | None, str] = {None: "All live bots"}
-        options |= {name: name for name in self._session.cast.bots}
+        options |= {name: name for name in self._session.seats.bots}
         scope, save, upload = split(row, 2, 1.6, 1.2)
         self._bot = ui.cycler("Live", scope, options, self._bot if self._bot in options else None)
         subject = self._bot or "the live bots"
         if ui.button(f"Save {subject}…", save, name="Save…", primary=True):
             request = partial(requests.Save, bot=self._bot)
-            self.child = Naming(self._errands, f"Save {subject}", request, self._made)
+            self.child = Naming(self._pending, f"Save {subject}", request, self._made)
         if ui.button("Upload…", upload, tip="Bring a save from a file on this computer"):
             self.child = FileDialog("Upload a save", SUFFIX, self._upload)
 
@@ -138,13 +140,13 @@ class LibraryDialog(Dialog):
         ui.heading("Lineage: from parents to children", rows.take(24, 4))
 
     def _actions(self, ui: Ui, rows: Column, save: SaveInfo) -> None:
-        errands, enabled = self._errands, self._session.may_change_bots
+        pending, enabled = self._pending, self._session.may_change_bots
         branch, mix, download, delete = split(rows.take(30), 1, 1, 1, 1)
         if ui.button("Branch…", branch, tip="Copy it under a new name, to take another way"):
             request = partial(requests.Branch, save.ref)
-            self.child = Naming(errands, f"Branch {save.ref}", request, self._made)
+            self.child = Naming(pending, f"Branch {save.ref}", request, self._made)
         if ui.button("Mix…", mix, tip="Make a bot from parts of this and other saves"):
-            self.child = Mixer(errands, self._listing.saves, save, self._made)
+            self.child = Mixer(pending, self._listing.saves, save, self._made)
         if ui.button("Download…", download, tip="Take it home as a file"):
             name, chosen = f"{save.name}-{save.version}{SUFFIX}", partial(self._download, save)
             self.child = FileDialog(f"Download {save.ref}", SUFFIX, chosen, name)
@@ -152,7 +154,7 @@ class LibraryDialog(Dialog):
         if ui.button("Delete…", delete, enabled=deletable):
             question = f"{save.ref} will be gone from the library for good."
             self.child = Confirmation(
-                errands, "Delete", question, requests.Delete(save.ref), self._deleted
+                pending, "Delete", question, requests.Delete(save.ref), self._deleted
             )
         load, add = split(rows.take(34), 1, 1)
         label, tip = f"Load into {self._bot or 'all live bots'}", "What it replaces is saved first"
@@ -160,10 +162,10 @@ class LibraryDialog(Dialog):
             order = requests.Load(save.ref, self._bot)
             self.child = LoadConfirmation(self._session, order, save.ref, self._loaded)
         if ui.button("Add as one more bot", add, enabled=enabled):
-            errands.ask(requests.AddBot(save=save.ref), lambda _: self.close())
+            pending.ask(requests.AddBot(save=save.ref), lambda _: self.close())
 
     def _loaded(self, done: Done) -> None:
-        self._errands.toasts.tell(done.text)
+        self._pending.toasts.tell(done.text)
         self.close()
 
     def _deleted(self, _done: Done) -> None:
@@ -173,11 +175,11 @@ class LibraryDialog(Dialog):
     def _download(self, save: SaveInfo, path: Path) -> None:
         # The file dialog has asked before it gives a file that exists.
         job = _TRANSFERS.submit(transfers.pull, self._session.link, save.ref, path, force=True)
-        self._errands.follow(job, lambda _: self._errands.toasts.tell(f"Written to {path}"))
+        self._pending.follow(job, lambda _: self._pending.toasts.tell(f"Written to {path}"))
 
     def _upload(self, path: Path) -> None:
         def uploaded(save: SaveInfo) -> None:
-            self._errands.toasts.tell(f"Uploaded as {save.ref}")
+            self._pending.toasts.tell(f"Uploaded as {save.ref}")
             self._made(save)
 
-        self._errands.follow(_TRANSFERS.submit(transfers.push, self._session.link, path), uploaded)
+        self._pending.follow(_TRANSFERS.submit(transfers.push, self._session.link, path), uploaded)

@@ -18,7 +18,7 @@ class LoadConfirmation(Confirmation):
     ) -> None:
         """`label` is what the window calls the save."""
         mine = (None, session.welcome.name)
-        names = [name for name, bot in session.cast.bots.items() if bot.owner in mine]
+        names = [name for name, bot in session.seats.bots.items() if bot.owner in mine]
         names = [load.bot] if load.bot else names
         if len(names) > _NAMED:
             names[_NAMED - 1 :] = [f"{len(names) - _NAMED + 1} more"]
@@ -29,4 +29,4 @@ class LoadConfirmation(Confirmation):
             if names
             else f"{label} will be loaded for everybody here. No bot is replaced."
         )
-        super().__init__(session.errands, "Load", question, load, then)
+        super().__init__(session.pending, "Load", question, load, then)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pygame import FRect
 
 from neatrumble_client.dialogs.prompts import RequestDialog
-from neatrumble_client.state.pending_requests import Errands
+from neatrumble_client.state.pending_requests import PendingRequests
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import short_number
@@ -38,12 +38,12 @@ class Mixer(RequestDialog):
 
     def __init__(
         self,
-        errands: Errands,
+        pending: PendingRequests,
         saves: list[SaveInfo],
         first: SaveInfo,
         then: Callable[[SaveInfo], None],
     ) -> None:
-        super().__init__(errands, then)
+        super().__init__(pending, then)
         self._saves = {save.ref: save for save in (first, *saves)}
         second = next((save for save in saves if save.ref != first.ref), first)
         self._parts = [_Part(first), _Part(second)]
@@ -89,7 +89,7 @@ class Mixer(RequestDialog):
             self._parts[index] = _Part(part.save, bot, module)
         label = f"{len(part.ranks)} picked…" if part.ranks else "All of them…"
         if ui.button(label, genomes, name=f"Genomes {index}", tip="Pick genomes by hand"):
-            self.child = _GenomePicker(self.errands, part)
+            self.child = _GenomePicker(self.pending, part)
         if ui.button("×", remove, name=f"Remove {index}", enabled=len(self._parts) > 1, size=16):
             del self._parts[index]
 
@@ -101,11 +101,11 @@ def _cells(row: FRect) -> list[FRect]:
 class _GenomePicker(Dialog):
     size = (560, 600)
 
-    def __init__(self, errands: Errands, part: _Part) -> None:
+    def __init__(self, pending: PendingRequests, part: _Part) -> None:
         super().__init__()
         self.title, self._part = f"Pick genomes of {part.save.ref}", part
         self._members: list[Member] = []
-        errands.ask(ListMembers(part.save.ref, part.request().bot), self._take, self.refuse)
+        pending.ask(ListMembers(part.save.ref, part.request().bot), self._take, self.refuse)
 
     def _take(self, result: Members) -> None:
         names = self._part.save.bots[self._part.bot].modules

@@ -5,7 +5,7 @@ from typing import Any
 
 from pygame import FRect
 
-from neatrumble_client.state.pending_requests import Errands
+from neatrumble_client.state.pending_requests import PendingRequests
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column
 from neatrumble_client.ui.dialog import Dialog
@@ -16,23 +16,23 @@ from neatrumble_shared.wire.results import Done, SaveInfo
 
 
 class RequestDialog(Dialog):
-    def __init__(self, errands: Errands, then: Callable[[Any], None] | None = None) -> None:
+    def __init__(self, pending: PendingRequests, then: Callable[[Any], None] | None = None) -> None:
         super().__init__()
-        self.errands, self._then = errands, then
+        self.pending, self._then = pending, then
 
     def submit(self, request: Request[Answer]) -> None:
         self.waiting, self.trouble = True, ""
-        self.errands.ask(request, self._granted, self.refuse)
+        self.pending.ask(request, self._granted, self.refuse)
 
     def refuse(self, reason: str) -> None:
         super().refuse(reason)
         if not self.open:  # closed while waiting: a failure must still be seen
-            self.errands.toasts.warn(reason)
+            self.pending.toasts.warn(reason)
 
     def _granted(self, answer: object) -> None:
         self.close()
         if isinstance(answer, SaveInfo):
-            self.errands.toasts.tell(f"Saved as {answer.ref}")
+            self.pending.toasts.tell(f"Saved as {answer.ref}")
         if self._then:
             self._then(answer)
 
@@ -42,13 +42,13 @@ class Confirmation(RequestDialog):
 
     def __init__(
         self,
-        errands: Errands,
+        pending: PendingRequests,
         verb: str,
         question: str,
         request: Request[Done],
         then: Callable[[Done], None] | None = None,
     ) -> None:
-        super().__init__(errands, then)
+        super().__init__(pending, then)
         self.title, self._verb, self._question, self._request = f"{verb}?", verb, question, request
 
     def draw(self, ui: Ui, body: FRect) -> None:
@@ -61,9 +61,13 @@ class Prompt(RequestDialog):
     size = (460, 180)
 
     def __init__(
-        self, errands: Errands, title: str, hint: str, request: Callable[[str], Request[Done]]
+        self,
+        pending: PendingRequests,
+        title: str,
+        hint: str,
+        request: Callable[[str], Request[Done]],
     ) -> None:
-        super().__init__(errands)
+        super().__init__(pending)
         self.title, self.first_field, self._request = title, hint, request
         self._text = ""
 
@@ -82,12 +86,12 @@ class Naming(RequestDialog):
 
     def __init__(
         self,
-        errands: Errands,
+        pending: PendingRequests,
         title: str,
         request: Callable[[str, str], Request[SaveInfo]],
         then: Callable[[SaveInfo], None] | None = None,
     ) -> None:
-        super().__init__(errands, then)
+        super().__init__(pending, then)
         self.title, self._request = title, request
         self._name = self._note = ""
 

@@ -20,7 +20,7 @@ def byline(save: SaveInfo) -> str:
     return f"{who} · {time.strftime('%d %b %Y, %H:%M', time.localtime(save.time))}"
 
 
-def draw_shelf(
+def draw_save_list(
     ui: Ui, area: FRect, saves: list[SaveInfo], anchors: list[Anchor], chosen: str | None
 ) -> SaveInfo | None:
     """Return the save that was clicked."""

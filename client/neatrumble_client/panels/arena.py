@@ -13,7 +13,7 @@ from neatrumble_client.levels import LEVELS, levels_among
 from neatrumble_client.panels.hosting import HostControls
 from neatrumble_client.panels.scores import badge
 from neatrumble_client.panels.training import adoption_button
-from neatrumble_client.state.roster import Character
+from neatrumble_client.state.roster import ShipStyle
 from neatrumble_client.state.session import SERVER, Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
@@ -66,7 +66,7 @@ class ArenaPanel:
         def ignore(_reason: str) -> None:
             """Nobody asked for this, and a banner already tells of a lost link or database."""
 
-        ask = self._session.errands.ask
+        ask = self._session.pending.ask
         if self._tab == "Bots" and not self._levels:
             ask(requests.Browse(), take, ignore)
         elif self._tab == "People" and self._session.admin:
@@ -84,8 +84,8 @@ class ArenaPanel:
                 if ui.button(LEVELS[level.name], cell, enabled=enabled, tip=tip):
                     label = f"The {LEVELS[level.name]} level"
                     self._app.dialog = LoadConfirmation(session, requests.Load(level.ref), label)
-        ships = [*session.cast.bots.values(), *session.cast.partners]
-        ui.heading(f"{len(session.cast.bots)} bots", rows.take(18, 2))
+        ships = [*session.seats.bots.values(), *session.seats.partners]
+        ui.heading(f"{len(session.seats.bots)} bots", rows.take(18, 2))
         with ui.scrolling("bots", rows.rest(spare=94), len(ships) * _ROW) as listed:
             for ship in ships:
                 self._ship_row(ui, listed.take(_ROW), ship)
@@ -95,9 +95,9 @@ class ArenaPanel:
         cells = split(rows.take(26), *[1] * len(PARTNERS), gap=4)
         for (pilot, habit), cell in zip(PARTNERS.items(), cells, strict=True):
             if ui.button(pilot.title(), cell, enabled=enabled, tip=habit, size=12):
-                session.errands.ask(requests.AddPartner(pilot))
+                session.pending.ask(requests.AddPartner(pilot))
 
-    def _ship_row(self, ui: Ui, row: FRect, ship: Character) -> None:
+    def _ship_row(self, ui: Ui, row: FRect, ship: ShipStyle) -> None:
         session, standing = self._session, self._session.standings.get(ship.seat)
         notes = [f"adopted by {ship.owner}"] if ship.owner else []
         if ship.kind == "script":
@@ -110,7 +110,7 @@ class ArenaPanel:
             adoption_button(ui, adopt, session, ship.name)
         name, tip = f"Remove {ship.name}", "It is saved first" if ship.kind == "bot" else ""
         if ui.button("Remove", remove, name=name, enabled=session.may_change_bots, tip=tip):
-            session.errands.ask(requests.Remove(ship.name))
+            session.pending.ask(requests.Remove(ship.name))
 
     def _people(self, ui: Ui, rows: Column) -> None:
         session = self._session
@@ -120,13 +120,13 @@ class ArenaPanel:
             for person in people:
                 self._person(ui, listed.take(_ROW), person)
             for name in bans:
-                who = Character(0, name, "person", theme.FAINT)
+                who = ShipStyle(0, name, "person", theme.FAINT)
                 _, cell = _person_row(ui, listed.take(_ROW), who, "banned")
                 if ui.button("Unban", cell, name=f"Unban {name}"):
-                    session.errands.ask(requests.Unban(name), lambda _: self._refresh())
+                    session.pending.ask(requests.Unban(name), lambda _: self._refresh())
         if not session.admin and ui.button("Enter the admin code…", rows.take(30)):
             self._app.dialog = Prompt(
-                session.errands, "Become an admin", "Admin code", requests.Elevate
+                session.pending, "Become an admin", "Admin code", requests.Elevate
             )
 
     def _person(self, ui: Ui, row: FRect, person: Person) -> None:
@@ -134,16 +134,16 @@ class ArenaPanel:
         notes = ["watching" if person.seat is None else "flying"]
         notes = notes if person.connected else ["away: the seat is held"]
         notes += ["admin"] * person.admin + ["you"] * myself
-        who = Character(0, person.name, "person", COLOURS[person.colour])
+        who = ShipStyle(0, person.name, "person", COLOURS[person.colour])
         kick, ban = _person_row(ui, row, who, " · ".join(notes))
         if not session.admin or myself:
             return
         if ui.button("Kick", kick, name=f"Kick {person.name}"):
-            session.errands.ask(requests.Kick(person.name))
+            session.pending.ask(requests.Kick(person.name))
         if ui.button("Ban", ban, name=f"Ban {person.name}"):
             question = f"{person.name} will be sent away, and cannot return until you unban them."
             request = requests.Kick(person.name, ban=True)
-            self._app.dialog = Confirmation(session.errands, "Ban", question, request)
+            self._app.dialog = Confirmation(session.pending, "Ban", question, request)
 
     def _history(self, ui: Ui, rows: Column) -> None:
         view = rows.rest()
@@ -158,7 +158,7 @@ class ArenaPanel:
                     ui.paragraph(text, (row.x + 80, row.y), room, 12)
 
 
-def _person_row(ui: Ui, row: FRect, who: Character, note: str) -> tuple[FRect, FRect]:
+def _person_row(ui: Ui, row: FRect, who: ShipStyle, note: str) -> tuple[FRect, FRect]:
     """Draw a name over a note, and return the places for two buttons."""
     badge(ui, who, (row.x + 12, row.centery), 10)
     ui.text(who.name, (row.x + 32, row.y + 11), 13, bold=True, room=row.w - 176)

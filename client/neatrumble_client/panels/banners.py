@@ -33,16 +33,16 @@ def draw_notices(ui: Ui, view: FRect, session: Session, extra: list[str]) -> Non
         ui.text(text, box.center, 13, colour, anchor="center", room=412)
 
 
-def draw_countdown(ui: Ui, view: FRect, own: Own, last_words: str, follow_key: str) -> None:
+def draw_countdown(ui: Ui, view: FRect, own: Own, death_message: str, follow_key: str) -> None:
     seconds = math.ceil(own.respawn_ticks / TICK_RATE)
     text = f"Back in {seconds}" if seconds else "You fly in the next round"
     if not seconds:
-        last_words = f"{last_words} · {follow_key} follows another ship".strip(" ·")
-    width = max(ui.width_of(text, 26, True), ui.width_of(last_words, 14)) + 56
-    box = FRect(0, 0, width, 80 if last_words else 56)
+        death_message = f"{death_message} · {follow_key} follows another ship".strip(" ·")
+    width = max(ui.width_of(text, 26, True), ui.width_of(death_message, 14)) + 56
+    box = FRect(0, 0, width, 80 if death_message else 56)
     box.midtop = (view.centerx, view.centery + 70)
     ui.box(box, theme.GLASS, theme.EDGE, 12)
-    ui.text(last_words, (box.centerx, box.y + 20), 14, theme.MUTED, anchor="center")
+    ui.text(death_message, (box.centerx, box.y + 20), 14, theme.MUTED, anchor="center")
     ui.text(text, (box.centerx, box.bottom - 29), 26, bold=True, anchor="center")
 
 

@@ -54,7 +54,7 @@ class ChatBox:
     def _compose(self, ui: Ui, rect: FRect) -> None:
         self._draft = ui.field(FIELD, rect, self._draft, "Say something, then Enter", MAX_CHAT)
         if ui.key(*ENTER_KEYS) and self._draft.strip():
-            self._session.errands.ask(Say(self._draft))
+            self._session.pending.ask(Say(self._draft))
         if ui.key(*ENTER_KEYS, pygame.K_ESCAPE):
             self._draft = ""
             ui.set_focus(None)

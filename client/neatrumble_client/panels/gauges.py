@@ -3,8 +3,8 @@
 from pygame import FRect
 
 from neatrumble_client.render.viewpoint import Viewpoint
-from neatrumble_client.state.roster import Cast
-from neatrumble_client.state.timeline import Moment, ShipView
+from neatrumble_client.state.roster import RosterView
+from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.widgets import Ui
@@ -33,7 +33,9 @@ def draw_gauges(ui: Ui, view: FRect, ship: ShipView, own: Own | None) -> None:
         ui.text(note, (box.x + 258, box.y + 36), 11, ink)
 
 
-def draw_minimap(ui: Ui, moment: Moment, cast: Cast, viewpoint: Viewpoint, size: float) -> None:
+def draw_minimap(
+    ui: Ui, state: RenderState, seats: RosterView, viewpoint: Viewpoint, size: float
+) -> None:
     box = FRect(12, ui.area.bottom - MAP_SIDE - 12, MAP_SIDE, MAP_SIDE)
     ui.box(box, theme.GLASS, theme.EDGE, 6)
     shrink = MAP_SIDE / size
@@ -46,15 +48,15 @@ def draw_minimap(ui: Ui, moment: Moment, cast: Cast, viewpoint: Viewpoint, size:
         right, bottom = place(*viewpoint.camera.to_world(*ui.surface.get_size()))
         corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
         ui.lines(corners, theme.EDGE)
-        for x, y, radius in moment.asteroids.tolist():
+        for x, y, radius in state.asteroids.tolist():
             ui.circle(place(x, y), radius * shrink, (70, 72, 88))
-        if powerup := moment.snapshot.powerup:
+        if powerup := state.snapshot.powerup:
             ui.circle(place(*powerup[:2]), 4, theme.GOLD, 1.5)
-        if beacon := moment.snapshot.beacon:
+        if beacon := state.snapshot.beacon:
             ui.circle(place(*beacon), 5, theme.GOOD, 1)
-        for ship in moment.ships.values():
-            who = cast[ship.seat]
+        for ship in state.ships.values():
+            who = seats[ship.seat]
             if ship.alive:
                 ui.circle(place(ship.x, ship.y), 3 if who.kind == "person" else 2, who.colour)
-        if subject := viewpoint.subject(moment):
+        if subject := viewpoint.subject(state):
             ui.circle(place(subject.x, subject.y), 6, theme.WHITE, 1)

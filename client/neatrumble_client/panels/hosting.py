@@ -20,13 +20,13 @@ class HostControls:
         self._codes: Codes | None = None
 
     def draw(self, ui: Ui, rows: Column) -> None:
-        session, ask = self._session, self._session.errands.ask
+        session, ask = self._session, self._session.pending.ask
         roster, snapshot = session.roster, session.link.snapshot
         ui.heading("Mode", rows.take(18, 4))
         if (mode := ui.choice("Mode", rows.take(28), MODES, roster.mode)) != roster.mode:
             ask(requests.SetMode(mode))
         if roster.mode == "hero":
-            hero = session.own is not None and session.cast[session.own.seat].hero
+            hero = session.own is not None and session.seats[session.own.seat].hero
             label = "Hand the hero back to its bot" if hero else "Fly the hero"
             if ui.button(label, rows.take(30), primary=not hero):
                 ask(requests.BeHero(not hero))
@@ -52,7 +52,7 @@ class HostControls:
             ui.text(note, (rows.area.x, rows.area.bottom - 5), 11, theme.MUTED, room=rows.area.w)
 
     def _draw_codes(self, ui: Ui, rows: Column) -> None:
-        ask = self._session.errands.ask
+        ask = self._session.pending.ask
         ui.heading("Letting others in", rows.take(18, 4))
         show, renew = split(rows.take(28), 1, 1)
         if ui.button("Hide the codes" if self._codes else "Show the codes", show):

@@ -22,7 +22,7 @@ class InspectorPanel:
         self._module = 0
 
     def draw(self, ui: Ui, area: FRect) -> None:
-        bots, insight = self._session.cast.bots, self._session.insight
+        bots, inspection = self._session.seats.bots, self._session.inspection
         if not bots:
             self.bot = None
             ui.text("There are no bots to inspect", area.center, 14, theme.MUTED, anchor="center")
@@ -37,12 +37,12 @@ class InspectorPanel:
         adoption_button(ui, adopt, self._session, bot)
         self._actions(ui, rows.take(24), bot)
         self._figures(ui, rows.take(40), bots[bot].seat)
-        if insight.anatomy and insight.bot == bot:
-            self._brain(ui, Column(rows.rest(spare=196), 4), insight.anatomy)
-            _curves(ui, Column(rows.rest(), 2), insight.curves)
+        if inspection.anatomy and inspection.bot == bot:
+            self._brain(ui, Column(rows.rest(spare=196), 4), inspection.anatomy)
+            _curves(ui, Column(rows.rest(), 2), inspection.curves)
 
     def _kills(self, bot: str) -> int:
-        standing = self._session.standings.get(self._session.cast.bots[bot].seat)
+        standing = self._session.standings.get(self._session.seats.bots[bot].seat)
         return standing.kills if standing else 0
 
     def _actions(self, ui: Ui, row: FRect, bot: str) -> None:
@@ -50,8 +50,8 @@ class InspectorPanel:
         for label, cell in (("Praise", praise), ("Scold", scold)):
             tip = "It counts for the genome that is flying now"
             if ui.button(label, cell, enabled=self._session.may_change_bots, tip=tip, size=12):
-                self._session.errands.ask_aloud(Praise(bot, good=label == "Praise"))
-        seat = self._session.cast.bots[bot].seat
+                self._session.pending.ask_aloud(Praise(bot, good=label == "Praise"))
+        seat = self._session.seats.bots[bot].seat
         following = self._viewpoint.followed == seat
         if ui.button("Follow", follow, selected=following, size=12):
             self._viewpoint.follow(None if following else seat)
@@ -73,7 +73,7 @@ class InspectorPanel:
         self._module = min(self._module, len(names) - 1)
         if len(names) > 1:
             self._module = ui.choice("Module", rows.take(22), names, self._module)
-        network, thoughts = anatomy.networks[self._module], self._session.insight.thoughts
+        network, thoughts = anatomy.networks[self._module], self._session.inspection.thoughts
         fits = thoughts and len(thoughts.thoughts) == len(names)
         thought = thoughts.thoughts[self._module] if thoughts and fits else None
         head = rows.take(16)

@@ -5,9 +5,9 @@ import math
 from pygame import FRect, Vector2
 
 from neatrumble_client.render.viewpoint import Viewpoint
-from neatrumble_client.state.roster import Cast
-from neatrumble_client.state.session import Insight
-from neatrumble_client.state.timeline import Moment, ShipView
+from neatrumble_client.state.roster import RosterView
+from neatrumble_client.state.session import Inspection
+from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.widgets import Ui
 
@@ -38,15 +38,17 @@ def draw_brackets(ui: Ui, viewpoint: Viewpoint, ship: ShipView) -> None:
             ui.lines([(cx - right * 6, cy), (cx, cy), (cx, cy - low * 6)], theme.MUTED)
 
 
-def draw_pointers(ui: Ui, viewpoint: Viewpoint, moment: Moment, cast: Cast, view: FRect) -> None:
+def draw_pointers(
+    ui: Ui, viewpoint: Viewpoint, state: RenderState, seats: RosterView, view: FRect
+) -> None:
     """Arrows at the edge of the view, toward the power-up and ships that are nearly in it."""
     camera, edge = viewpoint.camera, view.inflate(-24, -24)
     targets = [
-        (ship.x, ship.y, cast[ship.seat].colour)
-        for ship in moment.ships.values()
+        (ship.x, ship.y, seats[ship.seat].colour)
+        for ship in state.ships.values()
         if ship.alive and math.hypot(ship.x - camera.x, ship.y - camera.y) < _WARNING_DISTANCE
     ]
-    if powerup := moment.snapshot.powerup:
+    if powerup := state.snapshot.powerup:
         targets.append((powerup[0], powerup[1], theme.GOLD))
     for x, y, colour in targets:
         if view.collidepoint(at := viewpoint.in_units(x, y)):
@@ -57,15 +59,15 @@ def draw_pointers(ui: Ui, viewpoint: Viewpoint, moment: Moment, cast: Cast, view
         ui.lines([(corner.x, corner.y) for corner in (left, tip, right)], colour, 2.4)
 
 
-def draw_senses(ui: Ui, viewpoint: Viewpoint, moment: Moment, insight: Insight) -> None:
-    ship = moment.ships.get(insight.anatomy.seat) if insight.anatomy else None
-    if not (insight.anatomy and insight.thoughts and ship and ship.alive):
+def draw_senses(ui: Ui, viewpoint: Viewpoint, state: RenderState, inspection: Inspection) -> None:
+    ship = state.ships.get(inspection.anatomy.seat) if inspection.anatomy else None
+    if not (inspection.anatomy and inspection.thoughts and ship and ship.alive):
         return
     centre = viewpoint.in_units(ship.x, ship.y)
     zoom = viewpoint.camera.zoom / ui.scale
-    for radius in {network.module.radius for network in insight.anatomy.networks}:
+    for radius in {network.module.radius for network in inspection.anatomy.networks}:
         ui.circle(centre, radius * zoom, theme.blend(theme.SPACE, theme.ACCENT, 0.55), 1)
-    for sighting in insight.thoughts.sightings:
+    for sighting in inspection.thoughts.sightings:
         x, y = viewpoint.in_units(sighting.x, sighting.y)
         colour = sense_colour(sighting.slot)
         start = min(28 * zoom / max(math.dist(centre, (x, y)), 1), 1)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from pygame import FRect
 
 from neatrumble_client.art.sprites import craft
-from neatrumble_client.state.roster import Cast, Character
+from neatrumble_client.state.roster import RosterView, ShipStyle
 from neatrumble_client.state.session import Session
-from neatrumble_client.state.timeline import Happening, Moment
+from neatrumble_client.state.timeline import GameEvent, RenderState
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, Point
 from neatrumble_client.ui.widgets import Ui
@@ -24,14 +24,14 @@ _VERBS = {ROCKET: "rocketed", MINE: "mined"}
 _HERO_ENDINGS = {0: "Time ran out", 1: "The hero wins", 2: "The swarm wins"}
 
 
-def badge(ui: Ui, who: Character, at: Point, radius: float = 8) -> None:
+def badge(ui: Ui, who: ShipStyle, at: Point, radius: float = 8) -> None:
     ui.picture(craft(who.kind, who.colour, ui.pixels(radius)), at)
 
 
-def draw_scoreboard(ui: Ui, session: Session, moment: Moment) -> int | None:
+def draw_scoreboard(ui: Ui, session: Session, state: RenderState) -> int | None:
     """The leaders, and oneself. Return the seat whose row was clicked."""
-    cast, own = session.cast, session.own
-    ranked = sorted(moment.ships.values(), key=lambda ship: (-ship.score, ship.seat))
+    seats, own = session.seats, session.own
+    ranked = sorted(state.ships.values(), key=lambda ship: (-ship.score, ship.seat))
     listed = [
         (place, ship)
         for place, ship in enumerate(ranked, start=1)
@@ -40,10 +40,10 @@ def draw_scoreboard(ui: Ui, session: Session, moment: Moment) -> int | None:
     box = FRect(12, 12, 196, 40 + _ROW * len(listed))
     ui.box(box, theme.GLASS, theme.EDGE, 10)
     rows = Column(box.inflate(-12, -12), 0)
-    ui.heading(_goal(session, moment), rows.take(26).inflate(-14, 0))
+    ui.heading(_goal(session, state), rows.take(26).inflate(-14, 0))
     picked = None
     for place, ship in listed:
-        row, who = rows.take(_ROW), cast[ship.seat]
+        row, who = rows.take(_ROW), seats[ship.seat]
         standing = session.standings.get(ship.seat)
         tip = f"{standing.kills} kills, {standing.deaths} deaths. " if standing else ""
         tip += "Click to inspect." if who.kind == "bot" else "Click to follow."
@@ -59,8 +59,8 @@ def draw_scoreboard(ui: Ui, session: Session, moment: Moment) -> int | None:
     return picked
 
 
-def _goal(session: Session, moment: Moment) -> str:
-    label, left = f"Round {moment.snapshot.round + 1}", moment.snapshot.round_ticks_left
+def _goal(session: Session, state: RenderState) -> str:
+    label, left = f"Round {state.snapshot.round + 1}", state.snapshot.round_ticks_left
     if left is not None:
         return f"{label} · {math.ceil(left / TICK_RATE)} s left"
     target = session.roster.winning_score
@@ -75,12 +75,12 @@ class _Kill(NamedTuple):
 
 class KillFeed:
     def __init__(self) -> None:
-        self.last_words = ""  # how one's own ship last died
+        self.death_message = ""  # how one's own ship last died
         self._kills: deque[_Kill] = deque(maxlen=5)
         self._winner = ("", theme.TEXT, -math.inf)
 
-    def note(self, event: Happening, cast: Cast, own_seat: int | None, now: float) -> None:
-        who, other = cast[event.seat], cast[event.other]
+    def note(self, event: GameEvent, seats: RosterView, own_seat: int | None, now: float) -> None:
+        who, other = seats[event.seat], seats[event.other]
         if event.kind == ROUND_WON and event.seat < 0:
             self._winner = (_HERO_ENDINGS.get(event.other, "Round over"), theme.GOLD, now)
         elif event.kind == ROUND_WON:
@@ -90,13 +90,13 @@ class KillFeed:
             victim = (who.name, who.colour)
             if event.other in (event.seat, -1):
                 how = "hit an asteroid" if event.weapon < 0 else "blew up"
-                words, epitaph = [victim, (how, theme.MUTED)], f"You {how}"
+                words, message = [victim, (how, theme.MUTED)], f"You {how}"
             else:
                 verb = _VERBS.get(event.weapon, "shot")
                 words = [(other.name, other.colour), (verb, theme.MUTED), victim]
-                epitaph = f"{other.name} {verb} you"
+                message = f"{other.name} {verb} you"
             if event.seat == own_seat:
-                self.last_words = epitaph
+                self.death_message = message
             self._kills.append(_Kill(words, own_seat in (event.seat, event.other), now))
 
     def draw(self, ui: Ui, view: FRect) -> None:

@@ -50,7 +50,7 @@ class TrainingPanel:
     def draw(self, ui: Ui, area: FRect) -> None:
         session, rows = self._session, Column(area, 6)
         self._choose_bot(ui, rows.take(28))
-        owner = session.cast.bots[self.bot].owner if self.bot else None
+        owner = session.seats.bots[self.bot].owner if self.bot else None
         enabled = session.may_change_bots and owner in (None, session.welcome.name)
         settings = session.sliders.shared | session.sliders.bots.get(self.bot or "", {})
         self._presets(ui, rows.take(24), settings, enabled)
@@ -60,7 +60,7 @@ class TrainingPanel:
             "REWARD", (head.x + 196, head.centery), 10, theme.GOOD, bold=True, anchor="midright"
         )
         ui.text("WHAT THEY DO", head.midright, 10, theme.MUTED, bold=True, anchor="midright")
-        history = session.insight.behaviour if self.bot else session.behaviour
+        history = session.inspection.behaviour if self.bot else session.behaviour
         height = min((area.bottom - rows.y - 20) / len(TERMS), 46)
         for term in TERMS:
             row = rows.take(height, 0)
@@ -71,21 +71,21 @@ class TrainingPanel:
     def _choose_bot(self, ui: Ui, row: FRect) -> None:
         session = self._session
         options: dict[str | None, str] = {None: "All bots"}
-        for name, bot in session.cast.bots.items():
+        for name, bot in session.seats.bots.items():
             options[name] = f"{name} ({bot.owner}’s)" if bot.owner else name
         scope, adopt, undo = split(row, 3.3, 1.15, 1)
         self.bot = ui.cycler("Bot", scope, options, self.bot if self.bot in options else None)
         adoption_button(ui, adopt, session, self.bot)
         tip = "Take back the last load or move of the sliders"
         if ui.button("Undo", undo, enabled=session.sliders.undoable, tip=tip):
-            session.errands.ask(Undo())
+            session.pending.ask(Undo())
 
     def _presets(self, ui: Ui, row: FRect, settings: dict[str, Setting], enabled: bool) -> None:
         values = {term: setting.value for term, setting in settings.items()}
         cells = split(row, *(len(name) + 4 for name in TEMPERAMENTS), gap=4)
         for (name, rewards), cell in zip(TEMPERAMENTS.items(), cells, strict=True):
             if ui.button(name.title(), cell, selected=rewards == values, enabled=enabled, size=12):
-                self._session.errands.ask(Steer(bot=self.bot, preset=name))
+                self._session.pending.ask(Steer(bot=self.bot, preset=name))
 
     def _slider(self, ui: Ui, row: FRect, term: Term, setting: Setting, enabled: bool) -> None:
         top = row.centery - 7
@@ -120,7 +120,7 @@ class TrainingPanel:
             drag = _Drag(self.bot, term, value, ui.now, sent=False)
         if not drag.sent and (ui.pointer.released or ui.now - drag.since > _REST_SECONDS):
             drag = drag._replace(since=ui.now, sent=True)
-            self._session.errands.ask(Steer({term: value}, self.bot))
+            self._session.pending.ask(Steer({term: value}, self.bot))
         self._drag = drag
 
     def _shown_value(self, ui: Ui, term: str, setting: Setting) -> float:
@@ -154,10 +154,10 @@ def _behaviour(ui: Ui, row: FRect, term: Term, rates: Sequence[float]) -> None:
 
 
 def adoption_button(ui: Ui, rect: FRect, session: Session, bot: str | None) -> None:
-    owner = session.cast.bots[bot].owner if bot else None
+    owner = session.seats.bots[bot].owner if bot else None
     held = owner == session.welcome.name or (owner is not None and session.admin)
     tip = "An adopted bot’s sliders are yours alone" + ("" if bot else ". Choose a bot first.")
     enabled = bot is not None and session.may_change_bots and (held or owner is None)
     label = "Release" if held else "Adopt"
     if ui.button(label, rect, name=f"{label} {bot}", enabled=enabled, tip=tip) and bot:
-        session.errands.ask(Adopt(bot, keep=not held))
+        session.pending.ask(Adopt(bot, keep=not held))

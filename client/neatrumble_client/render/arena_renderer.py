@@ -10,8 +10,8 @@ from neatrumble_client.art import glow, sprites
 from neatrumble_client.art.sky import draw_sky
 from neatrumble_client.render.camera import Camera
 from neatrumble_client.render.effects import FIRE, Effects
-from neatrumble_client.state.roster import Cast, Character
-from neatrumble_client.state.timeline import Moment, ShipView
+from neatrumble_client.state.roster import RosterView, ShipStyle
+from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.widgets import Ui
@@ -25,12 +25,14 @@ _ROCK_VARIETIES = 6
 _LEAST_SHIP = 9  # units, so that ships can be told apart in the view of the whole arena
 
 
-class Scenery:
+class ArenaRenderer:
     def __init__(self, ui: Ui, camera: Camera, effects: Effects) -> None:
         self._ui, self._camera, self._effects = ui, camera, effects
 
-    def draw(self, moment: Moment, cast: Cast, world_size: float, own_seat: int | None) -> None:
-        ui, camera, snapshot = self._ui, self._camera, moment.snapshot
+    def draw(
+        self, state: RenderState, seats: RosterView, world_size: float, own_seat: int | None
+    ) -> None:
+        ui, camera, snapshot = self._ui, self._camera, state.snapshot
         draw_sky(ui.surface, camera.x, camera.y, ui.scale)
         self._floor(world_size)
         if snapshot.beacon:
@@ -40,15 +42,15 @@ class Scenery:
             at = camera.to_screen(x, y)
             self._light(glow.spark(theme.GOLD, self._size(64), self._pulse(0.4, 0.7, 3)), at)
             self._sprite(sprites.powerup(weapon, self._size(rules.POWERUP_RADIUS + 2)), at)
-        for index, (x, y, radius) in enumerate(moment.asteroids.tolist()):
+        for index, (x, y, radius) in enumerate(state.asteroids.tolist()):
             if self._visible(at := camera.to_screen(x, y), radius):
                 self._sprite(sprites.asteroid(index % _ROCK_VARIETIES, self._size(radius)), at)
         self._effects.draw(ui.surface)
-        self._shots(moment.shots, cast)
-        for ship in moment.ships.values():
+        self._shots(state.shots, seats)
+        for ship in state.ships.values():
             if ship.alive and self._visible(at := camera.to_screen(ship.x, ship.y), 70):
-                self._ship(ship, cast[ship.seat], at)
-                self._tag(ship, cast[ship.seat], at, ship.seat == own_seat)
+                self._ship(ship, seats[ship.seat], at)
+                self._tag(ship, seats[ship.seat], at, ship.seat == own_seat)
 
     def _floor(self, world_size: float) -> None:
         surface, camera = self._ui.surface, self._camera
@@ -75,14 +77,14 @@ class Scenery:
             colour = theme.blend(theme.GOOD, theme.ROW, age)
             pygame.draw.aacircle(self._ui.surface, colour, at, self._size(14 + 80 * age), 1)
 
-    def _shots(self, shots: Rows, cast: Cast) -> None:
+    def _shots(self, shots: Rows, seats: RosterView) -> None:
         surface = self._ui.surface
         places = np.column_stack([shots["x"], shots["y"]])
         pixels, visible = self._camera.project(places, surface.get_rect(), 40)
         rows = shots[visible][["heading", "owner", "weapon"]].tolist()
         length, bolts = max(self._size(24), 7), []
         for (x, y), (heading, owner, weapon) in zip(pixels[visible].tolist(), rows, strict=True):
-            colour = cast[owner].colour
+            colour = seats[owner].colour
             if weapon == rules.MINE:
                 self._light(glow.spark(theme.BAD, self._size(34), self._pulse(0.4, 1, 7)), (x, y))
                 self._sprite(sprites.craft("mine", colour, self._size(12)), (x, y))
@@ -95,7 +97,7 @@ class Scenery:
                 bolts.append((glow.bolt(colour, length, angle), (x - length, y - length)))
         surface.fblits(bolts, pygame.BLEND_RGB_ADD)
 
-    def _ship(self, ship: ShipView, who: Character, at: Point) -> None:
+    def _ship(self, ship: ShipView, who: ShipStyle, at: Point) -> None:
         hx, hy = math.cos(ship.heading), math.sin(ship.heading)
         radius = max(self._size(rules.BARE_RADIUS + 1), self._ui.pixels(_LEAST_SHIP))
         halo = 0.6 if who.hero else 0.4 if who.kind == "person" else 0.2
@@ -113,7 +115,7 @@ class Scenery:
             colour = theme.WHITE if ship.shield > 0 else theme.BAD
             self._light(glow.bubble(colour, bubble, round(1.4 * flash, 1)), at)
 
-    def _tag(self, ship: ShipView, who: Character, at: Point, own: bool) -> None:
+    def _tag(self, ship: ShipView, who: ShipStyle, at: Point, own: bool) -> None:
         ui = self._ui
         x, y = at[0] / ui.scale, at[1] / ui.scale
         reach = max(30 * self._camera.zoom / ui.scale, 12)

@@ -21,7 +21,7 @@ class Camera:
         self.centre: Point = (0.0, 0.0)  # the pixel at which (x, y) appears
         self._subject: Point | None = None
         self._lag: Point = (0.0, 0.0)
-        self._tremor = 0.0
+        self._shake = 0.0
 
     def follow(self, subject: Point, view: Rect, zoom: float, seconds: float) -> None:
         """Stay locked on a subject, and glide when it jumps or `view` changes."""
@@ -32,16 +32,16 @@ class Camera:
             self._lag = (self.x - subject[0], self.y - subject[1])
         self._subject, self.zoom = subject, zoom
         self._lag = (self._lag[0] * keep, self._lag[1] * keep)
-        self._tremor *= keep
-        self.x = subject[0] + self._lag[0] + self._tremor * math.sin(self._tremor * 37)
-        self.y = subject[1] + self._lag[1] + self._tremor * math.cos(self._tremor * 53)
+        self._shake *= keep
+        self.x = subject[0] + self._lag[0] + self._shake * math.sin(self._shake * 37)
+        self.y = subject[1] + self._lag[1] + self._shake * math.cos(self._shake * 53)
         self.centre = (
             view.centerx + (self.centre[0] - view.centerx) * keep,
             view.centery + (self.centre[1] - view.centery) * keep,
         )
 
     def shake(self, distance: float) -> None:
-        self._tremor = max(self._tremor, distance)
+        self._shake = max(self._shake, distance)
 
     def to_screen(self, x: float, y: float) -> Point:
         return (x - self.x) * self.zoom + self.centre[0], (y - self.y) * self.zoom + self.centre[1]

@@ -9,8 +9,8 @@ from pygame import Surface
 from neatrumble_client.art.sounds import Effect, Speaker
 from neatrumble_client.render.camera import Camera
 from neatrumble_client.render.particles import Particles
-from neatrumble_client.state.roster import Cast
-from neatrumble_client.state.timeline import Happening, Moment, ShipView
+from neatrumble_client.state.roster import RosterView
+from neatrumble_client.state.timeline import GameEvent, RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
 from neatrumble_shared.rules import DT, MINE, ROCKET, SHIELDED_RADIUS, WEAPONS
@@ -54,19 +54,19 @@ class Effects:
         self.particles.add(at, (ship.vx, ship.vy), colour, 22, 0.08)
         self._speaker.play("rocket" if ship.weapon == ROCKET else "laser")
 
-    def show(self, event: Happening, cast: Cast, own: ShipView | None) -> None:
+    def show(self, event: GameEvent, seats: RosterView, own: ShipView | None) -> None:
         mine = own is not None and event.seat == own.seat
-        at, colour = (event.x, event.y), cast[event.seat].colour
+        at, colour = (event.x, event.y), seats[event.seat].colour
         match event.kind:
             case wire.FIRED if event.weapon == MINE:
                 self._sound("mine", at)
             case wire.FIRED if not mine:
                 self._sound("rocket" if event.weapon == ROCKET else "laser", at, 0.6)
             case wire.HIT if event.seat < 0:  # a wall, an asteroid or another shot
-                self.particles.burst(at, cast[event.other].colour, 3, 180, 6, 0.25)
+                self.particles.burst(at, seats[event.other].colour, 3, 180, 6, 0.25)
             case wire.HIT:
                 self._hit_at[event.seat] = self._now
-                self.particles.burst(at, cast[event.other].colour, 5, 260, 8, 0.3)
+                self.particles.burst(at, seats[event.other].colour, 5, 260, 8, 0.3)
                 self._sound("hit", at, 1.0 if mine else 0.5)
             case wire.BUMPED:
                 self._hit_at[event.seat] = self._now
@@ -88,13 +88,13 @@ class Effects:
             case wire.ROUND_WON:
                 self._speaker.play("win")
 
-    def advance(self, moment: Moment, cast: Cast, seconds: float) -> None:
+    def advance(self, state: RenderState, seats: RosterView, seconds: float) -> None:
         self._now += seconds
         self._rings = [r for r in self._rings[-_MOST_RINGS:] if self._now - r.born < _RING_SECONDS]
         puffs, self._trail_owed = divmod(self._trail_owed + seconds / DT, 1)
-        if moment.snapshot.speed:
+        if state.snapshot.speed:
             for ticks_ago in range(min(int(puffs), _MOST_PUFFS)):
-                self._leave_trails(moment, cast, ticks_ago * DT)
+                self._leave_trails(state, seats, ticks_ago * DT)
         self.particles.advance(seconds)
 
     def draw(self, surface: Surface) -> None:
@@ -107,17 +107,17 @@ class Effects:
             width = max(round(4 * left * camera.zoom), 1)
             pygame.draw.aacircle(surface, colour, camera.to_screen(*ring.at), radius, width)
 
-    def _leave_trails(self, moment: Moment, cast: Cast, ago: float) -> None:
+    def _leave_trails(self, state: RenderState, seats: RosterView, ago: float) -> None:
         """One puff for each tick, from where things then were: a slow frame leaves no gap."""
-        for ship in moment.ships.values():
+        for ship in state.ships.values():
             if ship.alive and ship.thrusting:
                 hx, hy = math.cos(ship.heading), math.sin(ship.heading)
                 wake = (-90 * hx, -90 * hy)
                 x = ship.x - 21 * hx + (wake[0] - ship.vx) * ago
                 y = ship.y - 21 * hy + (wake[1] - ship.vy) * ago
-                colour = theme.blend(theme.SPACE, cast[ship.seat].colour, 0.55)
+                colour = theme.blend(theme.SPACE, seats[ship.seat].colour, 0.55)
                 self.particles.add((x, y), wake, colour, 9, 0.42 - ago)
-        rockets, back = moment.shots[moment.shots["weapon"] == ROCKET], WEAPONS[ROCKET].speed * ago
+        rockets, back = state.shots[state.shots["weapon"] == ROCKET], WEAPONS[ROCKET].speed * ago
         for x, y, heading in rockets[["x", "y", "heading"]].tolist():
             at = (x - back * math.cos(heading), y - back * math.sin(heading))
             self.particles.add(at, (0, 0), FIRE, 13, 0.35 - ago)

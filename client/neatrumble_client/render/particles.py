@@ -22,7 +22,7 @@ class Particles:
         self._rows = np.zeros((0, 8))
         self._new: list[tuple[float, ...]] = []
         self._colours: dict[Colour, int] = {}
-        self._dice = np.random.default_rng()
+        self._rng = np.random.default_rng()
 
     def add(self, at: Point, velocity: Point, colour: Colour, radius: float, life: float) -> None:
         index = self._colours.setdefault(colour, len(self._colours))
@@ -31,7 +31,7 @@ class Particles:
     def burst(
         self, at: Point, colour: Colour, count: int, speed: float, radius: float, life: float
     ) -> None:
-        for bearing, pace, lasting in self._dice.random((count, 3)).tolist():
+        for bearing, pace, lasting in self._rng.random((count, 3)).tolist():
             pace = speed * (0.2 + 0.8 * pace)
             velocity = (pace * math.cos(bearing * math.tau), pace * math.sin(bearing * math.tau))
             self.add(at, velocity, colour, radius, life * (0.5 + 0.5 * lasting))

@@ -6,7 +6,7 @@ from pygame import FRect
 
 from neatrumble_client.render.camera import CLOSE_ZOOM, Camera
 from neatrumble_client.state.session import Session
-from neatrumble_client.state.timeline import Moment, ShipView
+from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.wire.requests import Look
@@ -23,26 +23,26 @@ class Viewpoint:
         self._ui, self._session = ui, session
         self._told: Look | None = None
 
-    def subject(self, moment: Moment) -> ShipView | None:
+    def subject(self, state: RenderState) -> ShipView | None:
         own = self._session.own
         seat = own.seat if self.followed is None and own else self.followed
-        return None if seat is None else moment.ships.get(seat)
+        return None if seat is None else state.ships.get(seat)
 
     def follow(self, seat: int | None) -> None:
         own = self._session.own
         self.followed, self.whole = None if own and own.seat == seat else seat, False
 
-    def follow_next(self, moment: Moment) -> None:
-        subject, seats = self.subject(moment), sorted(moment.ships)
+    def follow_next(self, state: RenderState) -> None:
+        subject, seats = self.subject(state), sorted(state.ships)
         if seats:
             self.follow(next((s for s in seats if subject and s > subject.seat), seats[0]))
 
-    def aim(self, moment: Moment, view: FRect) -> None:
+    def aim(self, state: RenderState, view: FRect) -> None:
         """Move the camera, and keep the server told of which shots are worth sending."""
         ui, size = self._ui, self._session.welcome.world_size
-        if self.followed not in moment.ships:
+        if self.followed not in state.ships:
             self.followed = None
-        subject = None if self.whole else self.subject(moment)
+        subject = None if self.whole else self.subject(state)
         if subject:
             at, zoom = (subject.x, subject.y), CLOSE_ZOOM
         else:
@@ -59,7 +59,7 @@ class Viewpoint:
         look = Look(width, height, self.followed, subject is None)
         if look != self._told:
             self._told = look
-            self._session.errands.ask(look)
+            self._session.pending.ask(look)
 
     def in_units(self, x: float, y: float) -> Point:
         """Where a point of the world is in the window."""

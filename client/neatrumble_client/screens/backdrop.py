@@ -34,7 +34,7 @@ def draw_waiting(ui: Ui, title: str, *notes: str) -> None:
     for index in range(3):
         turn = ui.now * 2.2 + index * math.tau / 3
         at = (x + 52 * math.cos(turn), y - 110 + 52 * math.sin(turn))
-        _flyer(ui, "bot", BOT_COLOURS[index], 15, at, (-math.sin(turn), math.cos(turn)))
+        _ship(ui, "bot", BOT_COLOURS[index], 15, at, (-math.sin(turn), math.cos(turn)))
     ui.text(title, (x, y), 26, bold=True, anchor="center")
     for index, note in enumerate(notes):
         ui.text(note, (x, y + 40 + 24 * index), 14, theme.MUTED, anchor="center", room=900)
@@ -57,10 +57,10 @@ def draw_chase(ui: Ui, centre: Point, colour: theme.Colour) -> None:
             _light(ui, glow.spark(paint, ui.pixels(11), fade), place(time - step * 0.03))
         (x, y), (next_x, next_y) = place(time), place(time + 0.01)
         shape: sprites.Shape = "bot" if index else "person"
-        _flyer(ui, shape, paint, 24 if index else 30, (x, y), (next_x - x, next_y - y))
+        _ship(ui, shape, paint, 24 if index else 30, (x, y), (next_x - x, next_y - y))
 
 
-def _flyer(
+def _ship(
     ui: Ui, shape: sprites.Shape, colour: theme.Colour, radius: float, at: Point, heading: Point
 ) -> None:
     back = radius / math.hypot(*heading)

@@ -1,4 +1,4 @@
-"""The game: each frame takes in the news, flies the ship, draws, and acts on commands."""
+"""The game: each frame reads the messages, flies the ship, draws, and acts on commands."""
 
 import math
 from collections.abc import Callable
@@ -13,13 +13,13 @@ from neatrumble_client.input.sticks import Sticks
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.panels import banners, chat, gauges, markers, scores
 from neatrumble_client.panels.sidebar import Sidebar
-from neatrumble_client.render.arena_renderer import Scenery
+from neatrumble_client.render.arena_renderer import ArenaRenderer
 from neatrumble_client.render.effects import Effects
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.shortcuts import Shortcuts
 from neatrumble_client.state.session import Session
-from neatrumble_client.state.timeline import Moment, ShipView
+from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_shared.wire.snapshot import BLAST, BUMPED, HIT, KILLED, SPAWNED
 
 _SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}
@@ -36,12 +36,12 @@ class GameScreen(Screen):
         self.session = Session(link, app.toasts)
         self.viewpoint = Viewpoint(app.ui, self.session)
         self.sidebar = Sidebar(app, self.session, self.viewpoint)
-        self.moment: Moment | None = None
+        self.render_state: RenderState | None = None
         self.address = ""  # for a host to read out
         self._app, self._leave = app, leave
         self._sticks = Sticks(app.bindings)
         self._effects = Effects(self.viewpoint.camera, app.speaker)
-        self._scenery = Scenery(app.ui, self.viewpoint.camera, self._effects)
+        self._renderer = ArenaRenderer(app.ui, self.viewpoint.camera, self._effects)
         self._kills = scores.KillFeed()
         self._chat = chat.ChatBox(self.session, app.speaker)
         self._shortcuts = Shortcuts(
@@ -65,26 +65,26 @@ class GameScreen(Screen):
         actions = self._read_input()
         self._fly()
         self._play_events()
-        self.moment = moment = session.moment(ui.seconds)
-        if moment is None:
+        self.render_state = state = session.render_state(ui.seconds)
+        if state is None:
             draw_waiting(ui, "Entering the arena")
             return
         view = self.sidebar.view()
         app.toasts.middle = view.centerx if ui.live else None
-        self.viewpoint.aim(moment, view)
-        self._effects.advance(moment, session.cast, ui.seconds)
+        self.viewpoint.aim(state, view)
+        self._effects.advance(state, session.seats, ui.seconds)
         own_seat = session.own.seat if session.own else None
-        self._scenery.draw(moment, session.cast, session.welcome.world_size, own_seat)
-        marked = self._marked_bot(moment, view)
-        self._draw_displays(moment, view, marked)
+        self._renderer.draw(state, session.seats, session.welcome.world_size, own_seat)
+        marked = self._marked_bot(state, view)
+        self._draw_displays(state, view, marked)
         actions += self.sidebar.draw()
         for action in actions:
-            self._shortcuts.perform(action, moment, marked)
+            self._shortcuts.perform(action, state, marked)
         session.inspect(self.sidebar.bot)
 
     def _own_ship(self) -> ShipView | None:
         own = self.session.own
-        return self.moment.ships.get(own.seat) if own and self.moment else None
+        return self.render_state.ships.get(own.seat) if own and self.render_state else None
 
     def _read_input(self) -> list[str]:
         ui = self._app.ui
@@ -98,26 +98,26 @@ class GameScreen(Screen):
         return self._sticks.take(ui.events, in_arena) + ["menu"] * ui.key(pygame.K_ESCAPE)
 
     def _fly(self) -> None:
-        ship, cockpit = self._own_ship(), self.session.cockpit
+        ship, sender = self._own_ship(), self.session.sender
         if ship is None:
             return
         x, y = self.viewpoint.pointed_at()
         controls = self._sticks.controls((x - ship.x, y - ship.y))
-        if cockpit.fly(controls, self._app.ui.seconds):
+        if sender.fly(controls, self._app.ui.seconds):
             self._sticks.tick_done()
         if ship.alive and (controls.move_x or controls.move_y):
             self.viewpoint.followed = None
-        if cockpit.fires(ship.weapon):
-            colour = self.session.cast[ship.seat].colour
+        if sender.fires(ship.weapon):
+            colour = self.session.seats[ship.seat].colour
             self._effects.muzzle(ship, (controls.fire_x, controls.fire_y), colour)
 
     def _play_events(self) -> None:
-        ui, cast, ship = self._app.ui, self.session.cast, self._own_ship()
+        ui, seats, ship = self._app.ui, self.session.seats, self._own_ship()
         if self.session.own is None or self.session.own.alive:
-            self._kills.last_words = ""  # the next wait for a ship may not begin with a death
+            self._kills.death_message = ""  # the next wait for a ship may not begin with a death
         for event in self.session.timeline.advance(ui.seconds):
-            self._effects.show(event, cast, ship)
-            self._kills.note(event, cast, ship.seat if ship else None, ui.now)
+            self._effects.show(event, seats, ship)
+            self._kills.note(event, seats, ship.seat if ship else None, ui.now)
             if ship and (event.kind, event.seat) == (SPAWNED, ship.seat) and not self.sidebar.bot:
                 self.viewpoint.followed = None
             near = ship and math.hypot(event.x - ship.x, event.y - ship.y) < 160
@@ -125,24 +125,24 @@ class GameScreen(Screen):
             if felt and self._app.preferences.shake:
                 self.viewpoint.camera.shake(_SHAKES.get(event.kind, 0.0))
 
-    def _marked_bot(self, moment: Moment, view: FRect) -> ShipView | None:
-        bots = self.session.cast.bots
+    def _marked_bot(self, state: RenderState, view: FRect) -> ShipView | None:
+        bots = self.session.seats.bots
         if self.sidebar.open == "inspect" and self.sidebar.bot in bots:
-            return moment.ships.get(bots[self.sidebar.bot].seat)
-        ships = [moment.ships[bot.seat] for bot in bots.values() if bot.seat in moment.ships]
+            return state.ships.get(bots[self.sidebar.bot].seat)
+        ships = [state.ships[bot.seat] for bot in bots.values() if bot.seat in state.ships]
         return self.viewpoint.nearest(ships, view)
 
-    def _draw_displays(self, moment: Moment, view: FRect, marked: ShipView | None) -> None:
+    def _draw_displays(self, state: RenderState, view: FRect, marked: ShipView | None) -> None:
         app, ui, session, viewpoint = self._app, self._app.ui, self.session, self.viewpoint
         if self.sidebar.open == "inspect":
-            markers.draw_senses(ui, viewpoint, moment, session.insight)
+            markers.draw_senses(ui, viewpoint, state, session.inspection)
         if marked and marked.alive:
             markers.draw_brackets(ui, viewpoint, marked)
-        subject = viewpoint.subject(moment)
+        subject = viewpoint.subject(state)
         if subject and not viewpoint.whole:
-            markers.draw_pointers(ui, viewpoint, moment, session.cast, view)
+            markers.draw_pointers(ui, viewpoint, state, session.seats, view)
             gauges.draw_gauges(ui, view, subject, session.own)
-            gauges.draw_minimap(ui, moment, session.cast, viewpoint, session.welcome.world_size)
+            gauges.draw_minimap(ui, state, session.seats, viewpoint, session.welcome.world_size)
         self._kills.draw(ui, view)
         self._chat.draw(ui)
         banners.draw_notices(ui, view, session, self._notices(subject))
@@ -150,9 +150,9 @@ class GameScreen(Screen):
             app.preferences.hint_seen = banners.draw_hint(ui, view, app.bindings)
         if session.own and not session.own.alive and viewpoint.followed is None:
             banners.draw_countdown(
-                ui, view, session.own, self._kills.last_words, app.bindings.label("follow")
+                ui, view, session.own, self._kills.death_message, app.bindings.label("follow")
             )
-        if (seat := scores.draw_scoreboard(ui, session, moment)) is not None:
+        if (seat := scores.draw_scoreboard(ui, session, state)) is not None:
             self._shortcuts.pick(seat)
 
     def _notices(self, subject: ShipView | None) -> list[str]:
@@ -162,7 +162,7 @@ class GameScreen(Screen):
             notices.append(f"The whole arena · {key('overview')} to go back")
         elif subject and self.viewpoint.followed is not None:
             way_back = "fly to go back" if session.own else f"{key('overview')} for the whole arena"
-            notices.append(f"Following {session.cast[subject.seat].name} · {way_back}")
+            notices.append(f"Following {session.seats[subject.seat].name} · {way_back}")
         elif session.own is None:
             notices.append("Watching · click a ship to follow it · Esc to fly")
         return notices

@@ -10,7 +10,7 @@ from neatrumble_client.panels.sidebar import Sidebar
 from neatrumble_client.render.effects import Effects
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.state.session import Session
-from neatrumble_client.state.timeline import Moment, ShipView
+from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_shared.wire.requests import PlaceBeacon, Praise, SetPace
 
@@ -30,7 +30,7 @@ class Shortcuts:
         self._app, self._session, self._viewpoint = app, session, viewpoint
         self._sidebar, self._effects, self._leave = sidebar, effects, leave
 
-    def perform(self, action: str, moment: Moment, marked: ShipView | None) -> None:
+    def perform(self, action: str, state: RenderState, marked: ShipView | None) -> None:
         app, session, viewpoint = self._app, self._session, self._viewpoint
         match action:
             case "train" | "inspect" | "arena":
@@ -44,16 +44,16 @@ class Shortcuts:
             case "praise" | "scold":
                 self._judge(marked, good=action == "praise")
             case "beacon":
-                self._move_beacon(moment)
+                self._move_beacon(state)
             case "overview":
                 viewpoint.whole = not viewpoint.whole
             case "follow":
-                viewpoint.follow_next(moment)
+                viewpoint.follow_next(state)
             case "fire" if session.own is None:
-                if ship := viewpoint.nearest(list(moment.ships.values()), self._sidebar.view()):
+                if ship := viewpoint.nearest(list(state.ships.values()), self._sidebar.view()):
                     self._follow(ship.seat)
             case "pause":
-                session.errands.ask(SetPace(0 if moment.snapshot.speed else 1))
+                session.pending.ask(SetPace(0 if state.snapshot.speed else 1))
             case "mute":
                 app.preferences.muted = not app.preferences.muted
                 app.toasts.tell("Sound off" if app.preferences.muted else "Sound on")
@@ -63,34 +63,34 @@ class Shortcuts:
     def pick(self, seat: int) -> None:
         """Follow a ship and, if it is a bot, look inside it."""
         self._follow(seat)
-        if self._session.cast[seat].kind == "bot":
+        if self._session.seats[seat].kind == "bot":
             self._sidebar.open = "inspect"
 
     def _follow(self, seat: int) -> None:
         self._viewpoint.follow(seat)
-        if (who := self._session.cast[seat]).kind == "bot":
+        if (who := self._session.seats[seat]).kind == "bot":
             self._sidebar.inspector.bot = who.name
 
     def _toggle_panel(self, name: str, marked: ShipView | None) -> None:
         sidebar = self._sidebar
         sidebar.open = None if sidebar.open == name else name
         if sidebar.open == "inspect":
-            sidebar.inspector.bot = self._session.cast[marked.seat].name if marked else None
+            sidebar.inspector.bot = self._session.seats[marked.seat].name if marked else None
 
     def _judge(self, ship: ShipView | None, good: bool) -> None:
         if ship is None:
             self._app.toasts.warn("There is no bot in view to praise or scold")
             return
-        self._session.errands.ask_aloud(Praise(self._session.cast[ship.seat].name, good))
+        self._session.pending.ask_aloud(Praise(self._session.seats[ship.seat].name, good))
         self._effects.ring((ship.x, ship.y), 26, 90, theme.GOOD if good else theme.BAD)
 
-    def _move_beacon(self, moment: Moment) -> None:
+    def _move_beacon(self, state: RenderState) -> None:
         """Put it under the pointer, or lift it if it is there already."""
-        viewpoint, beacon = self._viewpoint, moment.snapshot.beacon
+        viewpoint, beacon = self._viewpoint, state.snapshot.beacon
         x, y = viewpoint.camera.x, viewpoint.camera.y
         if self._sidebar.view().collidepoint(self._app.ui.pointer.at):
             x, y = viewpoint.pointed_at()
         lifted = beacon is not None and abs(complex(x, y) - complex(*beacon)) < _BEACON_REACH
-        self._session.errands.ask(PlaceBeacon(None if lifted else (x, y)))
+        self._session.pending.ask(PlaceBeacon(None if lifted else (x, y)))
         if not lifted and not self._session.sliders.shared["beacon"].value:
             self._app.toasts.tell("Raise the “Go to beacon” slider to draw the bots to it")

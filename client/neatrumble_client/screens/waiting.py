@@ -113,7 +113,7 @@ class Joining(Screen):
         elif not app.server:
             app.preferences.remember_server(self._address)
         if self._hero:
-            game.session.errands.ask(BeHero())
+            game.session.pending.ask(BeHero())
         app.show(game)
 
 

@@ -3,14 +3,14 @@
 import math
 
 from neatrumble_client.net.connection import Connection
-from neatrumble_client.state.prediction import Flight, Predictor
+from neatrumble_client.state.prediction import Motion, Predictor
 from neatrumble_client.state.timeline import ShipView
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.rules import DT, FIRE_THRESHOLD, WEAPONS
 from neatrumble_shared.wire.snapshot import Snapshot
 
 
-class Cockpit:
+class InputSender:
     def __init__(self, link: Connection) -> None:
         self.predictor = Predictor()
         self.controls = Controls()
@@ -25,7 +25,7 @@ class Cockpit:
 
     def confirm(self, snapshot: Snapshot, world_size: float) -> None:
         if own := snapshot.own:
-            truth = Flight(*own.motion) if own.alive and snapshot.speed == 1 else None
+            truth = Motion(*own.motion) if own.alive and snapshot.speed == 1 else None
             self.predictor.confirm(truth, own.ack, own.radius, world_size)
         else:
             self.predictor = Predictor()
@@ -42,21 +42,21 @@ class Cockpit:
     def fires(self, weapon: int) -> bool:
         """Whether a volley leaves now: its flash and sound need not wait for the server."""
         pulled = math.hypot(self.controls.fire_x, self.controls.fire_y) > FIRE_THRESHOLD
-        if not pulled or self._reload > 0 or self.predictor.flight is None:
+        if not pulled or self._reload > 0 or self.predictor.motion is None:
             return False
         self._reload = max(self._reload, -DT) + WEAPONS[weapon].delay
         return True
 
     def shown(self, ship: ShipView, seconds: float) -> ShipView:
-        flight = self.predictor.shown(self.controls, self._owed, seconds)
-        if flight is None:
+        motion = self.predictor.shown(self.controls, self._owed, seconds)
+        if motion is None:
             return ship
         return ship._replace(
-            x=flight.x,
-            y=flight.y,
-            vx=flight.vx,
-            vy=flight.vy,
-            heading=math.atan2(flight.hy, flight.hx),
+            x=motion.x,
+            y=motion.y,
+            vx=motion.vx,
+            vy=motion.vy,
+            heading=math.atan2(motion.hy, motion.hx),
             thrusting=bool(self.controls.move_x or self.controls.move_y),
             alive=True,
         )

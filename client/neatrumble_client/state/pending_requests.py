@@ -14,7 +14,7 @@ Outcome = TypeVar("Outcome")
 Refused = Callable[[str], None]
 
 
-class Errands:
+class PendingRequests:
     def __init__(self, link: Connection, toasts: Toasts) -> None:
         self._link, self.toasts = link, toasts
         self._pending: list[tuple[Future[Any], Callable[[Any], None] | None, Refused]] = []

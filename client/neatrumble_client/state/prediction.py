@@ -12,7 +12,7 @@ _SMOOTHING = 12.0  # a second: how fast a correction is worked off
 _TELEPORT = 150.0  # a correction beyond this is a respawn, and is not smoothed
 
 
-class Flight(NamedTuple):
+class Motion(NamedTuple):
     x: float
     y: float
     vx: float
@@ -23,7 +23,7 @@ class Flight(NamedTuple):
 
 class Predictor:
     def __init__(self) -> None:
-        self.flight: Flight | None = None  # after the last controls sent; None while dead
+        self.motion: Motion | None = None  # after the last controls sent; None while dead
         self.correction = 0.0  # how far the last snapshot moved the prediction
         self._unconfirmed: deque[tuple[int, Controls]] = deque(maxlen=TICK_RATE)
         self._error = (0.0, 0.0)
@@ -37,10 +37,10 @@ class Predictor:
     def step(self, sequence: int, controls: Controls) -> None:
         """Fly one tick under the controls that were just sent."""
         self._unconfirmed.append((sequence, controls))
-        if self.flight:
-            self.flight = self._next(self.flight, controls)
+        if self.motion:
+            self.motion = self._next(self.motion, controls)
 
-    def confirm(self, truth: Flight | None, applied: int, radius: float, world_size: float) -> None:
+    def confirm(self, truth: Motion | None, applied: int, radius: float, world_size: float) -> None:
         """Start again from the server's ship, which has had the controls up to `applied`."""
         self._radius, self._world_size = radius, world_size
         while self._unconfirmed and self._unconfirmed[0][0] <= applied:
@@ -48,25 +48,25 @@ class Predictor:
         if truth:
             for _, controls in self._unconfirmed:
                 truth = self._next(truth, controls)
-        before, self.flight = self.flight, truth
+        before, self.motion = self.motion, truth
         self.correction = math.dist(before[:2], truth[:2]) if before and truth else 0.0
         if before and truth and self.correction < _TELEPORT:
             self._error = (self._error[0] + before.x - truth.x, self._error[1] + before.y - truth.y)
         else:
             self._error = (0.0, 0.0)
 
-    def shown(self, controls: Controls, share: float, seconds: float) -> Flight | None:
+    def shown(self, controls: Controls, share: float, seconds: float) -> Motion | None:
         """Where to draw the ship, a share of the way into the coming tick."""
         keep = math.exp(-_SMOOTHING * seconds)
         self._error = (self._error[0] * keep, self._error[1] * keep)
-        if self.flight is None:
+        if self.motion is None:
             return None
-        steps = zip(self.flight, self._next(self.flight, controls), strict=True)
+        steps = zip(self.motion, self._next(self.motion, controls), strict=True)
         x, y, *rest = (now + (then - now) * share for now, then in steps)
-        return Flight(x + self._error[0], y + self._error[1], *rest)
+        return Motion(x + self._error[0], y + self._error[1], *rest)
 
-    def _next(self, flight: Flight, controls: Controls) -> Flight:
-        x, y, vx, vy, hx, hy = fly(*flight, controls.move_x, controls.move_y)
+    def _next(self, motion: Motion, controls: Controls) -> Motion:
+        x, y, vx, vy, hx, hy = fly(*motion, controls.move_x, controls.move_y)
         x, vx = bounce(x, vx, self._radius, self._world_size)
         y, vy = bounce(y, vy, self._radius, self._world_size)
-        return Flight(x, y, vx, vy, hx, hy)
+        return Motion(x, y, vx, vy, hx, hy)

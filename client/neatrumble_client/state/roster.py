@@ -8,7 +8,7 @@ from neatrumble_shared.wire.messages import Roster, Ship
 from neatrumble_shared.wire.results import Kind
 
 
-class Character(NamedTuple):
+class ShipStyle(NamedTuple):
     seat: int
     name: str
     kind: Kind
@@ -17,10 +17,10 @@ class Character(NamedTuple):
     owner: str | None = None
 
 
-class Cast:
+class RosterView:
     def __init__(self, roster: Roster) -> None:
         self._seats = {
-            ship.seat: Character(
+            ship.seat: ShipStyle(
                 ship.seat, ship.name, ship.kind, _colour(ship), ship.hero, ship.owner
             )
             for ship in roster.ships
@@ -28,9 +28,9 @@ class Cast:
         self.bots = {ship.name: ship for ship in self._seats.values() if ship.kind == "bot"}
         self.partners = [ship for ship in self._seats.values() if ship.kind == "script"]
 
-    def __getitem__(self, seat: int) -> Character:
+    def __getitem__(self, seat: int) -> ShipStyle:
         """A snapshot may hold a ship that has since left, or is not in the roster yet."""
-        return self._seats.get(seat) or Character(seat, "", "script", SCRIPT_COLOUR)
+        return self._seats.get(seat) or ShipStyle(seat, "", "script", SCRIPT_COLOUR)
 
 
 def _colour(ship: Ship) -> Colour:

@@ -4,10 +4,10 @@ from collections import deque
 from typing import NamedTuple
 
 from neatrumble_client.net.connection import Connection
-from neatrumble_client.state.input_sender import Cockpit
-from neatrumble_client.state.pending_requests import Errands
-from neatrumble_client.state.roster import Cast
-from neatrumble_client.state.timeline import Moment, Timeline
+from neatrumble_client.state.input_sender import InputSender
+from neatrumble_client.state.pending_requests import PendingRequests
+from neatrumble_client.state.roster import RosterView
+from neatrumble_client.state.timeline import RenderState, Timeline
 from neatrumble_client.ui.toasts import Toasts
 from neatrumble_shared.wire import messages
 from neatrumble_shared.wire.requests import Inspect
@@ -29,7 +29,7 @@ class Line(NamedTuple):
     time: float
 
 
-class Insight:
+class Inspection:
     """What is known of the inspected bot."""
 
     def __init__(self, bot: str | None) -> None:
@@ -46,11 +46,11 @@ class Session:
         self.link = link
         self.join_code = ""  # known only to a host
         self.welcome, self.roster, self.sliders = link.welcome, link.roster, link.sliders
-        self.cast = Cast(self.roster)
-        self.errands = Errands(link, toasts)
+        self.seats = RosterView(self.roster)
+        self.pending = PendingRequests(link, toasts)
         self.timeline = Timeline()
-        self.cockpit = Cockpit(link)
-        self.insight = Insight(None)
+        self.sender = InputSender(link)
+        self.inspection = Inspection(None)
         self.lines: deque[Line] = deque(maxlen=_KEPT_LINES)
         self.behaviour: deque[dict[str, float]] = deque(maxlen=HISTORY_SECONDS)
         self.standings: dict[int, messages.Standing] = {}
@@ -73,58 +73,58 @@ class Session:
         return self.admin or not self.roster.locked
 
     def inspect(self, bot: str | None) -> None:
-        if bot != self.insight.bot:
-            self.insight = Insight(bot)
-            self.errands.ask(Inspect(bot))
+        if bot != self.inspection.bot:
+            self.inspection = Inspection(bot)
+            self.pending.ask(Inspect(bot))
 
     def receive(self, now: float) -> None:
         for message in self.link.poll():
             self._take(message, now)
-        self.errands.settle()
+        self.pending.settle()
 
-    def moment(self, seconds: float) -> Moment | None:
+    def render_state(self, seconds: float) -> RenderState | None:
         """The others as they were a moment ago, and one's own ship as it is about to be."""
-        moment, own = self.timeline.moment(), self.own
-        if moment is None or own is None or own.seat not in moment.ships:
-            return moment
-        moment.ships[own.seat] = self.cockpit.shown(moment.ships[own.seat], seconds)
-        if self.cockpit.predictor.flight is None:
-            return moment
-        lead = min(self.cockpit.lead, _LONGEST_SHOT_LEAD)
-        shots = self.timeline.with_own_shots(moment.shots, own.seat, lead)
+        state, own = self.timeline.render_state(), self.own
+        if state is None or own is None or own.seat not in state.ships:
+            return state
+        state.ships[own.seat] = self.sender.shown(state.ships[own.seat], seconds)
+        if self.sender.predictor.motion is None:
+            return state
+        lead = min(self.sender.lead, _LONGEST_SHOT_LEAD)
+        shots = self.timeline.with_own_shots(state.shots, own.seat, lead)
         half = self.welcome.world_size / 2
         inside = (abs(shots["x"] - half) < half) & (abs(shots["y"] - half) < half)
-        return moment._replace(shots=shots[inside])
+        return state._replace(shots=shots[inside])
 
     def _take(self, message: messages.ServerMessage, now: float) -> None:
-        insight = self.insight
+        inspection = self.inspection
         match message:
             case Snapshot():
                 self.timeline.add(message)
-                self.cockpit.confirm(message, self.welcome.world_size)
+                self.sender.confirm(message, self.welcome.world_size)
             case messages.Welcome():
                 # A server that restarted counts its beats from 0 again.
                 self.welcome, self.timeline = message, Timeline()
                 self._note_missed(message.missed, now)
             case messages.Roster():
-                self.roster, self.cast = message, Cast(message)
+                self.roster, self.seats = message, RosterView(message)
             case messages.Sliders():
                 self.sliders = message
             case messages.Pulse():
                 self.behaviour.append(message.behaviour)
                 self.standings = {standing.seat: standing for standing in message.standings}
-                if insight.thoughts:
-                    insight.behaviour.append(insight.thoughts.behaviour)
+                if inspection.thoughts:
+                    inspection.behaviour.append(inspection.thoughts.behaviour)
             case messages.Chat():
                 self.lines.append(Line(message.who, message.text, True, now))
             case messages.Notice():
                 self.lines.append(Line(message.entry.who or SERVER, message.entry.text, False, now))
-            case messages.Anatomy() if message.bot == insight.bot:
-                insight.anatomy = message
-            case messages.Thoughts() if message.bot == insight.bot:
-                insight.thoughts = message
-            case messages.Curves() if message.bot == insight.bot:
-                insight.curves = message
+            case messages.Anatomy() if message.bot == inspection.bot:
+                inspection.anatomy = message
+            case messages.Thoughts() if message.bot == inspection.bot:
+                inspection.thoughts = message
+            case messages.Curves() if message.bot == inspection.bot:
+                inspection.curves = message
 
     def _note_missed(self, missed: list[Entry], now: float) -> None:
         self.lines.extend(

@@ -32,7 +32,7 @@ class ShipView(NamedTuple):
     thrusting: bool
 
 
-class Happening(NamedTuple):
+class GameEvent(NamedTuple):
     kind: int
     seat: int
     other: int
@@ -41,7 +41,7 @@ class Happening(NamedTuple):
     y: float
 
 
-class Moment(NamedTuple):
+class RenderState(NamedTuple):
     """The arena as it is to be drawn."""
 
     snapshot: Snapshot
@@ -68,21 +68,21 @@ class Timeline:
         ships = {row[0]: ShipView(*row) for row in scene.ships[list(ShipView._fields)].tolist()}
         self._frames.append(_Frame(snapshot, scene, ships))
 
-    def advance(self, seconds: float) -> list[Happening]:
+    def advance(self, seconds: float) -> list[GameEvent]:
         """Move the clock on, and return the events that it passed."""
         if not self._frames:
             return []
         self._keep_pace(seconds, self._frames[-1].snapshot.beat)
-        passed: list[Happening] = []
+        passed: list[GameEvent] = []
         for snapshot, scene, _ in self._frames:
             if self._reached < snapshot.beat <= self._clock:
                 self._reached = snapshot.beat
-                passed += map(Happening._make, scene.events.tolist())
+                passed += map(GameEvent._make, scene.events.tolist())
         while len(self._frames) > 1 and self._frames[1].snapshot.beat <= self._clock:
             self._frames.popleft()
         return passed
 
-    def moment(self) -> Moment | None:
+    def render_state(self) -> RenderState | None:
         if not self._frames:
             return None
         before, after = self._frames[0], self._frames[min(1, len(self._frames) - 1)]
@@ -102,7 +102,7 @@ class Timeline:
             asteroids[axis] += (after.scene.asteroids[axis] - asteroids[axis]) * share
             drift = after.scene.shots[axis][later] - shots[axis][mines[kept]]
             shots[axis][mines[kept]] += drift * share
-        return Moment(before.snapshot, ships, asteroids, shots)
+        return RenderState(before.snapshot, ships, asteroids, shots)
 
     def with_own_shots(self, shots: Rows, seat: int, lead: float) -> Rows:
         """Move a predicted ship's shots to its time, `lead` ticks after the newest snapshot."""

@@ -1,19 +1,19 @@
 import pytest
 
-from neatrumble_client.dialogs.layout_draft import Blueprint
+from neatrumble_client.dialogs.layout_draft import LayoutDraft
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import LAYOUTS
 
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
-def test_untouched_blueprint_is_the_layout_that_it_began_from(layout):
-    for made, module in zip(Blueprint(layout).layout().modules, layout.modules, strict=True):
+def test_untouched_draft_is_the_layout_that_it_began_from(layout):
+    for made, module in zip(LayoutDraft(layout).layout().modules, layout.modules, strict=True):
         assert (made.name, made.outputs, made.frame) == (module.name, module.outputs, module.frame)
         assert set(made.sensors) == set(module.sensors)
 
 
 def test_counts_and_encodings_choose_the_sensors():
-    draft = Blueprint(LAYOUTS["paper-single"]).drafts[0]
+    draft = LayoutDraft(LAYOUTS["paper-single"]).drafts[0]
     for kind, count in {"ship": 1, "asteroid": 0, "shot": 0, "powerup": 0, "wall": 1}.items():
         draft.set_count(kind, count)
     assert draft.sensors == {"ship1.distance", "ship1.angle", "wall1.distance", "wall1.angle"}
@@ -22,10 +22,10 @@ def test_counts_and_encodings_choose_the_sensors():
 
 
 def test_design_without_jobs_or_senses_is_refused():
-    blueprint = Blueprint(LAYOUTS["single"])
-    blueprint.drafts[0].sensors.clear()
+    design = LayoutDraft(LAYOUTS["single"])
+    design.drafts[0].sensors.clear()
     with pytest.raises(UserError, match="sensors"):
-        blueprint.layout()
-    blueprint.duties = dict.fromkeys(blueprint.duties)
+        design.layout()
+    design.duties = dict.fromkeys(design.duties)
     with pytest.raises(UserError, match="at least one job"):
-        blueprint.layout()
+        design.layout()

@@ -15,7 +15,9 @@ def test_a_level_asks_first_names_what_will_go_and_is_undone(hands, tmp_path):
         ask(other, requests.Steer({"mine": 0.7}))
         ask(other, requests.Adopt("Rigel"))
         hands.app.show(Joining(hands.app, server.address, CODE, "player", pytest.fail))
-        hands.until(lambda: isinstance(hands.app.screen, GameScreen) and hands.app.screen.moment)
+        hands.until(
+            lambda: isinstance(hands.app.screen, GameScreen) and hands.app.screen.render_state
+        )
 
         hands.click("Arena", "Easy")
         assert "The Easy level will replace Vega and Altair, for everybody" in hands.text

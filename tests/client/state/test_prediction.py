@@ -3,13 +3,13 @@ import math
 import numpy as np
 import pytest
 
-from neatrumble_client.state.prediction import Flight, Predictor
+from neatrumble_client.state.prediction import Motion, Predictor
 from neatrumble_shared.controls import NEUTRAL, Controls
 from neatrumble_shared.flight import bounce, fly
 from neatrumble_shared.rules import DT
 
 SIZE, RADIUS = 600.0, 24.0
-AT_REST = Flight(300, 300, 0, 0, 1, 0)
+AT_REST = Motion(300, 300, 0, 0, 1, 0)
 
 
 def started():
@@ -19,14 +19,14 @@ def started():
 
 
 def test_late_snapshots_need_no_correction_even_at_the_walls():
-    dice, predictor, truths = np.random.default_rng(1), started(), [AT_REST]
+    rng, predictor, truths = np.random.default_rng(1), started(), [AT_REST]
     for tick in range(1, 900):
         if tick % 120 == 1:
-            controls = Controls(*dice.uniform(-1, 1, 2))
+            controls = Controls(*rng.uniform(-1, 1, 2))
         predictor.step(tick, controls)
         x, y, vx, vy, hx, hy = fly(*truths[-1], *controls[:2])
         (x, vx), (y, vy) = bounce(x, vx, RADIUS, SIZE), bounce(y, vy, RADIUS, SIZE)
-        truths.append(Flight(x, y, vx, vy, hx, hy))
+        truths.append(Motion(x, y, vx, vy, hx, hy))
         if tick > 9 and tick % 2:
             predictor.confirm(truths[tick - 9], tick - 9, RADIUS, SIZE)
             assert predictor.correction < 1e-9

@@ -24,14 +24,14 @@ def play(arrivals, frames):
         while waiting and waiting[0][1] <= frame:
             timeline.add(snapshot(waiting.pop(0)[0]))
         events += [event.x for event in timeline.advance(DT)]
-        if moment := timeline.moment():
-            places.append(moment.ships[0].x)
+        if state := timeline.render_state():
+            places.append(state.ships[0].x)
     return np.array(places), events
 
 
 def test_jittered_snapshots_give_steady_motion_and_each_event_once():
-    dice = np.random.default_rng(2)
-    places, events = play({beat: beat + dice.uniform(2, 6) for beat in range(0, 900, 2)}, 900)
+    rng = np.random.default_rng(2)
+    places, events = play({beat: beat + rng.uniform(2, 6) for beat in range(0, 900, 2)}, 900)
     steps = np.diff(places[180:])
     assert steps.min() > 0.9 * PACE and steps.max() < 1.1 * PACE
     assert events == list(range(0, 2 * len(events), 2)) and len(events) > 440
