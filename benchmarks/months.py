@@ -22,6 +22,7 @@ from numba.core.event import install_recorder
 
 from neatrumble_client.net.connection import Connection
 from neatrumble_server.host import errands, keeping, network
+from neatrumble_server.host.certificate import load_certificate
 from neatrumble_server.host.clerk import Clerk
 from neatrumble_server.host.server import open_hall, serve_hall
 from neatrumble_server.host.settings import load_settings
@@ -123,7 +124,10 @@ async def months(folder, births, joins, days, *, bots=10, episode_seconds=4):
     clerk, ready = Clerk(settings, slack), asyncio.get_running_loop().create_future()
     with network.bind("127.0.0.1", 0, or_any_port=False) as listener:
         hall = await open_hall(settings, clerk, slack, afresh=True)
-        serving = asyncio.create_task(serve_hall(hall, listener, None, stop, ready.set_result))
+        certificate = load_certificate(settings)
+        serving = asyncio.create_task(
+            serve_hall(hall, listener, certificate, stop, ready.set_result)
+        )
         try:
             with install_recorder("numba:compiler_lock") as compiling:
                 outcome = await _live(hall, (await ready).address, folder, births, joins, days)
