@@ -75,7 +75,8 @@ def solo(
     options = [f"{option}={value}" for option, value in given.items() if value is not None]
     options += ["--afresh"] * (origin is not None)
     discovery = not (no_discovery or outer["no_discovery"])
-    Launch(name, db or outer["db"], discovery, quit_after, screenshot, force).solo(options, hero)
+    launch = Launch(name, db or outer["db"], discovery, quit_after, screenshot, force)
+    launch.solo(options, "hero" if hero else "free")
 
 
 @app.command()

@@ -18,6 +18,7 @@ from neatrumble_client.ui.dialog import Message
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.wire.messages import Role
+from neatrumble_shared.wire.results import Mode
 from neatrumble_shared.wire.text import clean_name
 
 
@@ -34,10 +35,10 @@ class Launch:
     def menu(self) -> None:
         self._run(lambda _: self._home())
 
-    def solo(self, options: Sequence[str], hero: bool) -> None:
+    def solo(self, options: Sequence[str], mode: Mode) -> None:
         inputs = [option.partition("=")[2] for option in options if option.startswith("--from=")]
         options = [*self._server_options(), *options]
-        self._run(lambda app: Starting(app, False, options, self._way_back(app), hero), inputs)
+        self._run(lambda app: Starting(app, False, options, self._way_back(app), mode), inputs)
 
     def join(self, address: str, code: str | None, watch: bool) -> None:
         def first(app: App) -> Screen:

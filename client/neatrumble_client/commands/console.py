@@ -4,8 +4,9 @@ import io
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from inspect import Signature, signature
 from typing import Annotated
 
 import msgspec
@@ -39,9 +40,20 @@ def ask(address: str, code: str, name: str | None, request: Request[Answer]) -> 
         return link.request(request).result()
 
 
-def order(address: str, code: str, name: str | None, request: Request[Done], as_json: bool) -> None:
-    done = ask(address, code, name, request)
-    show(done, [plain_line(done.text) or "nothing changed"], as_json)
+def request_command(build: Callable[..., Request[Done]]) -> Callable[..., None]:
+    """Make a command that sends what `build` returns. Typer reads its options off the signature."""
+
+    def command(
+        address: Address, code: Code = "", name: Name = None, as_json: Json = False, **own: object
+    ) -> None:
+        done = ask(address, code, name, build(**own))
+        show(done, [plain_line(done.text) or "nothing changed"], as_json)
+
+    address, *options, _ = signature(command).parameters.values()
+    parameters = [address, *signature(build).parameters.values(), *options]
+    command.__name__, command.__doc__ = build.__name__, build.__doc__
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    return command
 
 
 def show(result: object, lines: Iterable[str], as_json: bool) -> None:

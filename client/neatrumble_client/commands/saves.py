@@ -14,14 +14,15 @@ from neatrumble_client.commands.console import (
     Name,
     ask,
     console,
-    order,
+    request_command,
     show,
     timestamp,
 )
 from neatrumble_client.net import transfers
 from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire import requests
-from neatrumble_shared.wire.results import SaveInfo
+from neatrumble_shared.wire.requests import Request
+from neatrumble_shared.wire.results import Done, SaveInfo
 from neatrumble_shared.wire.text import plain_line
 
 Save = Annotated[str, typer.Argument(help="NAME for its newest version, or NAME@3.")]
@@ -44,16 +45,10 @@ def save(
     _confirm("saved", ask(address, code, name, requests.Save(save_name, note, bot)), as_json)
 
 
-def load(
-    address: Address,
-    save: Save,
-    bot: Bot = None,
-    code: Code = "",
-    name: Name = None,
-    as_json: Json = False,
-) -> None:
+@request_command
+def load(save: Save, bot: Bot = None) -> Request[Done]:
     """Load a save into the live game. What it replaces is saved first."""
-    order(address, code, name, requests.Load(save, bot), as_json)
+    return requests.Load(save, bot)
 
 
 def saves(

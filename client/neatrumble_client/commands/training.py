@@ -10,16 +10,16 @@ from neatrumble_client.commands.console import (
     Bot,
     Code,
     Json,
-    Name,
     ask,
-    order,
+    request_command,
     show,
     timestamp,
 )
 from neatrumble_shared.rewards import TEMPERAMENTS, parse_rewards
 from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire import requests
-from neatrumble_shared.wire.results import Status
+from neatrumble_shared.wire.requests import Request
+from neatrumble_shared.wire.results import Done, Status
 from neatrumble_shared.wire.text import plain_line
 
 
@@ -63,24 +63,22 @@ def _describe(found: Status) -> Iterator[str]:
     yield columns(("Bot", "Score", "Births", "Arena-hours", "Against ace", "Owner"), bots)
 
 
+@request_command
 def steer(
-    address: Address,
     changes: Annotated[
         list[str] | None, typer.Argument(metavar="TERM=VALUE...", help="Each from -1 to 1.")
     ] = None,
     preset: Annotated[str | None, typer.Option(help=f"{', '.join(TEMPERAMENTS)}.")] = None,
     bot: Bot = None,
-    code: Code = "",
-    name: Name = None,
-    as_json: Json = False,
-) -> None:
+) -> Request[Done]:
     """Move sliders, such as speed=-0.5."""
-    order(address, code, name, requests.Steer(parse_rewards(changes or []), bot, preset), as_json)
+    return requests.Steer(parse_rewards(changes or []), bot, preset)
 
 
-def undo(address: Address, code: Code = "", name: Name = None, as_json: Json = False) -> None:
+@request_command
+def undo() -> Request[Done]:
     """Take back the last load or move of the sliders."""
-    order(address, code, name, requests.Undo(), as_json)
+    return requests.Undo()
 
 
 def log(

@@ -6,11 +6,10 @@ from pygame import FRect
 
 from neatrumble_client.dialogs.layout_draft import CONTROLS, LayoutDraft, ModuleDraft
 from neatrumble_client.dialogs.prompts import RequestDialog
-from neatrumble_client.panels.markers import sense_colour
-from neatrumble_client.panels.network import sensor_meaning
 from neatrumble_client.state.pending_requests import PendingRequests
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
+from neatrumble_client.ui.sensors import sense_colour, sensor_meaning
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import LAYOUTS, MAX_INPUTS, Decoder, Frame, Selection

@@ -3,7 +3,7 @@
 from pygame import FRect
 
 from neatrumble_client.render.viewpoint import Viewpoint
-from neatrumble_client.state.roster import RosterView
+from neatrumble_client.state.session import Session
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
@@ -33,12 +33,10 @@ def draw_gauges(ui: Ui, view: FRect, ship: ShipView, own: Own | None) -> None:
         ui.text(note, (box.x + 258, box.y + 36), 11, ink)
 
 
-def draw_minimap(
-    ui: Ui, state: RenderState, seats: RosterView, viewpoint: Viewpoint, size: float
-) -> None:
+def draw_minimap(ui: Ui, state: RenderState, session: Session, viewpoint: Viewpoint) -> None:
     box = FRect(12, ui.area.bottom - MAP_SIDE - 12, MAP_SIDE, MAP_SIDE)
     ui.box(box, theme.GLASS, theme.EDGE, 6)
-    shrink = MAP_SIDE / size
+    shrink = MAP_SIDE / session.welcome.world_size
 
     def place(x: float, y: float) -> Point:
         return box.x + x * shrink, box.y + y * shrink
@@ -55,7 +53,7 @@ def draw_minimap(
         if beacon := state.snapshot.beacon:
             ui.circle(place(*beacon), 5, theme.GOOD, 1)
         for ship in state.ships.values():
-            who = seats[ship.seat]
+            who = session.seats[ship.seat]
             if ship.alive:
                 ui.circle(place(ship.x, ship.y), 3 if who.kind == "person" else 2, who.colour)
         if subject := viewpoint.subject(state):

@@ -9,24 +9,10 @@ from neatrumble_client.state.roster import RosterView
 from neatrumble_client.state.session import Inspection
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
+from neatrumble_client.ui.sensors import sense_colour
 from neatrumble_client.ui.widgets import Ui
 
 _WARNING_DISTANCE = 800
-
-SENSE_COLOURS = {
-    "ship": theme.BAD,
-    "ally": theme.GOOD,
-    "asteroid": (200, 180, 150),
-    "shot": (255, 130, 200),
-    "mine": (255, 130, 200),
-    "wall": (90, 150, 255),
-    "powerup": theme.GOLD,
-    "beacon": theme.GOOD,
-}
-
-
-def sense_colour(slot: str) -> theme.Colour:
-    return SENSE_COLOURS.get(slot.rstrip("1234"), theme.MUTED)
 
 
 def draw_brackets(ui: Ui, viewpoint: Viewpoint, ship: ShipView) -> None:

@@ -5,20 +5,14 @@ from itertools import groupby
 
 from pygame import FRect
 
-from neatrumble_client.panels.markers import sense_colour
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
+from neatrumble_client.ui.sensors import sense_colour, sensor_meaning
 from neatrumble_client.ui.widgets import Ui
-from neatrumble_shared.sensors import FEATURES, OWN_FEATURES, SENSORS
 from neatrumble_shared.wire.messages import Network
 
 _MOST_LINKS = 140
 _IDLE = (24, 31, 52)
-
-
-def sensor_meaning(name: str) -> str:
-    slot, _, feature = name.partition(".")
-    return (OWN_FEATURES if slot == "self" else FEATURES)[feature][2] if name in SENSORS else ""
 
 
 def draw_network(ui: Ui, box: FRect, network: Network, values: Sequence[float]) -> None:

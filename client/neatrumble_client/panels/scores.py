@@ -30,12 +30,12 @@ def badge(ui: Ui, who: ShipStyle, at: Point, radius: float = 8) -> None:
 
 def draw_scoreboard(ui: Ui, session: Session, state: RenderState) -> int | None:
     """The leaders, and oneself. Return the seat whose row was clicked."""
-    seats, own = session.seats, session.own
+    seats, own_seat = session.seats, session.own_seat
     ranked = sorted(state.ships.values(), key=lambda ship: (-ship.score, ship.seat))
     listed = [
         (place, ship)
         for place, ship in enumerate(ranked, start=1)
-        if place <= _LEADERS or (own and ship.seat == own.seat)
+        if place <= _LEADERS or ship.seat == own_seat
     ]
     box = FRect(12, 12, 196, 40 + _ROW * len(listed))
     ui.box(box, theme.GLASS, theme.EDGE, 10)
@@ -47,7 +47,7 @@ def draw_scoreboard(ui: Ui, session: Session, state: RenderState) -> int | None:
         standing = session.standings.get(ship.seat)
         tip = f"{standing.kills} kills, {standing.deaths} deaths. " if standing else ""
         tip += "Click to inspect." if who.kind == "bot" else "Click to follow."
-        if ui.row(f"score:{who.name}", row, own is not None and ship.seat == own.seat, tip):
+        if ui.row(f"score:{who.name}", row, ship.seat == own_seat, tip):
             picked = ship.seat
         ink = theme.TEXT if ship.alive else theme.FAINT
         ui.text(str(place), (row.x + 19, row.centery), 11, theme.FAINT, anchor="midright")

@@ -11,6 +11,7 @@ from neatrumble_client.art.sky import draw_sky
 from neatrumble_client.render.camera import Camera
 from neatrumble_client.render.effects import FIRE, Effects
 from neatrumble_client.state.roster import RosterView, ShipStyle
+from neatrumble_client.state.session import Session
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
@@ -29,12 +30,11 @@ class ArenaRenderer:
     def __init__(self, ui: Ui, camera: Camera, effects: Effects) -> None:
         self._ui, self._camera, self._effects = ui, camera, effects
 
-    def draw(
-        self, state: RenderState, seats: RosterView, world_size: float, own_seat: int | None
-    ) -> None:
+    def draw(self, state: RenderState, session: Session) -> None:
+        seats, own_seat = session.seats, session.own_seat
         ui, camera, snapshot = self._ui, self._camera, state.snapshot
         draw_sky(ui.surface, camera.x, camera.y, ui.scale)
-        self._floor(world_size)
+        self._floor(session.welcome.world_size)
         if snapshot.beacon:
             self._beacon(camera.to_screen(*snapshot.beacon))
         if snapshot.powerup:

@@ -24,13 +24,11 @@ class Viewpoint:
         self._told: Look | None = None
 
     def subject(self, state: RenderState) -> ShipView | None:
-        own = self._session.own
-        seat = own.seat if self.followed is None and own else self.followed
+        seat = self._session.own_seat if self.followed is None else self.followed
         return None if seat is None else state.ships.get(seat)
 
     def follow(self, seat: int | None) -> None:
-        own = self._session.own
-        self.followed, self.whole = None if own and own.seat == seat else seat, False
+        self.followed, self.whole = None if seat == self._session.own_seat else seat, False
 
     def follow_next(self, state: RenderState) -> None:
         subject, seats = self.subject(state), sorted(state.ships)

@@ -3,7 +3,7 @@
 import math
 
 import pygame
-from pygame import FRect
+from pygame import BLEND_RGB_ADD, FRect
 
 from neatrumble_client.art import glow, sprites
 from neatrumble_client.art.palette import BOT_COLOURS
@@ -53,8 +53,8 @@ def draw_chase(ui: Ui, centre: Point, colour: theme.Colour) -> None:
     for index, paint in enumerate((colour, *BOT_COLOURS[:3])):
         time = ui.now + 0.6 - (0.75 * index + 0.45 * bool(index))
         for step in range(3, 26):
-            fade = round(0.7 * (1 - step / 26), 2)
-            _light(ui, glow.spark(paint, ui.pixels(11), fade), place(time - step * 0.03))
+            spark = glow.spark(paint, ui.pixels(11), round(0.7 * (1 - step / 26), 2))
+            ui.picture(spark, place(time - step * 0.03), blend=BLEND_RGB_ADD)
         (x, y), (next_x, next_y) = place(time), place(time + 0.01)
         shape: sprites.Shape = "bot" if index else "person"
         _ship(ui, shape, paint, 24 if index else 30, (x, y), (next_x - x, next_y - y))
@@ -65,11 +65,6 @@ def _ship(
 ) -> None:
     back = radius / math.hypot(*heading)
     nozzle = (at[0] - heading[0] * back, at[1] - heading[1] * back)
-    _light(ui, glow.spark(colour, ui.pixels(radius * 2.6), 0.35), at)
-    _light(ui, glow.spark(FIRE, ui.pixels(radius * 0.8), 1.0), nozzle)
+    ui.picture(glow.spark(colour, ui.pixels(radius * 2.6), 0.35), at, blend=BLEND_RGB_ADD)
+    ui.picture(glow.spark(FIRE, ui.pixels(radius * 0.8), 1.0), nozzle, blend=BLEND_RGB_ADD)
     ui.picture(sprites.craft(shape, colour, ui.pixels(radius), *heading), at)
-
-
-def _light(ui: Ui, light: pygame.Surface, at: Point) -> None:
-    spot = light.get_rect(center=(round(at[0] * ui.scale), round(at[1] * ui.scale)))
-    ui.surface.blit(light, spot, special_flags=pygame.BLEND_RGB_ADD)

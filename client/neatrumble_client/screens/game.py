@@ -73,8 +73,7 @@ class GameScreen(Screen):
         app.toasts.middle = view.centerx if ui.live else None
         self.viewpoint.aim(state, view)
         self._effects.advance(state, session.seats, ui.seconds)
-        own_seat = session.own.seat if session.own else None
-        self._renderer.draw(state, session.seats, session.welcome.world_size, own_seat)
+        self._renderer.draw(state, session)
         marked = self._marked_bot(state, view)
         self._draw_displays(state, view, marked)
         actions += self.sidebar.draw()
@@ -142,7 +141,7 @@ class GameScreen(Screen):
         if subject and not viewpoint.whole:
             markers.draw_pointers(ui, viewpoint, state, session.seats, view)
             gauges.draw_gauges(ui, view, subject, session.own)
-            gauges.draw_minimap(ui, state, session.seats, viewpoint, session.welcome.world_size)
+            gauges.draw_minimap(ui, state, session, viewpoint)
         self._kills.draw(ui, view)
         self._chat.draw(ui)
         banners.draw_notices(ui, view, session, self._notices(subject))

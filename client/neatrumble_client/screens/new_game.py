@@ -92,4 +92,4 @@ class NewGameScreen(Screen):
         if self._mode == "free" and self._origin != _RESUME:
             origin = self._machine if self._origin == _MACHINE else self._origin
             options += ["--afresh", "--from", str(origin), "--bots", str(self._bots)]
-        app.show(Starting(app, self._lan, options, back, hero=self._mode == "hero"))
+        app.show(Starting(app, self._lan, options, back, self._mode))

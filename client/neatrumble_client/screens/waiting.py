@@ -8,13 +8,14 @@ from pygame import FRect
 
 from neatrumble_client.app import App, Screen
 from neatrumble_client.net.connection import Connection
-from neatrumble_client.net.local_server import Listening, LocalServer
+from neatrumble_client.net.local_server import LocalServer
 from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.messages import Role
 from neatrumble_shared.wire.requests import BeHero
+from neatrumble_shared.wire.results import Mode
 
 # Shows the screen that a game was entered from, with what went wrong if anything did.
 Back = Callable[[str], None]
@@ -37,12 +38,10 @@ def leave(app: App, back: Back, trouble: str) -> None:
 class Starting(Screen):
     """Starts the player's own server."""
 
-    def __init__(self, app: App, lan: bool, options: Sequence[str], back: Back, hero: bool) -> None:
-        """With `hero` the game is hero and swarm, and the player flies the hero."""
-        self._hero = hero
-        options = [*options, f"--mode={'hero' if hero else 'free'}"]
+    def __init__(self, app: App, lan: bool, options: Sequence[str], back: Back, mode: Mode) -> None:
+        options = [*options, f"--mode={mode}"]
         self._server = app.server = LocalServer(lan=lan, options=options)
-        self._lan, self._back, self._since = lan, back, app.ui.now
+        self._lan, self._back, self._mode, self._since = lan, back, mode, app.ui.now
 
     def frame(self, app: App) -> None:
         waited = app.ui.now - self._since
@@ -52,20 +51,18 @@ class Starting(Screen):
         elif self._server.ready.done():
             try:
                 server = self._server.ready.result()
-                hosted = server if self._lan else None
-                app.show(
-                    Joining(
-                        app,
-                        server.address,
-                        server.admin_code,
-                        "player",
-                        self._back,
-                        hosted,
-                        self._hero,
-                    )
-                )
+                code = server.admin_code
+                app.show(Joining(app, server.address, code, "player", self._back, self._set_up))
             except UserError as refusal:
                 leave(app, self._back, str(refusal))
+
+    def _set_up(self, game: GameScreen) -> None:
+        if self._lan:
+            server = self._server.ready.result()
+            game.address = (server.addresses or [server.address])[0]
+            game.session.join_code = server.code
+        if self._mode == "hero":
+            game.session.pending.ask(BeHero())
 
 
 class Joining(Screen):
@@ -76,8 +73,7 @@ class Joining(Screen):
         code: str,
         role: Role,
         back: Back,
-        hosted: Listening | None = None,
-        hero: bool = False,
+        then: Callable[[GameScreen], None] | None = None,
     ) -> None:
         """Raise UserError if the address or the player's name cannot be right."""
         name, colour = app.preferences.name, app.preferences.colour
@@ -86,9 +82,8 @@ class Joining(Screen):
         self.link = Connection(
             address, code=code, name=name, role=role, colour=colour, fingerprint=own
         )
-        self._address, self._back, self._hosted = address.strip(), back, hosted
+        self._address, self._back, self._then = address.strip(), back, then
         self._entered = False
-        self._hero = hero
 
     def close(self) -> None:
         if not self._entered:
@@ -107,13 +102,10 @@ class Joining(Screen):
     def _enter(self, app: App) -> None:
         self._entered = True
         game = GameScreen(app, self.link, lambda trouble: leave(app, self._back, trouble))
-        if self._hosted:
-            game.address = (self._hosted.addresses or [self._hosted.address])[0]
-            game.session.join_code = self._hosted.code
-        elif not app.server:
+        if self._then:
+            self._then(game)
+        if not app.server:
             app.preferences.remember_server(self._address)
-        if self._hero:
-            game.session.pending.ask(BeHero())
         app.show(game)
 
 

@@ -60,6 +60,10 @@ class Session:
         return self.link.snapshot.own if self.link.snapshot else None
 
     @property
+    def own_seat(self) -> int | None:
+        return own.seat if (own := self.own) else None
+
+    @property
     def admin(self) -> bool:
         return any(one.admin and one.name == self.welcome.name for one in self.roster.people)
 

@@ -71,10 +71,10 @@ class Canvas:
             y += size * 1.4
         return y
 
-    def picture(self, picture: Surface, at: Point, anchor: str = "center") -> FRect:
+    def picture(self, picture: Surface, at: Point, anchor: str = "center", blend: int = 0) -> FRect:
         scale = self.scale
         spot = picture.get_rect(**{anchor: (round(at[0] * scale), round(at[1] * scale))})
-        self.surface.blit(picture, spot)
+        self.surface.blit(picture, spot, special_flags=blend)
         return FRect(spot.x / scale, spot.y / scale, spot.w / scale, spot.h / scale)
 
     def box(self, rect: FRect, paint: Paint, edge: Paint | None = None, radius: float = 6) -> None:
