@@ -10,6 +10,7 @@ import numpy as np
 
 from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.match import Loadout
+from neatrumble_server.compiled import Ints
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.rollouts import Rollout, RolloutBatch
@@ -56,13 +57,18 @@ def duel_rollouts(
 
 
 def judge(batch: RolloutBatch) -> Duel:
-    """Wait for the flights of `duel_flights`, and count."""
-    losses = np.array([outcome.lost.reshape(-1, 2).sum(0) for outcome in batch.outcomes()])
+    """Wait for the rollouts of `duel_rollouts`, and count."""
+    minutes = batch.ship_seconds / (2 * SHIPS_A_SIDE * 60)
+    return count_losses([outcome.lost for outcome in batch.outcomes()], minutes)
+
+
+def count_losses(arenas: Sequence[Ints], minutes: float) -> Duel:
+    """Each arena gives the ships lost from each seat. Side A has the even seats."""
+    losses = np.array([lost.reshape(-1, 2).sum(0) for lost in arenas])
     a_lost, b_lost = losses.sum(0).tolist()
     rng = np.random.default_rng(0)
     draws = rng.multinomial(len(losses), np.full(len(losses), 1 / len(losses)), _RESAMPLES) @ losses
     low, high = np.quantile(draws[:, 1] / np.maximum(draws[:, 0], 1), [0.025, 0.975]).tolist()
-    minutes = batch.ship_seconds / (2 * SHIPS_A_SIDE * 60)
     return Duel(a_lost, b_lost, b_lost / max(a_lost, 1), low, high, minutes)
 
 
