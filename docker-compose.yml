@@ -1,4 +1,4 @@
-# A game server with PostgreSQL and, in the profile `cluster`, Dask. See docs/library.md.
+# A game server with PostgreSQL and, in the profile `cluster`, Dask. See docs/hosting.md.
 name: neatrumble
 
 x-program: &program
