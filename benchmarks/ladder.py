@@ -2,7 +2,7 @@
 
     python benchmarks/ladder.py
 
-The anchors go into `training.ladder.ANCHORS`. For the uncertainty, each shipped state machine is
+The anchors go into `ladder.ANCHORS`. For the uncertainty, each shipped state machine is
 rated many times over, each time alone in a new library and with other luck in its duels.
 """
 
@@ -16,7 +16,7 @@ from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.library import exchange
 from neatrumble_server.library.library import Library
 from neatrumble_server.training.duels import duel
-from neatrumble_server.training.ladder import ANCHORS, climb
+from neatrumble_server.training.ladder.ladder import ANCHORS, climb
 
 ANCHOR_MINUTES = 600
 REPEATS = 8

@@ -21,12 +21,14 @@ import psutil
 from numba.core.event import install_recorder
 
 from neatrumble_client.net.connection import Connection
-from neatrumble_server.host import errands, keeping, network
-from neatrumble_server.host.certificate import load_certificate
-from neatrumble_server.host.clerk import Clerk
+from neatrumble_server.host.game import lineup_loader
+from neatrumble_server.host.idle_time import IdleTime
+from neatrumble_server.host.net import network
+from neatrumble_server.host.net.certificate import load_certificate
 from neatrumble_server.host.server import open_hall, serve_hall
 from neatrumble_server.host.settings import load_settings
-from neatrumble_server.host.slack import Slack
+from neatrumble_server.host.storage.library_client import LibraryClient
+from neatrumble_server.host.worker import jobs
 from neatrumble_server.library.thinning import Autosave, surplus
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.wire import requests
@@ -36,8 +38,8 @@ _ROOT = str(Path(__file__).parent.parent)
 _SAMPLES = 20
 
 
-def set_clock(office, now):
-    office.library.clock = lambda: now
+def set_clock(service, now):
+    service.library.clock = lambda: now
 
 
 def _visit(address, number):
@@ -60,7 +62,7 @@ def _most_kept(days):
 
 
 def _sample(hall, folder):
-    process, bots = psutil.Process(), [resident.bot for resident in hall.game.residents]
+    process, bots = psutil.Process(), [live.bot for live in hall.game.bots]
     genomes = [g for bot in bots for scored in bot.populations for g in scored.population.genomes]
     return {
         "server_MB": process.memory_info().rss / 1e6,
@@ -75,7 +77,7 @@ async def _live(hall, address, folder, births, joins, days):
     from benchmarks.months import set_clock  # under the name that the clerk can import
 
     def born():
-        return sum(resident.bot.births for resident in hall.game.residents)
+        return sum(live.bot.births for live in hall.game.bots)
 
     start, end = time.time(), days * 86400
     last_hour = max(round(end - 3600), 0)
@@ -87,8 +89,8 @@ async def _live(hall, address, folder, births, joins, days):
             joined += 1
             await asyncio.to_thread(_visit, address, joined)
         while saved < len(times) * share:
-            await hall.clerk.do(set_clock, start + times[saved])
-            await keeping.autosave(hall)
+            await hall.library.call(set_clock, start + times[saved])
+            await lineup_loader.autosave(hall)
             saved += 1
             while born() - first < births * saved / len(times):
                 await asyncio.sleep(0.05)
@@ -99,7 +101,7 @@ async def _live(hall, address, folder, births, joins, days):
         "births": born() - first,
         "joins": joined,
         "autosaves_written": saved,
-        "autosaves_kept": len((await hall.clerk.do(errands.browse, "free", True)).saves),
+        "autosaves_kept": len((await hall.library.call(jobs.browse, "free", True)).saves),
         "most_kept_on_the_full_schedule": _most_kept(days),
         "halfway": {name: round(value, 1) for name, value in half.items()},
         "at_the_end": {name: round(value, 1) for name, value in last.items()},
@@ -120,10 +122,10 @@ async def months(folder, births, joins, days, *, bots=10, episode_seconds=4):
         "practice": {"workers": 1, "niceness": 0, "ladder": False},
         "recipe": {"schooling": {"episode_seconds": episode_seconds}},
     }
-    settings, slack, stop = load_settings(None, given), Slack(), asyncio.Event()
-    clerk, ready = Clerk(settings, slack), asyncio.get_running_loop().create_future()
+    settings, idle, stop = load_settings(None, given), IdleTime(), asyncio.Event()
+    library, ready = LibraryClient(settings, idle), asyncio.get_running_loop().create_future()
     with network.bind("127.0.0.1", 0, or_any_port=False) as listener:
-        hall = await open_hall(settings, clerk, slack, afresh=True)
+        hall = await open_hall(settings, library, idle, afresh=True)
         certificate = load_certificate(settings)
         serving = asyncio.create_task(
             serve_hall(hall, listener, certificate, stop, ready.set_result)
@@ -135,7 +137,7 @@ async def months(folder, births, joins, days, *, bots=10, episode_seconds=4):
         finally:
             stop.set()
             await serving
-            await clerk.close()
+            await library.close()
 
 
 if __name__ == "__main__":

@@ -32,8 +32,8 @@ def _describe() -> None:
 @_group.command()
 def keys(folder: Path) -> None:
     """Make the certificates for mutual TLS. Whoever has them can run code on the cluster."""
-    from neatrumble_server.training.cluster import KEYS_VARIABLE
-    from neatrumble_server.training.cluster_keys import make_keys
+    from neatrumble_server.training.cluster.executor import KEYS_VARIABLE
+    from neatrumble_server.training.cluster.keys import make_keys
 
     print(f"{'Made' if make_keys(folder) else 'Kept the'} keys in {folder}.")
     print(f"Copy that folder to each machine, and set {KEYS_VARIABLE} to it.")
@@ -42,8 +42,8 @@ def keys(folder: Path) -> None:
 @_group.command()
 def scheduler(address: _Address = _HERE) -> None:
     """Run the scheduler, which hands out the work."""
-    from neatrumble_server.training.cluster import endpoint
-    from neatrumble_server.training.cluster_nodes import run_scheduler
+    from neatrumble_server.training.cluster.executor import endpoint
+    from neatrumble_server.training.cluster.nodes import run_scheduler
 
     run_scheduler(endpoint(address), lambda place: print(f"Listening on {place.url}", flush=True))
 
@@ -51,8 +51,8 @@ def scheduler(address: _Address = _HERE) -> None:
 @_group.command()
 def worker(address: _Address = _HERE, workers: Workers = None) -> None:
     """Lend this machine's cores to a scheduler."""
-    from neatrumble_server.training.cluster import endpoint
-    from neatrumble_server.training.cluster_nodes import run_workers
+    from neatrumble_server.training.cluster.executor import endpoint
+    from neatrumble_server.training.cluster.nodes import run_workers
     from neatrumble_server.training.executors import core_count
 
     place, count = endpoint(address), workers or core_count()
@@ -63,7 +63,7 @@ def worker(address: _Address = _HERE, workers: Workers = None) -> None:
 @_group.command()
 def status(address: _Address = _HERE, as_json: Json = False) -> None:
     """List a scheduler's workers. Fails if it does not answer."""
-    from neatrumble_server.training.cluster import endpoint, reach
+    from neatrumble_server.training.cluster.executor import endpoint, reach
 
     place = endpoint(address)
     with reach(place) as client:

@@ -48,7 +48,7 @@ def tournament(
 ) -> None:
     """Rank saves by duelling every pair."""
     from neatrumble_server.training.executors import open_executor
-    from neatrumble_server.training.ladder_tournament import play, standings
+    from neatrumble_server.training.ladder.tournament import play, standings
 
     outputs = Outputs(ranking_file, duels_file, force=force, db=db)
     with open_library(db) as library:
@@ -74,7 +74,7 @@ def tournament(
 
 def _entrants(library: "Library", names: Sequence[str]) -> "dict[str, list[Pilot]]":
     from neatrumble_server.library.names import parse_reference
-    from neatrumble_server.training.ladder_tournament import check_field
+    from neatrumble_server.training.ladder.tournament import check_field
 
     check_field(len(names))
     entrants: dict[str, list[Pilot]] = {}

@@ -8,12 +8,12 @@ from msgspec import Meta, Struct
 
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.from_machine import machine_bot, machine_brain
-from neatrumble_server.bots.hero import HERO_TEAM, SWARM_TEAM, TEAM_NAMES, HeroMode
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.experiments.hero_rounds import HeroRound, fight
 from neatrumble_server.experiments.statistics import estimate, measured
 from neatrumble_server.experiments.study import Curves, Result, Results, Study
 from neatrumble_server.knowledge.reader import parse_machine
+from neatrumble_server.modes.hero import HERO_TEAM, SWARM_TEAM, TEAM_NAMES, HeroMode
 from neatrumble_server.neat.crossover import cross
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.settings import Breeding, Mutation

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from neatrumble_server.arena.state import TALLY_ROWS_PER_SEAT
 from neatrumble_server.arena.tally import DAMAGE, KILL
 from neatrumble_server.bots.brain import Brain
-from neatrumble_server.bots.hero import HERO_TEAM, HeroMode
 from neatrumble_server.bots.match import Match
+from neatrumble_server.modes.hero import HERO_TEAM, HeroMode
 from neatrumble_shared.rules import HULL, LASER, SHIELD, TICK_RATE, WEAPONS
 
 

@@ -4,14 +4,14 @@ import asyncio
 import time
 from dataclasses import dataclass, field
 
-from neatrumble_server.host.clerk import Clerk
-from neatrumble_server.host.game import Game, Resident
-from neatrumble_server.host.lobby import Lobby, Visitor
+from neatrumble_server.host.game.game import Game, LiveBot
+from neatrumble_server.host.game.lobby import Lobby, Participant
+from neatrumble_server.host.game.steering import Steering
+from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
-from neatrumble_server.host.register import Register
 from neatrumble_server.host.settings import Settings
-from neatrumble_server.host.slack import Slack
-from neatrumble_server.host.steering import Steering
+from neatrumble_server.host.storage.library_client import LibraryClient
+from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_shared.wire.codec import encode
 from neatrumble_shared.wire.messages import Notice, ServerMessage
 from neatrumble_shared.wire.results import Done, Entry
@@ -23,14 +23,14 @@ class Hall:
     game: Game
     lobby: Lobby
     steering: Steering
-    register: Register
-    clerk: Clerk
-    slack: Slack
+    store: ServerStore
+    library: LibraryClient
+    idle: IdleTime
     metrics: Metrics
     addresses: list[str] = field(default_factory=list)
     trouble: str | None = None  # why saving fails
     stopping: bool = False
-    practising: list[Resident] = field(default_factory=list)
+    practising: list[LiveBot] = field(default_factory=list)
     # Held while the line-up is saved or changed, so that a save never sees half a load.
     lineup_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     roster_changed: bool = False
@@ -43,16 +43,16 @@ class Hall:
 
     def broadcast(self, message: ServerMessage) -> None:
         data = encode(message)
-        for visitor in self.lobby.people:
-            if visitor.link:
-                visitor.link.send_bytes(data)
+        for participant in self.lobby.people:
+            if participant.link:
+                participant.link.send_bytes(data)
 
     def announce(self, who: str, action: str, text: str, *, logged: bool = True) -> Done:
         """Tell everybody, and return the reply for whoever did it."""
         entry = Entry(time.time(), who, action, text)
         if logged:
             self.log_moves(everything=True)
-            self.register.record(entry)
+            self.store.add_to_log(entry)
         self.broadcast(Notice(entry))
         return Done(text)
 
@@ -60,25 +60,25 @@ class Hall:
         """Log the moves of sliders that have come to rest."""
         for move in self.steering.finished(everything=everything):
             entry = Entry(time.time(), move.name, "steer", f"set {move.text}")
-            self.register.record(entry)
+            self.store.add_to_log(entry)
             self.broadcast(Notice(entry))
-            for resident in move.bots:
-                resident.history.mark(self.seconds - (time.monotonic() - move.time), move.what)
+            for live in move.bots:
+                live.history.mark(self.seconds - (time.monotonic() - move.time), move.what)
             self.keep_setup()
 
     def keep_setup(self) -> None:
-        self.register.keep("setup", self.game.mode, self.game.written_setup())
+        self.store.keep("setup", self.game.mode, self.game.written_setup())
 
     def game_changed(self) -> None:
         self.roster_changed = self.sliders_changed = True
         self.keep_setup()
 
-    def see_off(self, visitor: Visitor, how: str | None = "left") -> None:
-        self.lobby.remove(visitor)
-        if visitor.console:
+    def see_off(self, participant: Participant, how: str | None = "left") -> None:
+        self.lobby.remove(participant)
+        if participant.console:
             return
         self.roster_changed = True
         if how:
-            self.announce(visitor.name, "join", how)
+            self.announce(participant.name, "join", how)
         if not self.lobby.people:
             self.game.speed = 1  # or a pause would outlast everybody who knew of it

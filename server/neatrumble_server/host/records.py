@@ -10,7 +10,7 @@ from neatrumble_server.library.records import SaveInfo
 from neatrumble_shared.wire.results import Entry, Mode
 
 
-class House(Struct):
+class ServerRecord(Struct):
     code: str = ""
     admin_code: str = ""
     locked: bool = False
@@ -19,7 +19,7 @@ class House(Struct):
     asked_bots: int | None = None  # what the last free-for-all was started with
 
 
-class Known(Struct, frozen=True):
+class PersonRecord(Struct, frozen=True):
     """Somebody who has been here. Their id is a hash of their token."""
 
     name: str
@@ -37,7 +37,7 @@ class Owner(Struct, frozen=True):
     name: str
 
 
-class BotNotes(Provenance):
+class BotMetadata(Provenance):
     owner: Owner | None = None
     movers: dict[str, str] = field(default_factory=dict)  # of sliders moved for this bot alone
 
@@ -65,7 +65,7 @@ class Setup(Struct):
     preset: str = "default"
     source: str | None = None  # what new bots start from
     movers: dict[str, str] = {}
-    bots: dict[str, BotNotes] = {}
+    bots: dict[str, BotMetadata] = {}
     partners: list[str] = []
     beacon: tuple[float, float] | None = None
     empty: bool = False  # every bot was removed, so the last autosave is not to be resumed
@@ -87,13 +87,13 @@ class Loaded(NamedTuple):
     bots: list[Bot]
     provenance: dict[str, Provenance]  # by the bot's name
 
-    def notes_for(self, bot: Bot) -> BotNotes:
-        return BotNotes.of(self.provenance[bot.name])
+    def metadata_for(self, bot: Bot) -> BotMetadata:
+        return BotMetadata.of(self.provenance[bot.name])
 
 
-class Memory(NamedTuple):
-    house: House
-    people: dict[str, Known]
+class StoredState(NamedTuple):
+    record: ServerRecord
+    people: dict[str, PersonRecord]
     names: list[NameUse]
     bans: dict[str, str]  # id to name
     log: list[Entry]

@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from neatrumble_server.bots.changes import changed
-from neatrumble_server.bots.hero import HeroMode
 from neatrumble_server.bots.recipes import Recipe, preset
 from neatrumble_server.library.names import check_name
+from neatrumble_server.modes.hero import HeroMode
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 from neatrumble_shared.rules import BASE_SHIPS, MAX_SHIPS, SCRIPTED_PILOTS, WINNING_SCORE

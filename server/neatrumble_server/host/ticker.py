@@ -5,9 +5,9 @@ import time
 
 import numpy as np
 
-from neatrumble_server.host import inspection, reports
 from neatrumble_server.host.hall import Hall
-from neatrumble_server.host.packing import Frame, pack_events
+from neatrumble_server.host.views import inspection, reports
+from neatrumble_server.host.views.packing import Frame, pack_events
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.wire import snapshot as wire
 from neatrumble_shared.wire.codec import encode
@@ -44,9 +44,9 @@ class Ticker:
                 if (behind := int(delay * TICK_RATE)) > _MOST_CATCHING_UP:
                     self.beat += behind
                     hall.metrics.skipped_ticks.inc(behind)
-                hall.slack.grant()
+                hall.idle.grant()
         finally:
-            hall.slack.open_up()
+            hall.idle.open_up()
 
     def step(self) -> None:
         hall, match = self._hall, self._hall.game.match
@@ -59,10 +59,10 @@ class Ticker:
         self._send_news()
         self._send_snapshots()
         self._send_inspections()
-        self._do_rounds()
+        self._do_periodic_work()
 
     def _set_controls(self) -> None:
-        players = [v for v in self._hall.lobby.visitors if v.seat is not None]
+        players = [v for v in self._hall.lobby.participants if v.seat is not None]
         if players:
             seats = np.array([player.seat for player in players])
             columns = np.array([player.inputs.take() for player in players]).T
@@ -73,7 +73,7 @@ class Ticker:
         """Clients take turns, so that every tick costs about the same."""
         game = self._hall.game
         events = game.match.take_events()
-        people = [visitor for visitor in self._hall.lobby.people if visitor.link]
+        people = [participant for participant in self._hall.lobby.people if participant.link]
         if not people:
             self._last_events = self._last_events[:0]
             return
@@ -83,20 +83,22 @@ class Ticker:
             return
         both = np.frombuffer(earlier.tobytes() + self._last_events.tobytes(), wire.EVENT)
         frame = Frame(game.match, self.beat, game.speed, both)
-        for visitor in served:
-            reserved = _INSPECTION_BYTES if visitor.inspecting else 0
-            data = frame.snapshot(visitor.seat, visitor.inputs.ack, visitor.look, reserved)
-            assert visitor.link is not None
-            visitor.link.offer_snapshot(data)
+        for participant in served:
+            reserved = _INSPECTION_BYTES if participant.inspecting else 0
+            data = frame.snapshot(
+                participant.seat, participant.inputs.ack, participant.look, reserved
+            )
+            assert participant.link is not None
+            participant.link.offer_snapshot(data)
 
     def _send_inspections(self) -> None:
         game = self._hall.game
-        for turn, visitor in enumerate(self._hall.lobby.visitors, start=self.beat):
-            if visitor.inspecting and visitor.link and turn % _INSPECTION_BEATS == 0:
-                for resident in game.residents:
-                    if resident.name == visitor.inspecting:
-                        for message in inspection.updates(game.match, resident, visitor.shown):
-                            visitor.link.send_bytes(encode(message))
+        for turn, participant in enumerate(self._hall.lobby.participants, start=self.beat):
+            if participant.inspecting and participant.link and turn % _INSPECTION_BEATS == 0:
+                for live in game.bots:
+                    if live.name == participant.inspecting:
+                        for message in inspection.updates(game.match, live, participant.shown):
+                            participant.link.send_bytes(encode(message))
 
     def _send_news(self) -> None:
         hall = self._hall
@@ -111,13 +113,13 @@ class Ticker:
         elif self.beat % TICK_RATE == 3 and hall.lobby.people:
             hall.broadcast(reports.pulse(hall))
 
-    def _do_rounds(self) -> None:
+    def _do_periodic_work(self) -> None:
         hall = self._hall
-        for resident in hall.game.residents:
-            if (self.beat - 1 - 2 * resident.seat) % _SAMPLE_BEATS == 0 and hall.game.speed:
-                resident.history.sample(resident.bot, hall.seconds)
+        for live in hall.game.bots:
+            if (self.beat - 1 - 2 * live.seat) % _SAMPLE_BEATS == 0 and hall.game.speed:
+                live.history.sample(live.bot, hall.seconds)
         if self.beat % TICK_RATE == TICK_RATE // 2:
             hero = hall.lobby.hero
-            for visitor in hall.lobby.sweep():
-                hall.see_off(visitor, "did not come back")
+            for participant in hall.lobby.sweep():
+                hall.see_off(participant, "did not come back")
             hall.roster_changed |= hero is not hall.lobby.hero

@@ -89,7 +89,7 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
         if workers is not None:
             raise UserError("give --workers or --scheduler, not both: a scheduler has its workers")
         require("cluster", "--scheduler")
-        from neatrumble_server.training.cluster import cluster_executor
+        from neatrumble_server.training.cluster.executor import cluster_executor
 
         with cluster_executor(scheduler) as executor:
             yield executor

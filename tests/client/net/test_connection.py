@@ -8,7 +8,7 @@ from websockets.sync.server import serve
 
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.net.local_server import LocalServer
-from neatrumble_server.host.certificate import load_certificate
+from neatrumble_server.host.net.certificate import load_certificate
 from neatrumble_server.host.settings import Settings
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError

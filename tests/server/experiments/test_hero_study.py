@@ -3,10 +3,10 @@ from collections import Counter
 from msgspec.structs import replace
 
 from neatrumble_server.bots.from_machine import machine_brain
-from neatrumble_server.bots.hero import HERO_TEAM, SWARM_TEAM, HeroMode, starting_machine
 from neatrumble_server.experiments.hero import Hero, run
 from neatrumble_server.experiments.hero_rounds import fight
 from neatrumble_server.knowledge.files import examples
+from neatrumble_server.modes.hero import HERO_TEAM, SWARM_TEAM, HeroMode, starting_machine
 
 SETTINGS = Hero(examples()["hero"], examples()["swarm"])
 

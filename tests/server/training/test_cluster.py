@@ -13,9 +13,9 @@ import pytest
 from neatrumble_server import api
 from neatrumble_server.experiments import xor
 from neatrumble_server.experiments.runner import conduct
-from neatrumble_server.training import cluster as product
-from neatrumble_server.training.cluster import KEYS_VARIABLE, endpoint, reach
-from neatrumble_server.training.cluster_keys import make_keys
+from neatrumble_server.training.cluster import executor as product
+from neatrumble_server.training.cluster.executor import KEYS_VARIABLE, endpoint, reach
+from neatrumble_server.training.cluster.keys import make_keys
 from neatrumble_server.training.executors import InlineExecutor, open_executor
 from neatrumble_shared.errors import UserError
 from tests.support.cluster import cluster

@@ -12,9 +12,16 @@ from neatrumble_server.library.models import RatingRow, SaveRow
 from neatrumble_server.library.records import Rating
 from neatrumble_server.training.duels import Duel, duel
 from neatrumble_server.training.executors import InlineExecutor
-from neatrumble_server.training.ladder import ANCHORS, DUELS, ROUNDS, climb, climb_at, rounds_left
-from neatrumble_server.training.ladder_points import NEWCOMER_SIGMA, Points, games_of, rate
-from neatrumble_server.training.ladder_tournament import play, standings
+from neatrumble_server.training.ladder.ladder import (
+    ANCHORS,
+    DUELS,
+    ROUNDS,
+    climb,
+    climb_at,
+    rounds_left,
+)
+from neatrumble_server.training.ladder.points import NEWCOMER_SIGMA, Points, games_of, rate
+from neatrumble_server.training.ladder.tournament import play, standings
 from tests.support.saves import small_bot
 
 

@@ -126,7 +126,7 @@ def lineage(ref: Ref, db: Database = None, as_json: Json = False) -> None:
 
 def ladder(db: Database = None, as_json: Json = False) -> None:
     """Rate the saves that no server has rated yet, and show the ladder."""
-    from neatrumble_server.training.ladder import ANCHORS, climb, rounds_left
+    from neatrumble_server.training.ladder.ladder import ANCHORS, climb, rounds_left
 
     with open_library(db) as library:
         if total := rounds_left(library):

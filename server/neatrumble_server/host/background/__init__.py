@@ -1,0 +1,1 @@
+"""What the event loop keeps going beside the game: practice and autosaves."""

@@ -1,0 +1,1 @@
+"""The live game: its bots, its people and their changes to it."""

@@ -1,0 +1,186 @@
+"""The match, with a name on every ship that is not a person's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+
+from neatrumble_server.arena.seating import place_beacon
+from neatrumble_server.arena.spawning import populate
+from neatrumble_server.arena.state import EMPTY, Asteroid
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.factory import unused_name
+from neatrumble_server.bots.match import Loadout, Match
+from neatrumble_server.compiled import table
+from neatrumble_server.host.game.history import History
+from neatrumble_server.host.records import BotMetadata, Setup
+from neatrumble_server.host.settings import Settings
+from neatrumble_server.modes.hero import HeroMode
+from neatrumble_server.rng import draw_seed
+from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.rewards import DEFAULT_REWARDS
+from neatrumble_shared.rules import LASER, SHIELD, asteroid_count, world_size
+from neatrumble_shared.wire.limits import MAX_NAME
+from neatrumble_shared.wire.results import Mode
+from neatrumble_shared.wire.text import name_key, plain_line
+
+_NEVER = 2**40
+
+
+@dataclass(eq=False)
+class LiveBot:
+    """A bot in the game. Loading a save into it makes a new resident."""
+
+    bot: Bot
+    meta: BotMetadata
+    seat: int
+    history: History = field(default_factory=History)
+    steered: bool = False  # since its last lesson began
+
+    @property
+    def name(self) -> str:
+        return self.bot.name
+
+
+def _new_match(settings: Settings, room: int, seed: int) -> Match:
+    """The world is sized for the ships that are expected, but a latecomer still gets a seat."""
+    match = Match(settings.capacity, seed, settings.winning_score)
+    match.arena = match.arena._replace(asteroids=table(Asteroid, asteroid_count(room)))
+    match.arena.worlds[0].width = world_size(room)
+    populate(match.arena)
+    return match
+
+
+class Game:
+    def __init__(self, settings: Settings, room: int, seed: int) -> None:
+        self.match = _new_match(settings, room, seed)
+        self.mode: Mode = "free"
+        self.speed = 1
+        self.setup = Setup()
+        self.rewards = dict(DEFAULT_REWARDS)  # the shared sliders
+        self.bots: list[LiveBot] = []  # in hero mode, the hero first
+        self.partners: dict[str, tuple[int, str]] = {}  # name to seat and pilot
+        self.hero_rules: HeroMode = settings.hero
+        self.reserved: int | None = None  # seats, while the line-up is changing
+        self._rng = np.random.default_rng(seed)
+
+    def seed(self) -> int:
+        return draw_seed(self._rng) >> 8
+
+    @property
+    def free_seats(self) -> int:
+        return int((self.match.arena.ships["pilot"] == EMPTY).sum())
+
+    @property
+    def hero(self) -> LiveBot | None:
+        return self.bots[0] if self.mode == "hero" and self.bots else None
+
+    def names(self) -> list[str]:
+        return [*(live.name for live in self.bots), *self.partners]
+
+    def find(self, name: str) -> LiveBot:
+        key = name_key(name)
+        for live in self.bots:
+            if name_key(live.name) == key:
+                return live
+        raise unknown("bot", name, [live.name for live in self.bots])
+
+    def loadout(self, *, hero: bool = False) -> Loadout:
+        if self.mode == "free":
+            return Loadout()
+        return self.hero_rules.hero if hero else self.hero_rules.swarmer
+
+    def set_mode(self, mode: Mode) -> None:
+        """Elimination waits for `restart_round`, or a side would win before the other is seated."""
+        self.mode = mode
+        self.match.arena.worlds[0].elimination_ticks = 0
+
+    def refit(self, seat: int, loadout: Loadout) -> None:
+        """A ship changes sides when it next spawns, so it leaves the fight now."""
+        ship = self.match.arena.ships[seat]
+        ship.team, ship.first_weapon = loadout.get("team", 0), loadout.get("weapon", LASER)
+        ship.full_shield, ship.alive = loadout.get("shield", SHIELD), False
+
+    def park(self, seat: int) -> None:
+        """Keep a ship out of the arena, with its seat and score."""
+        ship = self.match.arena.ships[seat]
+        ship.alive, ship.respawn_wait = False, _NEVER
+
+    def unpark(self, seat: int) -> None:
+        ship = self.match.arena.ships[seat]
+        if ship.respawn_wait > _NEVER // 2:
+            ship.respawn_wait = 0
+
+    def restart_round(self) -> None:
+        """Everybody who is not parked spawns afresh."""
+        world, ships = self.match.arena.worlds[0], self.match.arena.ships
+        world.round_ticks = world.shots = 0
+        if self.mode == "hero":
+            self.hero_rules.begin(self.match)
+        ships["alive"][:] = ships["score"][:] = 0
+        ships["respawn_wait"][ships["respawn_wait"] < _NEVER // 2] = 0
+
+    def add_bot(self, bot: Bot, meta: BotMetadata, people: list[str]) -> LiveBot:
+        """Seat a bot, under another name if its own is taken."""
+        bot.name = self._free_name(bot.name, [*self.names(), *people])
+        seat = self.match.add_bot(bot, **self.loadout(hero=not self.bots))
+        self.bots.append(LiveBot(bot, meta, seat))
+        return self.bots[-1]
+
+    def replace_bot(self, old: LiveBot, bot: Bot, meta: BotMetadata) -> None:
+        """The ship keeps its name, its score and its owner."""
+        bot.name, meta.owner = old.name, old.meta.owner
+        self.match.replace_bot(old.seat, bot)
+        self.bots[self.bots.index(old)] = LiveBot(bot, meta, old.seat, old.history)
+
+    def remove_bot(self, live: LiveBot) -> None:
+        self.bots.remove(live)
+        self.match.remove(live.seat)
+
+    def add_partner(self, pilot: str, people: list[str]) -> str:
+        seat = self.match.add_pilot(pilot, **self.loadout())
+        taken = {name_key(name) for name in (*self.names(), *people)}
+        names = (pilot if number == 1 else f"{pilot}-{number}" for number in count(1))
+        name = next(name for name in names if name not in taken)
+        self.partners[name] = (seat, pilot)
+        return name
+
+    def remove_partner(self, name: str) -> None:
+        self.match.remove(self.partners.pop(name)[0])
+
+    def place_beacon(self, spot: tuple[float, float] | None) -> None:
+        place_beacon(self.match.arena, spot)
+        self.setup.beacon = spot
+
+    def require_seats(self, needed: int) -> None:
+        if needed > self.free_seats:
+            seats = len(self.match.arena.ships)
+            raise UserError(
+                f"that needs {needed} more seats, and {self.free_seats} of the {seats} are free"
+            )
+
+    @contextmanager
+    def changing(self, seats: int) -> Iterator[None]:
+        """Bots go and come one a tick. Meanwhile nobody takes their seats, or notes the gaps."""
+        self.reserved = seats
+        try:
+            yield
+        finally:
+            self.reserved = None
+
+    def written_setup(self) -> Setup:
+        if self.reserved is not None:
+            return self.setup
+        self.setup.bots = {live.name: live.meta for live in self.bots}
+        self.setup.partners = [pilot for _, pilot in self.partners.values()]
+        self.setup.empty = not self.bots
+        return self.setup
+
+    @staticmethod
+    def _free_name(wanted: str, taken: list[str]) -> str:
+        name = plain_line(wanted)[:MAX_NAME].strip()
+        if name and name_key(name) not in map(name_key, taken):
+            return name
+        return unused_name(taken)

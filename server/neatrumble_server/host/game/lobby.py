@@ -1,0 +1,177 @@
+"""Who is here: names, colours, seats, and the seats that are held for a return."""
+
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import count
+
+from neatrumble_server.bots.ghost import Recording
+from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.inputs import Inputs
+from neatrumble_server.host.net.link import Link
+from neatrumble_server.host.storage.server_store import ServerStore, person_id
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.limits import COLOURS, MAX_NAME, SEAT_HELD_SECONDS
+from neatrumble_shared.wire.messages import Hello
+from neatrumble_shared.wire.requests import Look
+from neatrumble_shared.wire.text import clean_name, name_key
+
+# Clients ping each second. One that was heard since is a second window, not a dead connection.
+_LIVELY_SECONDS = 2.0
+_PARK_AFTER_SECONDS = 2.0
+_GHOST_SECONDS = 1800.0
+_GHOSTS_KEPT = 8
+
+
+class Full(UserError):
+    pass
+
+
+@dataclass(eq=False)
+class Participant:
+    """A person in one window or terminal. A player outlasts a dropped link."""
+
+    id: str
+    visit: str
+    name: str
+    admin: bool
+    colour: int
+    console: bool
+    link: Link | None = None
+    seat: int | None = None
+    heard: float = field(default_factory=time.monotonic)
+    inputs: Inputs = field(default_factory=Inputs)
+    look: Look = field(default_factory=Look)
+    inspecting: str | None = None
+    shown: dict[str, object] = field(default_factory=dict)  # what the inspector has sent
+
+    @property
+    def lively(self) -> bool:
+        return self.link is not None and time.monotonic() - self.heard < _LIVELY_SECONDS
+
+
+class Lobby:
+    def __init__(self, game: Game, store: ServerStore) -> None:
+        self._game, self._store = game, store
+        self.participants: list[Participant] = []
+        self.hero: Participant | None = None
+        self._departed: deque[tuple[float, Recording]] = deque(maxlen=_GHOSTS_KEPT)
+
+    @property
+    def people(self) -> list[Participant]:
+        return [participant for participant in self.participants if not participant.console]
+
+    def names(self) -> list[str]:
+        return [participant.name for participant in self.people]
+
+    def recordings(self) -> list[Recording]:
+        """Of everybody who flies, and of those who lately did."""
+        oldest = time.monotonic() - _GHOST_SECONDS
+        departed = [recording for left, recording in self._departed if left > oldest]
+        return [*self._game.match.recordings.values(), *departed]
+
+    def same_visit(self, hello: Hello) -> Participant | None:
+        key = (person_id(hello.token), hello.visit)
+        return next((v for v in self.people if (v.id, v.visit) == key), None)
+
+    def admit(self, hello: Hello, link: Link, *, admin: bool) -> tuple[Participant, bool]:
+        """Return the visitor and whether they are new. Raises `Full`, or UserError for a name."""
+        person, console = person_id(hello.token), hello.role == "console"
+        known = self._store.known(person)
+        wanted = clean_name(hello.name or (known.name if known else "guest"))
+        participant = None if console else self.same_visit(hello) or self._absent(person, wanted)
+        new = participant is None
+        if participant is None:
+            name = self._unique(wanted, person, console)
+            participant = Participant(
+                person, hello.visit, name, admin, self._colour(hello), console
+            )
+            if hello.role == "player":
+                self.seat(participant)
+            self.participants.append(participant)
+        elif participant.link is not None:
+            participant.link.drop("replaced", "you have joined again from somewhere else")
+        participant.link, participant.visit, participant.admin = link, hello.visit, admin
+        participant.heard, participant.inputs, participant.shown = time.monotonic(), Inputs(), {}
+        if participant.seat is not None:
+            self._game.unpark(participant.seat)
+        return participant, new
+
+    def seat(self, participant: Participant) -> None:
+        if self._game.free_seats <= (self._game.reserved or 0):
+            raise Full("every seat is taken: join as a spectator, or ask for a bot to be removed")
+        participant.seat = self._game.match.add_person(**self._game.loadout())
+
+    def unseat(self, participant: Participant) -> None:
+        if self.hero is participant:
+            self.set_hero(None)
+        if participant.seat is not None:
+            self._departed.append((time.monotonic(), self._game.match.recordings[participant.seat]))
+            self._game.match.remove(participant.seat)
+            participant.seat = None
+
+    def remove(self, participant: Participant) -> None:
+        if participant in self.participants:
+            self.unseat(participant)
+            self.participants.remove(participant)
+        participant.link = None
+
+    def set_hero(self, hero: Participant | None) -> None:
+        """Make a person the hero, whose bot then sits out, or with None give the bot its ship."""
+        game = self._game
+        for participant in (self.hero, hero):
+            if participant and participant.seat is not None:
+                game.refit(participant.seat, game.loadout(hero=participant is hero))
+        self.hero = hero
+        if game.hero and hero is None:
+            game.unpark(game.hero.seat)
+        game.restart_round()
+        self.keep_parked()
+
+    def keep_parked(self) -> None:
+        """Call it whenever a round has ended: the arena then wakes every ship."""
+        if self.hero and self._game.hero:
+            self._game.park(self._game.hero.seat)
+        limit = time.monotonic() - _PARK_AFTER_SECONDS
+        for participant in self.participants:
+            if (
+                participant.link is None
+                and participant.seat is not None
+                and participant.heard < limit
+            ):
+                self._game.park(participant.seat)
+
+    def sweep(self) -> list[Participant]:
+        """Take absent people's ships out of the fight. Return those who are not coming back."""
+        now = time.monotonic()
+        if self.hero and self.hero.link is None and now - self.hero.heard > _PARK_AFTER_SECONDS:
+            self.set_hero(None)
+        self.keep_parked()
+        return [
+            v for v in self.participants if v.link is None and now - v.heard > SEAT_HELD_SECONDS
+        ]
+
+    def _absent(self, person: str, name: str) -> Participant | None:
+        """The seat of a program that crashed, and has been started again."""
+        mine = [v for v in self.people if v.id == person and not v.lively]
+        key = name_key(name)
+        return next(
+            (v for v in mine if key in (name_key(v.name), name_key(v.name).rpartition(" #")[0])),
+            None,
+        )
+
+    def _unique(self, wanted: str, person: str, console: bool) -> str:
+        others = [v.name for v in self.people if not (console and v.id == person)]
+        taken = {name_key(name) for name in (*others, *self._game.names())}
+        names = (wanted if n == 1 else f"{wanted[: MAX_NAME - 6].strip()} #{n}" for n in count(1))
+        return next(
+            name
+            for name in names
+            if name_key(name) not in taken and self._store.names.free_for(person, name)
+        )
+
+    def _colour(self, hello: Hello) -> int:
+        used = [participant.colour for participant in self.people]
+        rarest = min(range(COLOURS), key=used.count)
+        wish = rarest if hello.colour is None else hello.colour
+        return wish if used.count(wish) == used.count(rarest) else rarest

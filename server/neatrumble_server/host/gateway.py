@@ -1,0 +1,240 @@
+"""A connection from its first byte to its last: who is let in, and why somebody is dropped."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from contextlib import suppress
+from http import HTTPStatus
+from typing import Any, NoReturn, cast
+
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+from websockets.http11 import Request, Response
+
+from neatrumble_server.host.game.lobby import Full
+from neatrumble_server.host.hall import Hall
+from neatrumble_server.host.handlers.context import Limits, RequestContext
+from neatrumble_server.host.handlers.dispatch import Dispatcher
+from neatrumble_server.host.net.link import Link, Socket
+from neatrumble_server.host.net.rate_limits import TokenBucket, TokenBuckets
+from neatrumble_server.host.storage.server_store import person_id
+from neatrumble_server.host.views import reports
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import codec
+from neatrumble_shared.wire.messages import (
+    Ask,
+    Cause,
+    ClientMessage,
+    Hello,
+    Input,
+    Leave,
+    Ping,
+    Refusal,
+)
+
+_log = logging.getLogger(__name__)
+
+_MOST_PARTICIPANTS = 200
+_MOST_PENDING = 100  # connections from one address that have not been let in
+_JOINS = (20, 1000)  # from one address: a second, and at a burst
+_PLAIN_REPORTS = (0.1, 10)  # lines in the log, likewise
+
+
+class _Dropped(Exception):
+    pass
+
+
+def _drop(link: Link, cause: Cause, reason: str) -> NoReturn:
+    link.drop(cause, reason)
+    raise _Dropped
+
+
+class Gateway:
+    def __init__(self, hall: Hall) -> None:
+        self._hall, self._limits = hall, Limits(hall.settings.quotas)
+        self.dispatcher = Dispatcher()
+        self.links: set[Link] = set()
+        self._pending: Counter[str] = Counter()
+        self._joins = TokenBuckets(*_JOINS)
+        self._plain_reports = TokenBucket(*_PLAIN_REPORTS)
+
+    def answer_http(self, connection: ServerConnection, request: Request) -> Response | None:
+        """Answer all but the websocket handshakes of programs. Browsers send an Origin."""
+        if "Origin" in request.headers:
+            return connection.respond(HTTPStatus.FORBIDDEN, "Web pages cannot use this server.\n")
+        path, hall = request.path.partition("?")[0], self._hall
+        if path == "/healthz":
+            return connection.respond(
+                HTTPStatus.OK, "ok, but not saving\n" if hall.trouble else "ok\n"
+            )
+        if path == "/metrics":
+            reports.measure(hall)
+            return connection.respond(HTTPStatus.OK, hall.metrics.text())
+        if "Upgrade" not in request.headers:
+            text = "This is a neatrumble server. Join it with: neatrumble join ADDRESS\n"
+            return connection.respond(HTTPStatus.NOT_FOUND, text)
+        return None if cast(Socket, connection).tls.encrypted else self._refuse_plain(connection)
+
+    def _refuse_plain(self, connection: ServerConnection) -> Response:
+        """Refuse the handshake itself: a client sends its code as soon as that succeeds."""
+        if self._plain_reports.take():
+            _log.info(
+                "Refused %s, which came without TLS: it needs a newer neatrumble",
+                (connection.remote_address or ["unknown"])[0],
+            )
+        text = "This server needs TLS: update neatrumble, or connect with wss://\n"
+        return connection.respond(HTTPStatus.UPGRADE_REQUIRED, text)
+
+    async def watch(self) -> None:
+        """Drop the silent and the stalled. One round a second costs less than a timer a message."""
+        while True:
+            await asyncio.sleep(1.0)
+            for link in self.links:
+                link.check_pace()
+
+    async def serve(self, connection: ServerConnection) -> None:
+        link = Link(connection, self._hall.metrics)
+        self.links.add(link)
+        jobs = [asyncio.create_task(job) for job in (self._listen(link), link.write())]
+        try:
+            endings: list[asyncio.Future[Any]] = [*jobs, link.dropped]
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for job in jobs:
+                job.cancel()
+            for failure in await asyncio.gather(*jobs, return_exceptions=True):
+                if isinstance(failure, Exception):
+                    _log.error("The connection from %s failed", link.address, exc_info=failure)
+            if link.dropped.done() and (goodbye := link.dropped.result()).cause != "stopping":
+                _log.info("Dropped %s: %s", link.address, goodbye.reason)
+            await link.hang_up()
+            self.links.discard(link)
+
+    async def _listen(self, link: Link) -> None:
+        context = None
+        try:
+            context = await self._join(link)
+            while message := self._handle(context, await link.receive()):
+                if isinstance(message, Ask):
+                    await asyncio.sleep(0)  # a burst of requests must let the tick in
+        except codec.WrongVersion as mismatch:
+            link.drop("version", str(mismatch))
+        except codec.Malformed as fault:
+            link.drop("malformed", f"your program sent a message that is not valid: {fault}")
+        except (_Dropped, ConnectionClosed):
+            pass
+        finally:
+            if context:
+                self._disconnect(context)
+
+    async def _join(self, link: Link) -> RequestContext:
+        address = link.address
+        self._pending[address] += 1
+        try:
+            if self._pending[address] > _MOST_PENDING or not self._joins.take(address):
+                _drop(link, "busy", "too many connections from your address; wait a little")
+            hello = codec.decode_hello(await link.receive())
+            admin = await self._authenticate(link, hello)
+            await self._hall.idle.turn()
+            return self._admit(link, hello, admin)
+        finally:
+            self._pending -= Counter([address])
+
+    async def _authenticate(self, link: Link, hello: Hello) -> bool:
+        """Return whether this is an admin. A dropped player returns without a code."""
+        store, throttle = self._hall.store, self._limits.throttle
+        if returning := self._hall.lobby.same_visit(hello):
+            return returning.admin
+        if not await throttle.wait_turn(link.address):
+            _drop(link, "busy", "too many wrong codes from your address; wait a few seconds")
+        rights = store.rights(hello.code)
+        if rights is None:
+            if not hello.code.strip():
+                _drop(link, "code", "this server needs its join code: ask the host for it")
+            throttle.wrong(link.address)
+            _drop(link, "code", "that code is wrong: ask the host for the join code")
+        if rights != "admin" and person_id(hello.token) in store.bans:
+            _drop(link, "banned", "you are banned from this server; an admin can lift that")
+        return rights == "admin"
+
+    def _admit(self, link: Link, hello: Hello, admin: bool) -> RequestContext:
+        hall = self._hall
+        if hall.stopping:
+            _drop(link, "stopping", "the server is stopping")
+        crowded = len(hall.lobby.participants) >= _MOST_PARTICIPANTS
+        if crowded and not (admin or hall.lobby.same_visit(hello)):
+            _drop(
+                link,
+                "full",
+                f"the server has its limit of {_MOST_PARTICIPANTS} visitors; try later",
+            )
+        try:
+            participant, new = hall.lobby.admit(hello, link, admin=admin)
+        except UserError as refusal:
+            _drop(link, "full" if isinstance(refusal, Full) else "name", str(refusal))
+        hall.metrics.joins.inc()
+        link.send(reports.welcome(hall, participant))
+        hall.store.names.use(participant.id, participant.name)
+        if not participant.console:
+            link.send(reports.roster(hall))
+            link.send(reports.sliders(hall))
+            hall.roster_changed = True
+            if new:
+                hall.announce(
+                    participant.name,
+                    "join",
+                    "is watching" if participant.seat is None else "joined",
+                )
+            hall.store.see(participant.id, participant.name)
+        return RequestContext(hall, self._limits, participant, link)
+
+    def _handle(self, context: RequestContext, data: bytes | str) -> ClientMessage | Refusal | None:
+        """Act on one message, and return it. None means that it was the last."""
+        participant, link = context.participant, context.link
+        if link.dropped.done():
+            return None
+        participant.heard = time.monotonic()
+        if not context.messages.take():
+            _drop(link, "flood", "your program sent more than 300 messages a second")
+        match message := _decode(data):
+            case Input():
+                participant.inputs.add(message)
+            case Ask():
+                self.dispatcher.take(context, message)
+            case Ping() | Refusal():
+                link.send(message)
+            case Leave():
+                self._hall.see_off(participant)
+                return None
+            case Hello():
+                raise codec.Malformed("a second Hello")
+        return message
+
+    def _disconnect(self, context: RequestContext) -> None:
+        hall, participant, link = self._hall, context.participant, context.link
+        self._limits.transfers.discard(link)
+        hall.store.names.use(participant.id, participant.name)
+        if not participant.console:
+            hall.store.see(participant.id, participant.name)
+        if participant.link is not link:
+            return
+        participant.link = None
+        cause = link.dropped.result().cause if link.dropped.done() else None
+        if participant.console or cause == "stopping":
+            hall.see_off(participant, None)
+        elif cause in ("malformed", "flood"):
+            hall.see_off(participant, f"was dropped ({cause})")
+        else:
+            hall.roster_changed = True
+            hall.announce(participant.name, "join", "lost the connection", logged=False)
+
+
+def _decode(data: bytes | str) -> ClientMessage | Refusal:
+    """A request that is out of range, or from a later release, need not end the visit."""
+    try:
+        return codec.decode_client(data)
+    except codec.Malformed as fault:
+        with suppress(codec.Malformed):
+            return Refusal(codec.asked_id(data), f"that request is not valid: {fault}")
+        raise

@@ -1,0 +1,1 @@
+"""Sockets, TLS, rate limits and file transfers. Knows no game."""

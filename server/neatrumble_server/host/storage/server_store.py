@@ -1,0 +1,127 @@
+"""Codes, bans, names and the log: held in memory, and written to the library soon after."""
+
+import asyncio
+import hashlib
+import hmac
+import logging
+import secrets
+import time
+from collections import deque
+from functools import partial
+from typing import Literal
+
+from neatrumble_server.host.records import NameUse, PersonRecord, StoredState
+from neatrumble_server.host.storage.library_client import LibraryClient
+from neatrumble_server.host.storage.names import Names
+from neatrumble_server.host.worker.library_service import LOG_KEPT, LibraryService
+from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.wire.results import Entry
+from neatrumble_shared.wire.text import name_key
+
+_log = logging.getLogger("neatrumble_server.host")
+
+# Nothing that is easily misread or misheard: no 0, o, 1, i or l.
+_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
+_KNOWN_PEOPLE = 2000
+_MISSED = 30
+_UNWRITTEN_LOG = 10_000
+
+
+def person_id(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()[:32]
+
+
+def _new_code(length: int) -> str:
+    return "".join(secrets.choice(_ALPHABET) for _ in range(length))
+
+
+def _same(typed: str, code: str) -> bool:
+    return hmac.compare_digest(name_key(typed).encode(), name_key(code).encode())
+
+
+class ServerStore:
+    def __init__(self, stored: StoredState, library: LibraryClient) -> None:
+        self.record, self.bans = stored.record, stored.bans
+        self.log = deque(stored.log, LOG_KEPT)
+        self._people = dict(list(stored.people.items())[-_KNOWN_PEOPLE:])
+        # Format 1 kept only each person's last name.
+        last = (NameUse(person, known.name, known.seen) for person, known in self._people.items())
+        self.names = Names((*last, *stored.names), partial(self.keep, "name"))
+        self._library, self._writing = library, asyncio.Lock()
+        self._unwritten: dict[str, dict[str, object]] = {}
+        self._unwritten_log: deque[Entry] = deque(maxlen=_UNWRITTEN_LOG)
+
+    def set_codes(self, code: str | None, admin_code: str | None) -> None:
+        """None keeps a code, and an empty one is replaced by a random one."""
+        record = self.record
+        code = (record.code if code is None else code).strip() or _new_code(6)
+        admin = (record.admin_code if admin_code is None else admin_code).strip() or _new_code(12)
+        if not ((code + admin).isprintable() and name_key(code) and name_key(admin)):
+            raise UserError("a code can hold only printable characters")
+        if _same(code, admin):
+            raise UserError("the join code and the admin code must differ")
+        record.code, record.admin_code = code, admin
+        self.record_changed()
+
+    def rights(self, code: str) -> Literal["admin", "player"] | None:
+        if _same(code, self.record.admin_code):
+            return "admin"
+        return "player" if _same(code, self.record.code) else None
+
+    def record_changed(self) -> None:
+        self.keep("house", "house", self.record)
+
+    def known(self, person: str) -> PersonRecord | None:
+        return self._people.get(person)
+
+    def see(self, person: str, name: str) -> None:
+        """Note a visit to the game itself, which a terminal's is not."""
+        self._people.pop(person, None)
+        self._people[person] = PersonRecord(name, time.time())
+        self.keep("person", person, self._people[person])
+        if len(self._people) > _KNOWN_PEOPLE:
+            del self._people[next(iter(self._people))]
+
+    def missed(self, person: str) -> list[Entry]:
+        if (known := self._people.get(person)) is None:
+            return []
+        return [e for e in self.log if e.time > known.seen and e.action != "join"][-_MISSED:]
+
+    def ban(self, person: str, name: str) -> None:
+        self.bans[person] = name
+        self.keep("ban", person, name)
+
+    def unban(self, name: str) -> None:
+        people = [person for person, was in self.bans.items() if name_key(was) == name_key(name)]
+        if not people:
+            raise (
+                unknown("ban", name, self.bans.values())
+                if self.bans
+                else UserError("nobody is banned")
+            )
+        for person in people:
+            del self.bans[person]
+            self.keep("ban", person, None)
+
+    def add_to_log(self, entry: Entry) -> None:
+        _log.info("%s %s", entry.who or "The server", entry.text)
+        self.log.append(entry)
+        self._unwritten_log.append(entry)
+
+    def keep(self, kind: str, key: str, value: object) -> None:
+        self._unwritten.setdefault(kind, {})[key] = value
+
+    async def write(self) -> None:
+        """Store what has changed. If that fails it stays to be stored next time."""
+        async with self._writing:
+            records, self._unwritten = self._unwritten, {}
+            entries = [self._unwritten_log.popleft() for _ in range(len(self._unwritten_log))]
+            if not (records or entries):
+                return
+            try:
+                await self._library.call(LibraryService.write, records, entries)
+            except BaseException:
+                for kind, values in records.items():
+                    self._unwritten[kind] = values | self._unwritten.get(kind, {})
+                self._unwritten_log.extendleft(reversed(entries))
+                raise

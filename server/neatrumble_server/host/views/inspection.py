@@ -1,0 +1,92 @@
+"""What is going on inside one bot, for whoever is looking."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
+from neatrumble_server.bots.match import Match
+from neatrumble_server.bots.simulation import last_thought
+from neatrumble_server.host.game.game import LiveBot
+from neatrumble_shared.layouts import Module
+from neatrumble_shared.wire.messages import (
+    Anatomy,
+    Curves,
+    Network,
+    ServerMessage,
+    Sighting,
+    Thought,
+    Thoughts,
+)
+
+_SENSING = new_sensor_buffers(1)
+_FAR_SIGHTED = ("beacon", "centre")  # sensed across one and a half worlds
+
+
+def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[ServerMessage]:
+    """The messages that bring an inspector up to date. `shown` remembers what it has."""
+    history = live.history
+    flying = (id(live), *match.runners[live.seat].members)
+    if shown.get("anatomy") != flying:
+        shown["anatomy"] = flying
+        yield _anatomy(match, live)
+    if shown.get("curves") != (id(history), history.version):
+        shown["curves"] = (id(history), history.version)
+        yield Curves(live.name, history.points, list(history.marks))
+    yield _thoughts(match, live)
+
+
+def _anatomy(match: Match, live: LiveBot) -> Anatomy:
+    bot, runner = live.bot, match.runners[live.seat]
+    networks = []
+    for index, module in enumerate(bot.recipe.layout.modules):
+        scored, member, genome = (
+            bot.populations[index],
+            runner.members[index],
+            runner.brain.genomes[index],
+        )
+        slot, species = scored.slot_of(member), scored.population.species.tolist()
+        fitness = math.nan if slot is None else float(scored.fitness(bot.points[index])[slot])
+        links = np.asarray(genome.links)[genome.links["enabled"]]
+        networks.append(
+            Network(
+                module,
+                member,
+                None if math.isnan(fitness) else fitness,
+                -1 if slot is None else species[slot],
+                dict(Counter(species)),
+                genome.nodes["depth"].tolist(),
+                links[["source", "target", "weight"]].tolist(),
+            )
+        )
+    return Anatomy(live.name, live.seat, bot.recipe.selection, networks)
+
+
+def _thoughts(match: Match, live: LiveBot) -> Thoughts:
+    thoughts: list[Thought] = []
+    sightings: dict[str, Sighting] = {}
+    for index, module in enumerate(live.bot.recipe.layout.modules):
+        thought = last_thought(match.buffers, live.seat, index)
+        state = module.states[thought.state].name if module.states else None
+        thoughts.append(Thought(thought.values.tolist(), thought.ahead, state))
+        sightings |= {seen.slot: seen for seen in _sightings(match, live.seat, module)}
+    behaviour = match.behaviour([live.seat])
+    return Thoughts(live.name, thoughts, list(sightings.values()), behaviour)
+
+
+def _sightings(match: Match, seat: int, module: Module) -> Iterator[Sighting]:
+    """Look again through the module's own sensors, but in the world's frame."""
+    ship = match.arena.ships[seat]
+    slots = sorted({sensor.partition(".")[0] for sensor in module.sensors} - {"self"})
+    if not (ship.alive and slots):
+        return
+    sensors = [f"{slot}.{feature}" for slot in slots for feature in ("seen", "x", "y")]
+    values = np.zeros(len(sensors))
+    bind_sensors(_SENSING, 0, sensors, "world", module.radius)
+    read_sensors(match.arena, seat, _SENSING, 0, values)
+    for slot, (seen, x, y) in zip(slots, values.reshape(-1, 3).tolist(), strict=True):
+        if seen:
+            reach = match.arena.worlds[0].width * 1.5 if slot in _FAR_SIGHTED else module.radius
+            yield Sighting(slot, float(ship.x + x * reach), float(ship.y + y * reach))

@@ -1,0 +1,1 @@
+"""What runs in worker processes. There is no event loop here."""

@@ -1,0 +1,164 @@
+"""What people ask of the library, done in the office and answered in the protocol's terms."""
+
+import time
+from pathlib import Path
+
+import msgspec
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.from_machine import arena_examples
+from neatrumble_server.host.records import Loaded
+from neatrumble_server.host.worker.library_service import Author, LibraryService
+from neatrumble_server.library import mixing
+from neatrumble_server.library.database import Unavailable
+from neatrumble_server.library.files import check_inflation
+from neatrumble_server.library.names import AUTO, BUILT_IN
+from neatrumble_server.library.records import SaveInfo
+from neatrumble_server.training.ladder import ladder
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests, results
+from neatrumble_shared.wire.results import Mode
+from neatrumble_shared.wire.text import plain_line
+
+_PAGE = 500  # saves, which fit in one message whatever they hold
+
+
+def _told(info: SaveInfo) -> results.SaveInfo:
+    return results.SaveInfo(
+        ref=info.ref,
+        name=info.name,
+        version=info.version,
+        digest=info.digest,
+        author=plain_line(info.author),
+        time=info.created,
+        note=plain_line(info.note),
+        parents=info.parents,
+        rewards=info.rewards,
+        rules_version=info.rules_version,
+        bots=[results.SavedBot(plain_line(b.name), b.modules, b.births) for b in info.bots],
+        builtin=info.builtin,
+        autosave=info.name.startswith(AUTO),
+        kept=info.kept,
+        deleted=info.deleted,
+        rating=info.rating.mu if info.rating else None,
+        uncertainty=info.rating.sigma if info.rating else None,
+    )
+
+
+def _check_quota(service: LibraryService, author: Author) -> None:
+    quotas, sizes = service.settings.quotas, service.library.sizes_owned(author.id)
+    if not author.admin and (len(sizes) >= quotas.saves or sum(sizes) >= quotas.megabytes * 1e6):
+        raise UserError(
+            f"you have used up your {quotas.saves} saves or {quotas.megabytes} MB; "
+            "ask an admin to delete some"
+        )
+
+
+def save(
+    service: LibraryService,
+    author: Author,
+    order: requests.Save,
+    bots: list[Bot],
+    rewards: dict[str, float],
+    parents: list[str],
+) -> results.SaveInfo:
+    _check_quota(service, author)
+    info = service.library.save(
+        order.name,
+        bots,
+        author=author.name,
+        owner=author.id,
+        note=order.note,
+        parents=parents,
+        rewards=rewards,
+    )
+    return _told(info)
+
+
+def load_older(service: LibraryService, mode: Mode, seconds: float) -> Loaded:
+    history, now = service.autosaves[mode].history(), time.time()
+    for info in history:
+        if now - info.created >= seconds:
+            return service.load(info.ref)
+    oldest = (
+        f"; the oldest is {(now - history[-1].created) / 60:.0f} minutes old" if history else ""
+    )
+    raise UserError(f"no autosave is that old{oldest}")
+
+
+def browse(
+    service: LibraryService, mode: Mode, autosaves: bool, after: str | None = None
+) -> results.Saves:
+    library = service.library
+    if autosaves:
+        return results.Saves([_told(info) for info in service.autosaves[mode].history()])
+    page = library.saves(limit=_PAGE + 1, after=after)
+    last = page[_PAGE - 1].ref if len(page) > _PAGE else None
+    infos = {info.ref: info for info in page[:_PAGE]}
+    if after is None:  # the window offers the levels from the first page alone
+        infos |= {info.ref: info for info in map(library.info, filter(library.has, BUILT_IN))}
+    anchors = [results.Anchor(name, *points) for name, points in ladder.ANCHORS.items()]
+    return results.Saves([_told(info) for info in infos.values()], anchors, last)
+
+
+def lineage(service: LibraryService, ref: str) -> results.Saves:
+    family = service.library.lineage(service.allowed(ref))
+    return results.Saves([_told(info) for info in reversed(family)])
+
+
+def members(service: LibraryService, order: requests.ListMembers) -> results.Members:
+    bot = service.load(f"{order.save}/{order.bot}" if order.bot else order.save).bots[0]
+    found = msgspec.convert(mixing.members(bot), list[results.Member], from_attributes=True)
+    return results.Members(found)
+
+
+def branch(service: LibraryService, author: Author, order: requests.Branch) -> results.SaveInfo:
+    _check_quota(service, author)
+    ref = service.allowed(order.save)
+    return _told(
+        service.library.branch(
+            ref, order.name, author=author.name, owner=author.id, note=order.note
+        )
+    )
+
+
+def mix(service: LibraryService, author: Author, order: requests.Mix) -> results.SaveInfo:
+    _check_quota(service, author)
+    parts = [mixing.Part(service.allowed(p.save), p.module, p.bot, p.ranks) for p in order.parts]
+    info = mixing.mix(
+        service.library, order.name, parts, author=author.name, owner=author.id, note=order.note
+    )
+    return _told(info)
+
+
+def export(service: LibraryService, ref: str, path: Path) -> results.Parcel:
+    info, data = service.library.export(service.allowed(ref))
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise Unavailable(f"the server cannot prepare the file: {error.strerror}") from None
+    return results.Parcel(_told(info), len(data))
+
+
+def import_(
+    service: LibraryService, author: Author, name: str | None, path: Path
+) -> results.SaveInfo:
+    """A file could claim any author, so here its author is whoever brought it."""
+    _check_quota(service, author)
+    data = path.read_bytes()
+    check_inflation(data)
+    return _told(service.library.import_(data, name=name, author=author.name, owner=author.id))
+
+
+def delete(service: LibraryService, ref: str) -> str:
+    return service.library.delete(service.allowed(ref)).ref
+
+
+def examples(_: LibraryService) -> results.Names:
+    return results.Names(list(arena_examples()))
+
+
+def climb(url: str | None) -> float | None:
+    """In a practice worker: one step of the ladder. Return its seconds, or None if it is done."""
+    began = time.monotonic()
+    return time.monotonic() - began if ladder.climb_at(url) else None

@@ -1,0 +1,213 @@
+"""The clerk's office: a process that has the library open, and makes every call to it."""
+
+import logging
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.host.records import (
+    Loaded,
+    NameUse,
+    PersonRecord,
+    ServerRecord,
+    Setup,
+    StoredState,
+)
+from neatrumble_server.host.settings import DEFAULT_NAME, Settings
+from neatrumble_server.library.autosaves import Autosaves, provenance_of
+from neatrumble_server.library.contents import UnsoundBot, pack
+from neatrumble_server.library.database import Unavailable
+from neatrumble_server.library.journal import Journal, LogEntry
+from neatrumble_server.library.library import Library
+from neatrumble_server.library.names import AUTO, parse_reference
+from neatrumble_server.library.provenance import Provenance
+from neatrumble_server.library.records import Save, SaveInfo
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.results import Entry, Mode
+from neatrumble_shared.wire.text import name_key
+
+_Result = TypeVar("_Result")
+_log = logging.getLogger(__name__)
+
+LOG_KEPT = 1000
+_CLAIM_TRIES = 15  # a crashed server's processes may take a moment to go
+_SPARE_NAMES = [f"{DEFAULT_NAME}-{number}" for number in range(2, 10)]
+
+
+class Author(NamedTuple):
+    name: str
+    id: str
+    admin: bool
+
+
+class AutosaveData(NamedTuple):
+    """What an autosave is made of."""
+
+    mode: Mode
+    bots: list[Bot]
+    rewards: dict[str, float]
+    provenance: dict[str, Provenance]
+
+
+class LibraryService:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.library = Library(settings.db, patience=settings.database_patience)
+        series = self._claim_name()
+        self.name = series.server
+        self.journal = Journal(self.library.database, self.name)
+        self.autosaves: dict[Mode, Autosaves] = {
+            "free": series,
+            "hero": Autosaves(self.library, f"{self.name} hero"),
+        }
+
+    def close(self) -> None:
+        self.autosaves["free"].release()
+        self.library.close()
+
+    def _claim_name(self) -> Autosaves:
+        wanted = self.settings.name
+        for name in [wanted.strip()] if wanted else [DEFAULT_NAME, *_SPARE_NAMES]:
+            series = Autosaves(self.library, name)
+            for _ in range(_CLAIM_TRIES):
+                if series.claim():
+                    return series
+                time.sleep(0.1)
+        raise UserError(
+            f"a server named {wanted or DEFAULT_NAME} is already running on this library; "
+            "stop it, or give this one another --name"
+        )
+
+    def allowed(self, ref: str) -> str:
+        """Named saves are everybody's, but a server's autosaves are for its own players."""
+        name = parse_reference(ref).key
+        own = [name_key(AUTO + series.server) for series in self.autosaves.values()]
+        if name.startswith(AUTO) and name not in own:
+            raise UserError("that is not one of this server's autosaves")
+        return ref
+
+    def load(self, ref: str) -> Loaded:
+        return self.traced(self.library.load(self.allowed(ref)))
+
+    def traced(self, save: Save) -> Loaded:
+        return Loaded(*save, provenance_of(self.library, save))
+
+    def recall(self) -> tuple[str, StoredState]:
+        log = self.journal.entries(limit=LOG_KEPT)
+        return self.name, StoredState(
+            self.journal.recall("house", ServerRecord).get("house", ServerRecord()),
+            self.journal.recall("person", PersonRecord),
+            list(self.journal.recall("name", NameUse).values()),
+            self.journal.recall("ban", str),
+            [Entry(entry.time, entry.who, entry.action, entry.detail) for entry in log],
+        )
+
+    def setup(self, mode: Mode) -> Setup | None:
+        found: Setup | None = self.journal.recall("setup", Setup).get(mode)
+        return found
+
+    def write(self, records: Mapping[str, Mapping[str, object]], log: Sequence[Entry]) -> None:
+        """The log comes last, because only it would be doubled by trying again."""
+        for kind, values in records.items():
+            self.journal.remember(kind, values)
+        if log:
+            self.journal.record(LogEntry(e.time, e.who, e.action, e.text) for e in log)
+
+    def autosave(self, live: AutosaveData, note: str, kept_for: str | None = None) -> SaveInfo:
+        """An autosave with a note is a milestone, and lasts longer."""
+
+        def write(bots: list[Bot]) -> SaveInfo:
+            return self.autosaves[live.mode].write(
+                bots,
+                rewards=live.rewards,
+                parents=sorted({p.origin for p in live.provenance.values() if p.origin}),
+                provenance=live.provenance,
+                note=note,
+                milestone=bool(note),
+                kept_for=kept_for,
+            )
+
+        try:
+            return write(live.bots)
+        except UnsoundBot:
+            if not (sound := [bot for bot in live.bots if self._is_sound(live.mode, bot)]):
+                raise
+            return write(sound)
+
+    def _is_sound(self, mode: Mode, bot: Bot) -> bool:
+        """One bad bot must not stop the saving of the others, nor lose its own last sound state."""
+        try:
+            pack([bot])
+        except UnsoundBot as fault:
+            _log.warning("%s. Autosaves leave it out; remove it, or load a save into it", fault)
+            series = self.autosaves[mode]
+            for newest in series.history()[:1]:
+                if bot.name in (saved.name for saved in newest.bots):
+                    series.keep(newest.ref)
+            return False
+        return True
+
+    def set_aside(
+        self, live: AutosaveData, leaving: Collection[str], author: Author, note: str
+    ) -> SaveInfo:
+        """Autosave before some bots are replaced. If they hold work, it is kept for good."""
+        has_work = any(
+            live.provenance[bot.name].has_unsaved_work(bot, self.library.has)
+            for bot in live.bots
+            if bot.name in leaving
+        )
+        if not has_work:
+            return self.autosave(live, note)
+        self.require_room(live.mode, author)
+        return self.autosave(live, note, author.id)
+
+    def require_room(self, mode: Mode, author: Author | None = None) -> None:
+        """Work is never dropped to make room, so at a limit the replacement is refused."""
+        series, settings = self.autosaves[mode], self.settings
+        refusal = "the bots were not replaced: they have unsaved work, and"
+        if series.count_kept() >= settings.kept_autosaves:
+            raise UserError(
+                f"{refusal} the server already keeps {settings.kept_autosaves} autosaves of "
+                "replaced bots; an admin can delete some, or raise the setting kept_autosaves"
+            )
+        most = settings.quotas.replacements
+        if author and not author.admin and series.count_kept(author.id) >= most:
+            raise UserError(
+                f"{refusal} {most} autosaves of bots that you replaced are kept already; "
+                "ask an admin to delete some"
+            )
+
+    def pending_rollback(self, mode: Mode) -> str | None:
+        return self.autosaves[mode].pending_rollback()
+
+    def take_rollback(self, mode: Mode, ref: str, seats: int) -> Loaded | str:
+        """Carry out `library rollback`, or else cancel it and say why."""
+        series = self.autosaves[mode]
+        try:
+            if (needed := len(self.library.info(ref).bots)) > seats:
+                raise UserError(f"it has {needed} bots, and there are seats for {seats}")
+            return self.traced(series.take_rollback(ref))
+        except Unavailable:
+            raise
+        except UserError as fault:
+            series.cancel_rollback(ref)
+            return f"did not roll back to {ref}: {fault}"
+
+
+_service: LibraryService | None = None
+
+
+def run_job(settings: Settings, job: Callable[..., _Result], *arguments: object) -> _Result:
+    """Run an errand. A process that replaces a dead one opens the library afresh."""
+    global _service
+    _service = _service or LibraryService(settings)
+    return job(_service, *arguments)
+
+
+def leave() -> None:
+    """Closing its last connection makes SQLite fold the write-ahead log into the library's file."""
+    global _service
+    if _service is not None:
+        _service.close()
+        _service = None

@@ -1,0 +1,142 @@
+"""Where new bots come from: a save, a machine or chance. Runs in the office."""
+
+from collections.abc import Iterable, Mapping
+from itertools import cycle
+
+from msgspec.structs import replace
+
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.factory import blank_bot, clone_bot, unused_name
+from neatrumble_server.bots.from_machine import bot_from_text, is_machine_file, machine_bot
+from neatrumble_server.bots.recipes import preset
+from neatrumble_server.host.records import BotMetadata, Configured, Lineup, Loaded, Setup
+from neatrumble_server.host.settings import DEFAULT_BOTS, Settings
+from neatrumble_server.host.worker.library_service import LibraryService
+from neatrumble_server.knowledge.files import examples, load_machine
+from neatrumble_server.library.names import AUTO
+from neatrumble_server.library.provenance import Checkpoint
+from neatrumble_server.modes.hero import hero_bot, swarm_bots
+from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.rewards import check_rewards
+from neatrumble_shared.wire.requests import AddBot
+from neatrumble_shared.wire.results import Mode
+
+BLANK = "blank"
+STARTER = "starter"
+
+
+def is_lineup(save: Loaded) -> bool:
+    """Whether a save stands for a whole game, or is only stock to be copied."""
+    return save.info.name.startswith(AUTO) or (len(save.bots) > 1 and not save.info.builtin)
+
+
+def configured(settings: Settings) -> Configured:
+    partners = [pilot.strip().lower() for pilot in settings.partners]
+    rewards = check_rewards(settings.rewards)
+    return Configured(partners, rewards, settings.recipe, settings.hero.swarm)
+
+
+def new_game(service: LibraryService, mode: Mode, seed: int) -> Lineup:
+    settings = service.settings
+    setup = Setup(settings.preset or "default", settings.source)
+    setup.configured = asked = configured(settings)
+    setup.partners = list(asked.partners)
+    recipe, rewards = settings.bot_recipe(setup.preset), dict(preset(setup.preset).rewards)
+    if mode == "hero":
+        bots = [hero_bot(recipe, rewards, seed), *swarm_bots(settings.hero, recipe, rewards, seed)]
+        setup.source, setup.partners = "swarm.toml", []
+        story = "started the hero and the swarm from their machines"
+        if settings.source and settings.mode == "hero":
+            setup.source = settings.source
+            swarm = _stock(service, setup, settings.hero.swarm, ["Hero"], seed)
+            bots[1:], story = swarm.bots, f"{swarm.story}, against the hero"
+    else:
+        bots, rewards, setup, story, _ = _stock(service, setup, settings.bots, [], seed)
+    for bot in bots:
+        bot.steer(asked.rewards)
+        meta = setup.bots.setdefault(bot.name, BotMetadata(checkpoint=Checkpoint.of(bot)))
+        if meta.checkpoint and asked.rewards:  # sliders from the settings are nobody's work
+            rewards_then = meta.checkpoint.rewards | asked.rewards
+            meta.checkpoint = replace(meta.checkpoint, rewards=rewards_then)
+    return Lineup(bots, rewards | asked.rewards, setup, story)
+
+
+def _stock(
+    service: LibraryService, setup: Setup, count: int | None, taken: list[str], seed: int
+) -> Lineup:
+    """Bots from `setup.source`. Without a count, as many as a saved game had."""
+    settings, source = service.settings, setup.source
+    recipe, rewards = settings.bot_recipe(setup.preset), dict(preset(setup.preset).rewards)
+    if source is None:
+        ordinary = setup.preset == "default" and not settings.recipe
+        source = STARTER if ordinary and service.library.has(STARTER) else BLANK
+    usual = min(DEFAULT_BOTS, max(settings.capacity - len(setup.partners) - 1, 0))
+    names = list(enumerate(_names(usual if count is None else count, taken), start=seed))
+    if source.strip().lower() == BLANK:
+        bots = [blank_bot(name, recipe, rewards, bot_seed) for bot_seed, name in names]
+        return Lineup(bots, rewards, setup, "started from random genomes")
+    if is_machine_file(source):
+        machine = load_machine(source)
+        bots = [machine_bot(name, machine, recipe, rewards, bot_seed) for bot_seed, name in names]
+        return Lineup(bots, rewards, setup, "started from a state machine")
+    save = service.traced(service.library.load(source))
+    if is_lineup(save) and not taken:
+        bots = save.bots[:count]
+        setup.bots = {bot.name: save.metadata_for(bot) for bot in bots}
+        bots += copies(bots, setup, (count or 0) - len(bots), seed)
+    else:
+        bots, setup.bots = [], {}
+        for (bot_seed, name), bot in zip(names, cycle(save.bots)):
+            bots.append(clone_bot(bot, name, bot_seed))
+            setup.bots[name] = save.metadata_for(bot)
+    return Lineup(bots, save.info.rewards, setup, f"started from {save.info.ref}")
+
+
+def _names(count: int, taken: Iterable[str]) -> list[str]:
+    names: list[str] = []
+    for _ in range(count):
+        names.append(unused_name([*taken, *names]))
+    return names
+
+
+def copies(bots: list[Bot], setup: Setup, count: int, seed: int) -> list[Bot]:
+    """So many more bots like these, with their notes entered in the set-up."""
+    made = []
+    names = enumerate(_names(count, [bot.name for bot in bots]), start=seed)
+    for (bot_seed, name), bot in zip(names, cycle(bots)):
+        made.append(clone_bot(bot, name, bot_seed))
+        setup.bots[name] = BotMetadata.of(setup.bots[bot.name])
+    return made
+
+
+def make_bot(
+    service: LibraryService, order: AddBot, setup: Setup, rewards: Mapping[str, float], seed: int
+) -> tuple[Bot, BotMetadata]:
+    """The game gives it its name."""
+    design = order.layout or order.preset
+    if sum(part is not None for part in (order.save, order.machine, order.example, design)) > 1:
+        raise UserError("start a bot from only one of a save, a machine, an example or a design")
+    recipe = preset(order.preset or "default").recipe
+    if order.save is not None:
+        save = service.load(order.save)
+        bot, meta = clone_bot(save.bots[0], "new", seed), save.metadata_for(save.bots[0])
+    elif order.machine is not None or order.example is not None:
+        text = order.machine if order.machine is not None else _example(order.example or "")
+        bot, meta = bot_from_text("new", text, recipe, rewards, seed), BotMetadata()
+    elif design:
+        recipe = replace(recipe, layout=order.layout or recipe.layout)
+        bot, meta = blank_bot("new", recipe, rewards, seed), BotMetadata()
+    else:
+        [bot], _, made, _, _ = _stock(service, Setup(setup.preset, setup.source), 1, ["new"], seed)
+        meta = made.bots.get(bot.name, BotMetadata())
+    if order.save is None:
+        bot.steer(rewards)
+    bot.recipe = replace(bot.recipe, selection=order.selection or bot.recipe.selection)
+    return bot, meta
+
+
+def _example(name: str) -> str:
+    shipped, key = examples(), name.strip().lower().removesuffix(".toml")
+    if key not in shipped:
+        raise unknown("example", name, shipped)
+    return shipped[key]

@@ -1,0 +1,1 @@
+"""Ratings of saves, from duels."""
