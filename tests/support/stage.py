@@ -7,11 +7,13 @@ from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, rea
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.match import Match
 from neatrumble_shared.controls import Controls
+from neatrumble_shared.scenarios import Scenario
 
 
 class Stage:
     def __init__(self, winning_score=0, powerups=False):
-        self.match = Match(16, seed=1, winning_score=winning_score, watched=False)
+        self.match = Match(16, seed=1, watched=False)
+        self.match.set_scenario(Scenario(winning_score))
         # The world holds on to no asteroid but those that a test asks for.
         self._asteroids = self.match.arena.asteroids
         self.match.arena = self.match.arena._replace(asteroids=self._asteroids[:0])

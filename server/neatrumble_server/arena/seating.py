@@ -10,12 +10,11 @@ from neatrumble_shared.rules import LASER, MAX_SHIPS, SHIELD
 MAX_TEAMS = 16
 
 
-def new_arena(seats: int, seed: int, winning_score: int = 0) -> Arena:
+def new_arena(seats: int, seed: int) -> Arena:
     if not 1 <= seats <= MAX_SHIPS:
         raise UserError(f"an arena has 1 to {MAX_SHIPS} seats, not {seats}")
     arena = allocate(seats, seed % 2**63)
-    world = arena.worlds[0]
-    world.winning_score, world.stop_at_round = winning_score, -1
+    arena.worlds[0].stop_at_round = -1
     populate(arena)
     return arena
 

@@ -19,6 +19,7 @@ from neatrumble_server.compiled import Floats, Table
 from neatrumble_shared.errors import unknown
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
+from neatrumble_shared.scenarios import Scenario
 
 _SAMPLE_TICKS = TICK_RATE // 2
 _BEHAVIOUR_SAMPLES = 10  # five seconds
@@ -32,11 +33,11 @@ class Loadout(TypedDict, total=False):
 
 
 class Match:
-    """Outside pilots, the beacon and the mode are set on `arena`, by `arena.seating`."""
+    """Outside pilots and the beacon are set on `arena`, by `arena.seating`."""
 
-    def __init__(self, seats: int, seed: int, winning_score: int = 0, *, watched: bool = True):
+    def __init__(self, seats: int, seed: int, *, watched: bool = True):
         """An unwatched match measures no behaviour, and runs faster for it."""
-        self.arena = new_arena(seats, seed, winning_score)
+        self.arena = new_arena(seats, seed)
         self.buffers = new_brain_buffers(seats)
         self.runners: dict[int, EpisodeRunner] = {}
         self.recordings: dict[int, Recording] = {}  # of people, by seat
@@ -51,6 +52,12 @@ class Match:
     @property
     def bots(self) -> dict[int, Bot]:
         return {seat: runner.bot for seat, runner in self.runners.items()}
+
+    def set_scenario(self, scenario: Scenario) -> None:
+        """Begin a round by these rules. In elimination, ships seated later wait for the next."""
+        world = self.arena.worlds[0]
+        world.winning_score, world.round_ticks = scenario.winning_score, 0
+        world.elimination_ticks = round(scenario.elimination_seconds * TICK_RATE)
 
     def add_person(self, **loadout: Unpack[Loadout]) -> int:
         seat = take_seat(self.arena, OUTSIDE, person=True, **loadout)

@@ -14,6 +14,7 @@ import typer
 from typer import Option
 
 from neatrumble_server.cli.options import Database, Json, report
+from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire.limits import DEFAULT_PORT
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def run(
     afresh: Annotated[
         bool, Option("--afresh", help="Start a new game in any case. Bots with work are kept.")
     ] = False,
-    mode: Annotated[str | None, Option(help="`free` (for all) or `hero` (and swarm).")] = None,
+    mode: Annotated[str | None, Option(help=f"One of {', '.join(MODES)}.")] = None,
     certificate: Annotated[
         str | None, Option(metavar="FILE", help="PEM file. Default: one that the server makes.")
     ] = None,

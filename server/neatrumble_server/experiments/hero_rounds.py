@@ -24,10 +24,10 @@ class HeroRound(NamedTuple):
 def fight(mode: HeroMode, hero: Brain, swarm: Brain, seed: int) -> HeroRound:
     """All of the swarm's ships fly one brain."""
     match = Match(1 + mode.swarm, seed, watched=False)
-    mode.begin(match)
-    match.add_pilot(hero, **mode.hero)
+    match.set_scenario(mode.scenario())
+    match.add_pilot(hero, **mode.loadout(hero=True))
     for _ in range(mode.swarm):
-        match.add_pilot(swarm, **mode.swarmer)
+        match.add_pilot(swarm, **mode.loadout())
     world, tallies = match.arena.worlds[0], match.arena.tallies
     world.stop_at_round = 1
     match.step(round(mode.round_seconds * TICK_RATE))

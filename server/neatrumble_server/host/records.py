@@ -7,7 +7,8 @@ from msgspec import Struct, field
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.library.provenance import Provenance
 from neatrumble_server.library.records import SaveInfo
-from neatrumble_shared.wire.results import Entry, Mode
+from neatrumble_shared.scenarios import Mode
+from neatrumble_shared.wire.results import Entry
 
 
 class ServerRecord(Struct):
@@ -16,7 +17,7 @@ class ServerRecord(Struct):
     locked: bool = False
     practice: float = 1.0
     mode: Mode = "free"
-    asked_bots: int | None = None  # what the last free-for-all was started with
+    asked_bots: int | None = None  # what the last game without a hero was started with
 
 
 class PersonRecord(Struct, frozen=True):

@@ -104,7 +104,7 @@ async def open_hall(
     hall = Hall(settings, game, Lobby(game, store), Steering(game), store, library, idle, Metrics())
     await lineup_loader.install(hall, mode, lineup)
     await lineup_loader.autosave(hall)
-    if mode == "free":
+    if not game.has_hero:
         record.asked_bots = settings.bots
     if settings.practice.share is not None:
         record.practice = settings.practice.share

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -11,10 +11,13 @@ from msgspec import Meta, Struct, field
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.recipes import Recipe, preset
 from neatrumble_server.library.names import check_name
+from neatrumble_server.modes import GameMode
+from neatrumble_server.modes.free_for_all import FreeForAll
 from neatrumble_server.modes.hero import HeroMode
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 from neatrumble_shared.rules import BASE_SHIPS, MAX_SHIPS, SCRIPTED_PILOTS, WINNING_SCORE
+from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.util.mistakes import Mistake, at, under
 from neatrumble_shared.util.settings import converted, tidied
 from neatrumble_shared.util.spelling import fold, known
@@ -61,7 +64,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     discovery: bool = True
     certificate: str | None = None
     key: str | None = None
-    mode: Literal["free", "hero"] | None = None
+    mode: Mode | None = None
     preset: str | None = None
     source: str | None = field(default=None, name="from")
     bots: Annotated[int, Meta(ge=0, le=MAX_SHIPS)] | None = None
@@ -109,6 +112,13 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def room(self, ships: int) -> int:
         """How many ships the world is sized for, when it starts with so many."""
         return self.seats or min(max(ships + _EXPECTED_PEOPLE, BASE_SHIPS), MAX_SHIPS)
+
+    def game_mode(self, name: Mode) -> GameMode:
+        match name:
+            case "free":
+                return FreeForAll(self.winning_score)
+            case "hero":
+                return self.hero
 
     def bot_recipe(self, preset_name: str | None) -> Recipe:
         return changed(preset(preset_name or "default").recipe, self.recipe)

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from neatrumble_shared.layouts import Module
+from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.wire.limits import Axis, Code, Colour, Label, Serial
 from neatrumble_shared.wire.requests import AnyRequest
-from neatrumble_shared.wire.results import AnyResult, Entry, Kind, Mode, Person
+from neatrumble_shared.wire.results import AnyResult, Entry, Kind, Person
 from neatrumble_shared.wire.snapshot import Snapshot
 
 # A console only makes requests: it is not listed, and is sent nothing that it did not ask for.

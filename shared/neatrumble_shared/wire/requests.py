@@ -3,11 +3,12 @@
 `bot` is a bot's name. `save` is NAME, NAME@3 or any `SaveInfo.ref`.
 """
 
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
 from neatrumble_shared.layouts import Layout, Selection
+from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.wire import results
 from neatrumble_shared.wire.limits import (
     CHUNK_BYTES,
@@ -247,7 +248,7 @@ class SetPractice(Request[Done], frozen=True):
 
 
 class SetMode(Request[Done], frozen=True):
-    mode: Literal["free", "hero"]
+    mode: Mode
 
 
 class SetCodes(Request[results.Codes], frozen=True):

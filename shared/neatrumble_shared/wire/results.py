@@ -7,8 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from neatrumble_shared.scenarios import Mode as Mode
+
 Kind = Literal["person", "bot", "script"]
-Mode = Literal["free", "hero"]
 
 
 class Result(Struct, frozen=True, tag=True):

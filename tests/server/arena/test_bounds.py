@@ -13,7 +13,8 @@ from neatrumble_server.arena.seating import place_beacon
 from tests.support.bots import small_bot
 
 growth = {"mutation": {"add_node": 1, "add_link": 1, "remove_node": 0.3, "rescale": 0.5}}
-match = Match(64, seed=1, winning_score=3)
+match = Match(64, seed=1)
+match.arena.worlds[0].winning_score = 3
 place_beacon(match.arena, (0, 1e9))
 match.add_bot(bot_from_file("m", "duellist.toml", Recipe(), {}, 0))
 match.add_bot(blank_bot("p", *PRESETS["paper"], 0))

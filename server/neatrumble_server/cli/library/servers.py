@@ -8,6 +8,7 @@ import typer
 from neatrumble_server.cli.library.common import open_library, short_note, tell, when
 from neatrumble_server.cli.options import Database, Json
 from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire.text import name_key
 
@@ -68,8 +69,8 @@ def rollback(
         f"The server goes back to {info.ref}, of {when(info.created)}, "
         "after its next autosave or when it next starts"
     )
-    if key.endswith(" hero"):
-        text += ", once it is in hero mode"
+    if (mode := key.rpartition(" ")[2]) in MODES.keys() - {"free"}:
+        text += f", once it is in {mode} mode"
     tell(info, text, as_json)
 
 

@@ -17,13 +17,12 @@ from neatrumble_server.compiled import table
 from neatrumble_server.host.game.history import History
 from neatrumble_server.host.records import BotMetadata, Setup
 from neatrumble_server.host.settings import Settings
-from neatrumble_server.modes.hero import HeroMode
 from neatrumble_server.rng import draw_seed
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.rules import LASER, SHIELD, asteroid_count, world_size
+from neatrumble_shared.scenarios import MODES, Mode, Scenario
 from neatrumble_shared.wire.limits import MAX_NAME
-from neatrumble_shared.wire.results import Mode
 from neatrumble_shared.wire.text import name_key, plain_line
 
 _NEVER = 2**40
@@ -46,7 +45,7 @@ class LiveBot:
 
 def _new_match(settings: Settings, room: int, seed: int) -> Match:
     """The world is sized for the ships that are expected, but a latecomer still gets a seat."""
-    match = Match(settings.capacity, seed, settings.winning_score)
+    match = Match(settings.capacity, seed)
     match.arena = match.arena._replace(asteroids=table(Asteroid, asteroid_count(room)))
     match.arena.worlds[0].width = world_size(room)
     populate(match.arena)
@@ -62,8 +61,8 @@ class Game:
         self.rewards = dict(DEFAULT_REWARDS)  # the shared sliders
         self.bots: list[LiveBot] = []  # in hero mode, the hero first
         self.partners: dict[str, tuple[int, str]] = {}  # name to seat and pilot
-        self.hero_rules: HeroMode = settings.hero
         self.reserved: int | None = None  # seats, while the line-up is changing
+        self._game_mode = settings.game_mode
         self._rng = np.random.default_rng(seed)
 
     def seed(self) -> int:
@@ -74,8 +73,12 @@ class Game:
         return int((self.match.arena.ships["pilot"] == EMPTY).sum())
 
     @property
+    def has_hero(self) -> bool:
+        return MODES[self.mode].has_hero
+
+    @property
     def hero(self) -> LiveBot | None:
-        return self.bots[0] if self.mode == "hero" and self.bots else None
+        return self.bots[0] if self.has_hero and self.bots else None
 
     def names(self) -> list[str]:
         return [*(live.name for live in self.bots), *self.partners]
@@ -88,14 +91,17 @@ class Game:
         raise unknown("bot", name, [live.name for live in self.bots])
 
     def loadout(self, *, hero: bool = False) -> Loadout:
-        if self.mode == "free":
-            return Loadout()
-        return self.hero_rules.hero if hero else self.hero_rules.swarmer
+        ships = self.match.arena.ships
+        teams = ships["team"][ships["pilot"] != EMPTY].tolist()
+        return self._game_mode(self.mode).loadout(teams, hero=hero and self.has_hero)
+
+    def scenario(self) -> Scenario:
+        return self._game_mode(self.mode).scenario()
 
     def set_mode(self, mode: Mode) -> None:
-        """Elimination waits for `restart_round`, or a side would win before the other is seated."""
+        """Its rules wait for `restart_round`, or a side would win before the other is seated."""
         self.mode = mode
-        self.match.arena.worlds[0].elimination_ticks = 0
+        self.match.set_scenario(Scenario())
 
     def refit(self, seat: int, loadout: Loadout) -> None:
         """A ship changes sides when it next spawns, so it leaves the fight now."""
@@ -116,9 +122,8 @@ class Game:
     def restart_round(self) -> None:
         """Everybody who is not parked spawns afresh."""
         world, ships = self.match.arena.worlds[0], self.match.arena.ships
-        world.round_ticks = world.shots = 0
-        if self.mode == "hero":
-            self.hero_rules.begin(self.match)
+        self.match.set_scenario(self.scenario())
+        world.shots = 0
         ships["alive"][:] = ships["score"][:] = 0
         ships["respawn_wait"][ships["respawn_wait"] < _NEVER // 2] = 0
 

@@ -22,7 +22,7 @@ from neatrumble_server.host.worker.library_service import Author, AutosaveData, 
 from neatrumble_server.library.provenance import Checkpoint
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.wire.results import Mode
+from neatrumble_shared.scenarios import Mode
 
 _log = logging.getLogger(__name__)
 _RETRY_SECONDS = 3.0
@@ -138,7 +138,7 @@ async def load_one(hall: Hall, save: Loaded, live: LiveBot, bot: Bot) -> None:
 async def load_all(hall: Hall, save: Loaded, targets: Sequence[LiveBot]) -> None:
     """A saved game takes the targets' place as it was. Other saves are copied into each."""
     game, targets = hall.game, list(targets)
-    if game.mode == "free" and lineups.is_lineup(save):
+    if not game.has_hero and lineups.is_lineup(save):
         await _swap(hall, save, targets)
     else:
         namesakes = {bot.name: bot for bot in save.bots}

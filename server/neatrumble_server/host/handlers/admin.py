@@ -7,6 +7,7 @@ from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.worker import jobs, resuming
 from neatrumble_server.library.database import Unavailable
 from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Codes, Done, Names
 from neatrumble_shared.wire.text import name_key, plain_line
@@ -100,8 +101,7 @@ async def set_mode(context: RequestContext, request: requests.SetMode) -> Done:
         await lineup_loader.autosave(hall, f"before {context.participant.name} changed the mode")
         hall.keep_setup()
         await lineup_loader.install(hall, request.mode, lineup)
-        name = "hero and swarm" if request.mode == "hero" else "free-for-all"
-        done = context.announce("mode", f"switched to {name}")
+        done = context.announce("mode", f"switched to {MODES[request.mode].label.lower()}")
         await _store(context)
     return done
 

@@ -23,7 +23,7 @@ async def load(context: RequestContext, request: requests.Load) -> Done:
             require_say(target, person)
         targets = [target] if target else [r for r in game.bots if has_say(r, person)]
         ref = found.info.ref
-        if not targets and not (game.mode == "free" and lineups.is_lineup(found)):
+        if not targets and (game.has_hero or not lineups.is_lineup(found)):
             raise UserError(f"there is no bot that you could load {ref} into; add one from it")
         saved = await lineup_loader.set_aside(hall, targets, context.author, f"loaded {ref}")
         # Somebody may have adopted one meanwhile.

@@ -50,7 +50,7 @@ def set_colour(context: RequestContext, request: requests.SetColour) -> Done:
 def be_hero(context: RequestContext, request: requests.BeHero) -> Done:
     context.require_present()
     hall, participant, lobby = context.hall, context.participant, context.hall.lobby
-    if hall.game.mode != "hero":
+    if not hall.game.has_hero:
         raise UserError("there is a hero only in hero mode, which an admin can switch on")
     if request.hero == (lobby.hero is participant):
         return Done()

@@ -126,7 +126,7 @@ async def remove(context: RequestContext, request: requests.Remove) -> Done:
         live = game.find(request.name)
         if not context.participant.admin:
             require_say(live, context.participant.id)
-        if game.mode == "hero" and (live is game.hero or len(game.bots) == 2):
+        if game.has_hero and (live is game.hero or len(game.bots) == 2):
             raise UserError("hero mode needs its hero, and one bot in the swarm")
         context.spend("loads")
         saved = await lineup_loader.set_aside(hall, [live], context.author, f"removed {live.name}")

@@ -60,7 +60,7 @@ def roster(hall: Hall) -> Roster:
         if v.seat is not None
     ]
     people = [_person(hall, participant) for participant in lobby.people]
-    goal = hall.settings.winning_score if game.mode == "free" else 0
+    goal = game.scenario().winning_score
     return Roster(ships, people, game.mode, goal, record.locked, record.practice, hall.trouble)
 
 

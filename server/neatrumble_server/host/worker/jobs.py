@@ -16,8 +16,8 @@ from neatrumble_server.library.names import AUTO, BUILT_IN
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_server.training.ladder import ladder
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.wire import requests, results
-from neatrumble_shared.wire.results import Mode
 from neatrumble_shared.wire.text import plain_line
 
 _PAGE = 500  # saves, which fit in one message whatever they hold

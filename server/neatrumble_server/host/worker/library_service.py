@@ -24,7 +24,8 @@ from neatrumble_server.library.names import AUTO, parse_reference
 from neatrumble_server.library.provenance import Provenance
 from neatrumble_server.library.records import Save, SaveInfo
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.wire.results import Entry, Mode
+from neatrumble_shared.scenarios import MODES, Mode
+from neatrumble_shared.wire.results import Entry
 from neatrumble_shared.wire.text import name_key
 
 _Result = TypeVar("_Result")
@@ -57,10 +58,8 @@ class LibraryService:
         series = self._claim_name()
         self.name = series.server
         self.journal = Journal(self.library.database, self.name)
-        self.autosaves: dict[Mode, Autosaves] = {
-            "free": series,
-            "hero": Autosaves(self.library, f"{self.name} hero"),
-        }
+        self.autosaves = {mode: Autosaves(self.library, f"{self.name} {mode}") for mode in MODES}
+        self.autosaves["free"] = series
 
     def close(self) -> None:
         self.autosaves["free"].release()

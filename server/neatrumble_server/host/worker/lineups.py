@@ -15,11 +15,10 @@ from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.knowledge.files import examples, load_machine
 from neatrumble_server.library.names import AUTO
 from neatrumble_server.library.provenance import Checkpoint
-from neatrumble_server.modes.hero import hero_bot, swarm_bots
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
+from neatrumble_shared.scenarios import MODES, Mode
 from neatrumble_shared.wire.requests import AddBot
-from neatrumble_shared.wire.results import Mode
 
 BLANK = "blank"
 STARTER = "starter"
@@ -42,11 +41,11 @@ def new_game(service: LibraryService, mode: Mode, seed: int) -> Lineup:
     setup.configured = asked = configured(settings)
     setup.partners = list(asked.partners)
     recipe, rewards = settings.bot_recipe(setup.preset), dict(preset(setup.preset).rewards)
-    if mode == "hero":
-        bots = [hero_bot(recipe, rewards, seed), *swarm_bots(settings.hero, recipe, rewards, seed)]
+    if MODES[mode].has_hero:
+        bots = settings.hero.first_bots(recipe, rewards, seed)
         setup.source, setup.partners = "swarm.toml", []
         story = "started the hero and the swarm from their machines"
-        if settings.source and settings.mode == "hero":
+        if settings.source and settings.mode == mode:
             setup.source = settings.source
             swarm = _stock(service, setup, settings.hero.swarm, ["Hero"], seed)
             bots[1:], story = swarm.bots, f"{swarm.story}, against the hero"

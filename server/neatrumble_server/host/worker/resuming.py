@@ -12,7 +12,7 @@ from neatrumble_server.host.worker import lineups
 from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.library.database import Unavailable
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.wire.results import Mode
+from neatrumble_shared.scenarios import MODES, Mode
 from neatrumble_shared.wire.text import name_key
 
 
@@ -28,7 +28,7 @@ def begin(
         afresh = True
     mode = settings.mode or ("free" if afresh else record.mode)
     setup = service.setup(mode) or Setup()
-    recount = mode == "free" and settings.bots not in (None, record.asked_bots)
+    recount = not MODES[mode].has_hero and settings.bots not in (None, record.asked_bots)
     refill = recount and setup.empty and settings.bots and not service.pending_rollback(mode)
     if afresh or refill or settings.preset not in (None, setup.preset):
         return mode, _begin_anew(service, mode, seed)
@@ -96,7 +96,7 @@ def _resume(service: LibraryService, mode: Mode, count: int | None, seed: int) -
         _restore_metadata(setup, save, as_stored=setup.configured is None and not rolled_back)
         lineup = Lineup(save.bots, save.info.rewards, setup, f"resumed {save.info.ref}")
         if count is not None:
-            remarks += _recount(service, lineup, save, count, seed)
+            remarks += _recount(service, mode, lineup, save, count, seed)
     remarks += _apply_edits(service, mode, lineup)
     return lineup._replace(remarks=(*remarks, *_unused_settings(service, mode, setup)))
 
@@ -116,10 +116,10 @@ def _restore_metadata(setup: Setup, save: Loaded, *, as_stored: bool) -> None:
 
 
 def _recount(
-    service: LibraryService, lineup: Lineup, save: Loaded, count: int, seed: int
+    service: LibraryService, mode: Mode, lineup: Lineup, save: Loaded, count: int, seed: int
 ) -> list[str]:
     """Add copies, or drop the last bots, those that nobody has adopted first."""
-    bots, meta, series = lineup.bots, lineup.setup.bots, service.autosaves["free"]
+    bots, meta, series = lineup.bots, lineup.setup.bots, service.autosaves[mode]
     if count >= len(bots):
         bots += lineups.copies(bots, lineup.setup, count - len(bots), seed)
         return []
@@ -130,7 +130,7 @@ def _recount(
         meta[bot.name].owner or meta[bot.name].has_unsaved_work(bot, service.library.has)
         for bot in adopted_first[count:]
     ):
-        service.require_room("free")
+        service.require_room(mode)
         series.keep(save.info.ref)
         kept = True
     bots[:] = [bot for bot in bots if bot.name not in dropped]
@@ -150,12 +150,12 @@ def _apply_edits(service: LibraryService, mode: Mode, lineup: Lineup) -> list[st
         differing = [
             term for term, value in now.rewards.items() if lineup.rewards.get(term) != value
         ]
-        if mode == "free" and now.partners and now.partners != setup.partners:
+        if not MODES[mode].has_hero and now.partners and now.partners != setup.partners:
             differing.append("partners")
         advice = "the game has other values; edit them again and they apply"
         return [f"did not use the settings {', '.join(differing)}: {advice}"] if differing else []
     edits = []
-    if mode == "free" and now.partners != before.partners:
+    if not MODES[mode].has_hero and now.partners != before.partners:
         setup.partners = list(now.partners)
         edits.append(f"partners to {', '.join(now.partners) or 'none'}")
     moved = {
@@ -181,7 +181,7 @@ def _unused_settings(service: LibraryService, mode: Mode, setup: Setup) -> list[
         unused.append("the setting from")
     if settings.recipe != before.recipe:
         unused.append("the changes to [recipe]")
-    if mode == "hero" and settings.hero.swarm != before.swarm:
+    if MODES[mode].has_hero and settings.hero.swarm != before.swarm:
         unused.append("the setting swarm")
     if not unused:
         return []
