@@ -1,3 +1,3 @@
-from tests.support.hands import hands
+from tests.support.simulated_user import user
 
-__all__ = ["hands"]
+__all__ = ["user"]

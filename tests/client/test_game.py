@@ -14,8 +14,8 @@ from neatrumble_server.knowledge.files import examples
 from neatrumble_shared.controls import NEUTRAL
 from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS
 from neatrumble_shared.wire import requests
-from tests.support.hands import key_down
 from tests.support.servers import ADMIN_CODE, CODE, Server, ask, until
+from tests.support.simulated_user import key_down
 
 MARKUP = "<img src=x><b>{0}&lt;"
 
@@ -27,220 +27,220 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def enter(hands, server, request):
+def enter(user, server, request):
     """Join under a name that no other test has, and return the game screen."""
 
     def join(code=CODE, role="player"):
-        app = hands.app
+        app = user.app
         app.preferences.name = request.node.name[5:25]
-        app.show(Joining(app, server.address, code, role, hands.farewells.append))
-        hands.until(lambda: isinstance(app.screen, GameScreen) and app.screen.render_state)
+        app.show(Joining(app, server.address, code, role, user.farewells.append))
+        user.until(lambda: isinstance(app.screen, GameScreen) and app.screen.render_state)
         return app.screen
 
-    hands.farewells = []
+    user.farewells = []
     yield join
     server.dismiss()
 
 
-def test_markup_and_control_characters_in_names_chat_and_notes_stay_text(hands, enter, server):
+def test_markup_and_control_characters_in_names_chat_and_notes_stay_text(user, enter, server):
     enter()
     other = server.join(MARKUP)
     ask(other, requests.Say("<i>\x1b[31m\x00\u202e"))
     ask(other, requests.Steer({"mine": 0.5}))
     ask(other, requests.Save("marked", note=f"noted {MARKUP}\x07"))
-    hands.see(f"{MARKUP}:  <i>[31m")
-    hands.see(f"+0.50 {MARKUP}")
-    hands.click("Arena", "Tab:People")
-    hands.see(f"{MARKUP} flying")
-    hands.click("Library", "save:marked@1")
-    hands.see(f"noted {MARKUP}")
+    user.see(f"{MARKUP}:  <i>[31m")
+    user.see(f"+0.50 {MARKUP}")
+    user.click("Arena", "Tab:People")
+    user.see(f"{MARKUP} flying")
+    user.click("Library", "save:marked@1")
+    user.see(f"noted {MARKUP}")
 
 
-def test_controls_go_neutral_in_chat_in_dialogs_and_without_focus(hands, enter):
+def test_controls_go_neutral_in_chat_in_dialogs_and_without_focus(user, enter):
     sender = enter().session.sender
     interruptions = (
-        lambda: hands.frame(Event(pygame.WINDOWFOCUSLOST)),
-        lambda: hands.press("return"),
-        lambda: hands.press("l"),
+        lambda: user.frame(Event(pygame.WINDOWFOCUSLOST)),
+        lambda: user.press("return"),
+        lambda: user.press("l"),
     )
     for interrupt in interruptions:
-        hands.frame(key_down(pygame.KSCAN_W))
+        user.frame(key_down(pygame.KSCAN_W))
         assert sender.controls.move_y == -1
         interrupt()
         assert sender.controls == NEUTRAL
-        if hands.ui.focus or hands.app.dialog:
-            hands.press("escape")
-        assert sender.controls == NEUTRAL and hands.app.dialog is None
+        if user.ui.focus or user.app.dialog:
+            user.press("escape")
+        assert sender.controls == NEUTRAL and user.app.dialog is None
 
 
-def test_frozen_window_keeps_its_seat_and_catches_up(hands, enter, server):
+def test_frozen_window_keeps_its_seat_and_catches_up(user, enter, server):
     game = enter()
     link, frozen_at = game.session.link, game.render_state.snapshot.beat
     seat = game.session.own.seat
-    hands.app.frame([key_down(pygame.KSCAN_D)], 0.1)
+    user.app.frame([key_down(pygame.KSCAN_D)], 0.1)
     until(lambda: link.snapshot.beat > frozen_at + 150)
     thawed_at = link.snapshot.beat
-    hands.app.frame([], LONGEST_FRAME)
+    user.app.frame([], LONGEST_FRAME)
     assert game.render_state.snapshot.beat > thawed_at - 30
     assert (link.state, game.session.own.seat) == ("connected", seat)
 
 
-def test_presets_undo_and_adopted_sliders(hands, enter, server):
+def test_presets_undo_and_adopted_sliders(user, enter, server):
     game = enter()
-    hands.click("Default")
-    hands.until(lambda: server.status().rewards == DEFAULT_REWARDS)
-    hands.click("Pacifist")
-    hands.until(lambda: server.status().rewards == TEMPERAMENTS["pacifist"])
-    hands.click("Undo")
-    hands.until(lambda: server.status().rewards == DEFAULT_REWARDS)
-    hands.click("Bot>")
+    user.click("Default")
+    user.until(lambda: server.status().rewards == DEFAULT_REWARDS)
+    user.click("Pacifist")
+    user.until(lambda: server.status().rewards == TEMPERAMENTS["pacifist"])
+    user.click("Undo")
+    user.until(lambda: server.status().rewards == DEFAULT_REWARDS)
+    user.click("Bot>")
     name = game.sidebar.bot
-    hands.click(f"Adopt {name}")
-    hands.drag("slider:approach", 0.5, 0.99)
-    hands.until(lambda: game.session.sliders.bots.get(name))
+    user.click(f"Adopt {name}")
+    user.drag("slider:approach", 0.5, 0.99)
+    user.until(lambda: game.session.sliders.bots.get(name))
     status = server.status()
     (bot,) = (bot for bot in status.bots if bot.name == name)
     assert (bot.owner, bot.rewards["approach"]) == (game.session.welcome.name, 1)
     assert status.rewards["approach"] == 0
-    hands.click(f"Release {name}")
-    hands.until(lambda: game.session.seats.bots[name].owner is None)
+    user.click(f"Release {name}")
+    user.until(lambda: game.session.seats.bots[name].owner is None)
 
 
-def test_machine_file_becomes_a_bot_whose_state_the_inspector_names(hands, enter, tmp_path):
+def test_machine_file_becomes_a_bot_whose_state_the_inspector_names(user, enter, tmp_path):
     game = enter()
     path = tmp_path / "mine.toml"
-    hands.click("Arena", "Add a bot…")
-    hands.fill("Bot name", "Written")
+    user.click("Arena", "Add a bot…")
+    user.fill("Bot name", "Written")
     for text, outcome in (("oops = [", "not valid TOML"), (examples()["swarm"], "bot Written")):
         path.write_text(text, encoding="utf-8-sig", newline="\r\n")
-        hands.click("Open a file…")
-        hands.fill("File", str(path))
-        hands.click("Open!")
-        hands.see(outcome)
-    hands.until(lambda: "Written" in game.session.seats.bots)
-    hands.click("Inspect")
+        user.click("Open a file…")
+        user.fill("File", str(path))
+        user.click("Open!")
+        user.see(outcome)
+    user.until(lambda: "Written" in game.session.seats.bots)
+    user.click("Inspect")
     while game.sidebar.bot != "Written":
-        hands.click("Inspected>")
-    thoughts = hands.until(lambda: game.session.inspection.thoughts)
+        user.click("Inspected>")
+    thoughts = user.until(lambda: game.session.inspection.thoughts)
     assert thoughts.thoughts[0].state in examples()["swarm"]
-    hands.see("State: ")
-    hands.click("Arena", "Remove Written")
-    hands.until(lambda: "Written" not in game.session.seats.bots)
+    user.see("State: ")
+    user.click("Arena", "Remove Written")
+    user.until(lambda: "Written" not in game.session.seats.bots)
 
 
-def test_save_is_branched_downloaded_uploaded_and_hand_picked(hands, enter, tmp_path, monkeypatch):
+def test_save_is_branched_downloaded_uploaded_and_hand_picked(user, enter, tmp_path, monkeypatch):
     link = enter().session.link
     monkeypatch.chdir(tmp_path)
     original = ask(link, requests.Save("kept"))
-    hands.click("Library", "save:kept@1", "Branch…")
-    hands.type("twig")
-    hands.press("return")
-    hands.until(lambda: "relative:twig@1" in hands.ui.targets)
-    hands.click("Download…", "Save!")
-    hands.see("Written to")
-    hands.click("Upload…", "file:twig-1.rumble", "Open!")
-    hands.see("Uploaded")
-    hands.click("Mix…", "Remove 1", "Genomes 0", "rank:1", "rank:3", "Done!")
-    hands.see("2 picked")
-    hands.fill("Mix name", "picked")
-    hands.click("Mix!")
-    hands.see("Saved as picked@1")
+    user.click("Library", "save:kept@1", "Branch…")
+    user.type("twig")
+    user.press("return")
+    user.until(lambda: "relative:twig@1" in user.ui.targets)
+    user.click("Download…", "Save!")
+    user.see("Written to")
+    user.click("Upload…", "file:twig-1.rumble", "Open!")
+    user.see("Uploaded")
+    user.click("Mix…", "Remove 1", "Genomes 0", "rank:1", "rank:3", "Done!")
+    user.see("2 picked")
+    user.fill("Mix name", "picked")
+    user.click("Mix!")
+    user.see("Saved as picked@1")
     digests = {save.name: save.digest for save in ask(link, requests.Browse()).saves}
     assert digests["twig"] == original.digest != digests["picked"]
 
 
-def test_player_chooses_a_level_and_sees_how_much_it_has_practised(hands, enter):
+def test_player_chooses_a_level_and_sees_how_much_it_has_practised(user, enter):
     game = enter()
-    hands.click("Arena", "Easy", "Load!")
-    hands.until(lambda: any("starter-easy" in line.text for line in game.session.lines))
-    hands.until(lambda: game.session.link.pulse and game.session.link.pulse.practised > 0)
-    hands.click("Train")
-    hands.see("arena-hours practised")
+    user.click("Arena", "Easy", "Load!")
+    user.until(lambda: any("starter-easy" in line.text for line in game.session.lines))
+    user.until(lambda: game.session.link.pulse and game.session.link.pulse.practised > 0)
+    user.click("Train")
+    user.see("arena-hours practised")
 
 
-def test_refused_save_keeps_what_was_typed(hands, enter):
+def test_refused_save_keeps_what_was_typed(user, enter):
     enter()
-    hands.click("Menu", "Save the bots…")
-    hands.type("no/good@")
-    hands.press("return")
-    naming = hands.app.dialog.child
-    hands.until(lambda: naming.trouble)
-    hands.click("Note")
-    hands.see("no/good@")
+    user.click("Menu", "Save the bots…")
+    user.type("no/good@")
+    user.press("return")
+    naming = user.app.dialog.child
+    user.until(lambda: naming.trouble)
+    user.click("Note")
+    user.see("no/good@")
 
 
-def test_spectator_follows_a_ship_and_then_flies(hands, enter):
+def test_spectator_follows_a_ship_and_then_flies(user, enter):
     game = enter(role="spectator")
-    hands.see("Watching")
-    hands.press("n")
-    hands.see("Following")
-    hands.click("Menu", "Take a ship")
-    hands.until(lambda: game.session.own)
+    user.see("Watching")
+    user.press("n")
+    user.see("Following")
+    user.click("Menu", "Take a ship")
+    user.until(lambda: game.session.own)
 
 
-def test_admin_pauses_locks_kicks_and_flies_the_hero(hands, enter, server):
+def test_admin_pauses_locks_kicks_and_flies_the_hero(user, enter, server):
     game = enter(ADMIN_CODE)
     guest = server.join("Guest")
-    hands.press("p")
-    hands.see("Paused")
-    hands.click("Arena", "Tab:Game", "Pace:Play", "Lock: only admins can change the bots")
-    hands.until(lambda: guest.roster and guest.roster.locked)
-    hands.see("has locked")
-    hands.click("Lock: only admins can change the bots", "Tab:People", "Kick Guest")
-    hands.until(lambda: guest.goodbye and guest.goodbye.cause == "kicked")
-    hands.click("Tab:Game", "Mode:Hero and swarm", "Fly the hero")
-    hands.until(lambda: game.session.seats[game.session.own.seat].hero)
-    hands.click("Mode:Free for all")
-    hands.until(lambda: game.session.roster.mode == "free")
+    user.press("p")
+    user.see("Paused")
+    user.click("Arena", "Tab:Game", "Pace:Play", "Lock: only admins can change the bots")
+    user.until(lambda: guest.roster and guest.roster.locked)
+    user.see("has locked")
+    user.click("Lock: only admins can change the bots", "Tab:People", "Kick Guest")
+    user.until(lambda: guest.goodbye and guest.goodbye.cause == "kicked")
+    user.click("Tab:Game", "Mode:Hero and swarm", "Fly the hero")
+    user.until(lambda: game.session.seats[game.session.own.seat].hero)
+    user.click("Mode:Free for all")
+    user.until(lambda: game.session.roster.mode == "free")
 
 
-def test_kicked_player_is_told_why(hands, enter, server):
+def test_kicked_player_is_told_why(user, enter, server):
     name = enter().session.welcome.name
     ask(server.admin(), requests.Kick(name, reason="time for bed"))
-    assert "time for bed" in hands.until(lambda: hands.farewells)[0]
+    assert "time for bed" in user.until(lambda: user.farewells)[0]
 
 
-def test_window_returns_to_the_game_after_the_server_restarts(hands, enter, server):
+def test_window_returns_to_the_game_after_the_server_restarts(user, enter, server):
     game = enter()
     server.stop()
-    hands.see("Trying to return")
+    user.see("Trying to return")
     server.start()
-    hands.until(lambda: game.session.link.state == "connected")
-    hands.until(
+    user.until(lambda: game.session.link.state == "connected")
+    user.until(
         lambda: (
             game.render_state
             and 0 <= game.session.link.snapshot.beat - game.render_state.snapshot.beat < 30
         )
     )
-    assert game.session.own and not hands.farewells
+    assert game.session.own and not user.farewells
 
 
-def test_wrong_code_returns_to_the_join_screen_with_the_reason(hands, server):
-    hands.app.show(screen := JoinScreen(False, pytest.fail, server.address))
-    hands.fill("Code", "wrong")
-    hands.click("Join")
-    hands.until(lambda: hands.app.screen is screen and "code" in hands.text.partition("wrong")[2])
-    assert hands.app.preferences.recent == []
+def test_wrong_code_returns_to_the_join_screen_with_the_reason(user, server):
+    user.app.show(screen := JoinScreen(False, pytest.fail, server.address))
+    user.fill("Code", "wrong")
+    user.click("Join")
+    user.until(lambda: user.app.screen is screen and "code" in user.text.partition("wrong")[2])
+    assert user.app.preferences.recent == []
 
 
-def test_ship_answers_at_once_through_a_slow_link(hands, server):
-    corrections, answers, round_trip = lag.measure(hands.app, server.port, CODE, 0.1, 0.02, 3)
+def test_ship_answers_at_once_through_a_slow_link(user, server):
+    corrections, answers, round_trip = lag.measure(user.app, server.port, CODE, 0.1, 0.02, 3)
     assert sum(answers) > len(answers) / 2  # a stalled server can turn the ship back in one frame
     assert corrections and round_trip > 0.16
 
 
-def test_drawing_benchmark_runs(hands):
-    times, shots = draw.measure(hands.app, 4)
-    hands.app.screen = Screen()
+def test_drawing_benchmark_runs(user):
+    times, shots = draw.measure(user.app, 4)
+    user.app.screen = Screen()
     assert len(times) == 4 and shots > 250
 
 
-def test_a_changed_certificate_is_accepted_only_by_a_click(hands, server):
+def test_a_changed_certificate_is_accepted_only_by_a_click(user, server):
     trust(f"wss://{server.address}", "0" * 24)
-    hands.app.show(JoinScreen(False, lambda: None, server.address))
-    hands.fill("Code", CODE)
-    hands.press("return")
-    hands.see(server.told["fingerprint"])
-    hands.press("return")
-    hands.click("It is the same: join")
-    hands.until(lambda: isinstance(hands.app.screen, GameScreen) and hands.app.screen.render_state)
+    user.app.show(JoinScreen(False, lambda: None, server.address))
+    user.fill("Code", CODE)
+    user.press("return")
+    user.see(server.told["fingerprint"])
+    user.press("return")
+    user.click("It is the same: join")
+    user.until(lambda: isinstance(user.app.screen, GameScreen) and user.app.screen.render_state)

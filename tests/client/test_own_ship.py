@@ -18,54 +18,54 @@ def server(tmp_path_factory):
         yield running
 
 
-def enter(hands, server):
-    hands.app.show(Joining(hands.app, server.address, CODE, "player", pytest.fail))
-    hands.until(lambda: isinstance(hands.app.screen, GameScreen) and hands.app.screen.render_state)
-    return hands.app.screen.session
+def enter(user, server):
+    user.app.show(Joining(user.app, server.address, CODE, "player", pytest.fail))
+    user.until(lambda: isinstance(user.app.screen, GameScreen) and user.app.screen.render_state)
+    return user.app.screen.session
 
 
-def test_the_menu_marks_the_ships_colour_and_offers_the_one_that_was_taken(hands, server):
+def test_the_menu_marks_the_ships_colour_and_offers_the_one_that_was_taken(user, server):
     server.join("First", colour=0)
-    session, marked, row = enter(hands, server), set(), hands.ui.row
+    session, marked, row = enter(user, server), set(), user.ui.row
 
     def noted(name, rect, selected, *rest):
         (marked.add if selected and name in names else marked.discard)(name)
         return row(name, rect, selected, *rest)
 
-    hands.ui.row = noted
+    user.ui.row = noted
     names = [f"colour:{name}" for name in PLAYER_COLOURS]
-    hands.press("escape")
-    hands.frame()
+    user.press("escape")
+    user.frame()
     assert session.seats[session.own.seat].colour == list(PLAYER_COLOURS.values())[1]
     assert marked == {names[1]}
-    hands.click(names[0])
-    hands.until(lambda: marked == {names[0]})
+    user.click(names[0])
+    user.until(lambda: marked == {names[0]})
     assert [person.colour for person in server.status().players] == [0, 0]
     server.dismiss()
 
 
-def test_waiting_for_a_ship_names_a_killer_only_after_being_killed(hands, server, monkeypatch):
-    killer, session = server.join("Antares"), enter(hands, server)
-    hands.until(lambda: killer.snapshot and session.own.seat in hands.app.screen.render_state.ships)
+def test_waiting_for_a_ship_names_a_killer_only_after_being_killed(user, server, monkeypatch):
+    killer, session = server.join("Antares"), enter(user, server)
+    user.until(lambda: killer.snapshot and session.own.seat in user.app.screen.render_state.ships)
     death = GameEvent(KILLED, session.own.seat, killer.snapshot.own.seat, 0, 0.0, 0.0)
     with monkeypatch.context() as patch:
         patch.setattr(session.timeline, "advance", lambda _: [death])
-        hands.frame()
-    hands.press("escape")
-    hands.click("Just watch")
-    hands.until(lambda: session.own is None)
+        user.frame()
+    user.press("escape")
+    user.click("Just watch")
+    user.until(lambda: session.own is None)
     ask(server.admin(), requests.SetMode("hero"))
     ask(server.admin(), requests.SetPace(0))
-    hands.press("escape")
-    hands.click("Take a ship")
-    hands.see("You fly in the next round")
-    assert "shot you" not in hands.text
-    hands.until(lambda: session.own.seat in hands.app.screen.render_state.ships)
+    user.press("escape")
+    user.click("Take a ship")
+    user.see("You fly in the next round")
+    assert "shot you" not in user.text
+    user.until(lambda: session.own.seat in user.app.screen.render_state.ships)
 
     with monkeypatch.context() as patch:
         patch.setattr(
             session.timeline, "advance", lambda _: [death._replace(seat=session.own.seat)]
         )
-        hands.frame()
-    hands.frame()
-    assert "shot you" in hands.text
+        user.frame()
+    user.frame()
+    assert "shot you" in user.text

@@ -35,16 +35,16 @@ def answer(*command):
     return json.loads(subprocess.run([*command, "--json"], check=True, capture_output=True).stdout)
 
 
-def fly(desk):
+def fly(user):
     """Hold a key until the server has moved the ship."""
-    start = desk.until(lambda seen: seen.get("own") and seen["own"]["alive"] and seen["own"])[
+    start = user.until(lambda seen: seen.get("own") and seen["own"]["alive"] and seen["own"])[
         "motion"
     ]
     key = "d" if start[0] < 1000 else "a"
-    desk.xdotool("keydown", key)
-    desk.until(lambda seen: math.dist(seen["own"]["motion"][:2], start[:2]) > 60)
-    desk.until(lambda seen: abs(seen["own"]["motion"][4]) > 0.99 and seen["controls"][0])
-    desk.xdotool("keyup", key)
+    user.xdotool("keydown", key)
+    user.until(lambda seen: math.dist(seen["own"]["motion"][:2], start[:2]) > 60)
+    user.until(lambda seen: abs(seen["own"]["motion"][4]) > 0.99 and seen["controls"][0])
+    user.xdotool("keyup", key)
 
 
 def test_two_people_host_join_fly_steer_inspect_design_save_mix_and_load(tmp_path):
@@ -55,9 +55,9 @@ def test_two_people_host_join_fly_steer_inspect_design_save_mix_and_load(tmp_pat
         def sit_down(name, *options):
             screen = stack.enter_context(display())
             arguments = ("--no-discovery", *options)
-            desk = stack.enter_context(window(screen, tmp_path / name, *arguments, prefix=inside))
-            desk.fill("Name", name)
-            return desk
+            user = stack.enter_context(window(screen, tmp_path / name, *arguments, prefix=inside))
+            user.fill("Name", name)
+            return user
 
         def status():
             return answer(*inside, *CLIENT, "status", told["address"], "--code", told["code"])
@@ -120,24 +120,24 @@ def test_window_survives_a_french_keyboard_a_resize_and_lost_focus(tmp_path):
     with Server(tmp_path, "--bots", "0") as server, display("1920x1080") as screen:
         subprocess.run(["setxkbmap", "-display", screen, "fr"], check=True)
         arguments = ("join", server.address, "--code", server.told["code"], "--name", "Zoé")
-        with window(screen, tmp_path / "zoe", *arguments) as desk:
-            desk.until(lambda seen: seen.get("own"))
-            assert desk.until(lambda seen: seen["keys"]) == ["Z", "Q", "S", "D"]
+        with window(screen, tmp_path / "zoe", *arguments) as user:
+            user.until(lambda seen: seen.get("own"))
+            assert user.until(lambda seen: seen["keys"]) == ["Z", "Q", "S", "D"]
 
-            desk.xdotool(
-                "windowmove", desk.window_id, 0, 0, "windowsize", desk.window_id, 1800, 1000
+            user.xdotool(
+                "windowmove", user.window_id, 0, 0, "windowsize", user.window_id, 1800, 1000
             )
-            desk.until(lambda seen: seen["size"] == [1800, 1000])
-            desk.drag("slider:fire", 0.5, 0.99)
+            user.until(lambda seen: seen["size"] == [1800, 1000])
+            user.drag("slider:fire", 0.5, 0.99)
             until(lambda: server.status().rewards["fire"] == 1)
 
-            desk.press("Return")
-            desk.xdotool("key", 25, 38, 48, "Return")  # where a US keyboard has w, a and '
-            desk.until(lambda seen: ["Zoé", "zqù"] in seen["lines"])
+            user.press("Return")
+            user.xdotool("key", 25, 38, 48, "Return")  # where a US keyboard has w, a and '
+            user.until(lambda seen: ["Zoé", "zqù"] in seen["lines"])
 
-            desk.xdotool("keydown", 25)
-            desk.until(lambda seen: seen["controls"][:2] == [0, -1])
-            desk.xdotool("mousemove", 1900, 1070, "search", "--maxdepth", 0, "", "windowfocus")
-            desk.until(lambda seen: seen["controls"][:2] == [0, 0])
-            desk.xdotool("keyup", 25, "windowfocus", "--sync", desk.window_id)
+            user.xdotool("keydown", 25)
+            user.until(lambda seen: seen["controls"][:2] == [0, -1])
+            user.xdotool("mousemove", 1900, 1070, "search", "--maxdepth", 0, "", "windowfocus")
+            user.until(lambda seen: seen["controls"][:2] == [0, 0])
+            user.xdotool("keyup", 25, "windowfocus", "--sync", user.window_id)
             assert [player.name for player in server.status().players] == ["Zoé"]

@@ -42,7 +42,7 @@ def display(size="1280x720"):
             server.terminate()
 
 
-class Desk:
+class DesktopUser:
     """A keyboard and mouse in front of one observed window."""
 
     def __init__(self, screen, report, process=None):
@@ -132,9 +132,9 @@ def window(screen, folder, *arguments, prefix=()):
     command = [*prefix, sys.executable, "-P", script, report, *arguments]
     with subprocess.Popen(command, env=environment, cwd=folder) as process:
         try:
-            desk = Desk(screen, report, process)
-            desk.xdotool("windowfocus", "--sync", desk.window_id)
-            yield desk
+            user = DesktopUser(screen, report, process)
+            user.xdotool("windowfocus", "--sync", user.window_id)
+            yield user
         finally:
             process.terminate()  # SDL turns this into the event of a closed window
             try:

@@ -59,7 +59,7 @@ def keycap(ui: Ui, label: str, x: float, y: float, size: float = 11) -> float:
 def draw_hint(ui: Ui, view: FRect, bindings: Bindings) -> bool:
     """Return whether the player has dismissed it."""
     key = bindings.label
-    lessons = (
+    tips = (
         ([key(way) for way in ("up", "left", "down", "right")], "Fly"),
         (["Mouse"], f"Aim and click to fire. {key('mine')} lays a mine."),
         ([key("train")], "Drag a slider: green rewards the bots, red punishes."),
@@ -70,7 +70,7 @@ def draw_hint(ui: Ui, view: FRect, bindings: Bindings) -> bool:
     rows = Column(ui.panel(box), 0)
     head = rows.take(28, 4)
     ui.text("The claws are bots. You fight them, and train them.", head.midleft, 15, bold=True)
-    for keys, text in lessons:
+    for keys, text in tips:
         row = rows.take(24)
         x = row.x
         for label in keys:

@@ -21,11 +21,11 @@ def test_speaker_is_silent_without_an_audio_device(monkeypatch):
     assert not speaker.present
 
 
-def test_mute_stops_sounds_from_starting(hands):
+def test_mute_stops_sounds_from_starting(user):
     for muted in (True, False):
-        hands.app.preferences.muted = muted
-        hands.app.screen.frame = lambda _: None
-        hands.frame()
+        user.app.preferences.muted = muted
+        user.app.screen.frame = lambda _: None
+        user.frame()
         pygame.mixer.pause()
-        hands.app.speaker.play("win")
+        user.app.speaker.play("win")
         assert pygame.mixer.get_busy() != muted

@@ -9,14 +9,14 @@ from neatrumble_client.input.bindings import ACTIONS
 from neatrumble_client.input.sticks import Sticks
 from neatrumble_client.screens.menu import MenuScreen
 from neatrumble_shared.controls import NEUTRAL, Controls
-from tests.support.hands import key_down, key_up, mouse
+from tests.support.simulated_user import key_down, key_up, mouse
 
 AIM = (30.0, 40.0)
 
 
 @pytest.fixture
-def sticks(hands):
-    return Sticks(hands.app.bindings)
+def sticks(user):
+    return Sticks(user.app.bindings)
 
 
 def axis(number, share):
@@ -59,18 +59,18 @@ def test_everything_goes_neutral_when_the_focus_or_the_gamepad_is_lost(sticks, l
     assert sticks.controls(AIM) == NEUTRAL
 
 
-def test_rebinding_swaps_with_the_action_that_had_the_key(hands, sticks):
-    hands.app.show(MenuScreen([], False))
-    hands.app.dialog = SettingsDialog(hands.app)
-    hands.click("key:up")
-    hands.press("e")
-    bindings = hands.app.bindings
+def test_rebinding_swaps_with_the_action_that_had_the_key(user, sticks):
+    user.app.show(MenuScreen([], False))
+    user.app.dialog = SettingsDialog(user.app)
+    user.click("key:up")
+    user.press("e")
+    bindings = user.app.bindings
     assert (bindings.label("up"), bindings.label("praise")) == ("E", "W")
     assert len({bindings.scancode(action) for action in ACTIONS}) == len(ACTIONS)
     sticks.take([key_down(pygame.KSCAN_E)], True)
     assert sticks.controls(AIM) == Controls(move_y=-1)
-    hands.click("key:up")
-    hands.press("escape")
-    assert hands.app.dialog and bindings.label("up") == "E"
-    hands.click("Reset the keys")
+    user.click("key:up")
+    user.press("escape")
+    assert user.app.dialog and bindings.label("up") == "E"
+    user.click("Reset the keys")
     assert bindings.label("up") == "W"

@@ -8,7 +8,7 @@ from pygame.event import Event
 from neatrumble_client.app import Screen
 from neatrumble_client.ui import lettering, theme
 from neatrumble_client.ui.dialog import Message
-from tests.support.hands import key_down, mouse
+from tests.support.simulated_user import key_down, mouse
 
 DOWN, UP = pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP
 MARKUP = '<img src="x"> <b>bold</b> &amp; %{name} {0} [red]'
@@ -26,91 +26,91 @@ class Form(Screen):
 
 
 @pytest.fixture
-def form(hands):
-    hands.app.show(Form())
-    return hands.app.screen
+def form(user):
+    user.app.show(Form())
+    return user.app.screen
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (2560, 1440), (1000, 900), (1917, 601)])
-def test_click_hits_exactly_what_is_drawn_after_a_resize(hands, form, size):
-    hands.frame()
-    hands.app.window.size = size
-    hands.frame()
-    assert hands.ui.surface.get_size() == size
+def test_click_hits_exactly_what_is_drawn_after_a_resize(user, form, size):
+    user.frame()
+    user.app.window.size = size
+    user.frame()
+    assert user.ui.surface.get_size() == size
     (drawn,) = pygame.mask.from_threshold(
-        hands.ui.surface, theme.ACCENT, (2, 2, 2)
+        user.ui.surface, theme.ACCENT, (2, 2, 2)
     ).get_bounding_rects()
     for rect, hits in ((drawn.inflate(-4, -4), 4), (drawn.inflate(4, 4), 0)):
         form.clicks = 0
         for at in (rect.midleft, rect.midright, rect.midtop, rect.midbottom):
-            hands.frame(mouse(DOWN, at))
-            hands.frame(mouse(UP, at))
+            user.frame(mouse(DOWN, at))
+            user.frame(mouse(UP, at))
         assert form.clicks == hits
 
 
-def test_clicks_that_arrive_in_one_slow_frame_all_count(hands, form):
-    at = hands.pixel("Go")
-    hands.frame(*[mouse(DOWN, at), mouse(UP, at)] * 3)
+def test_clicks_that_arrive_in_one_slow_frame_all_count(user, form):
+    at = user.pixel("Go")
+    user.frame(*[mouse(DOWN, at), mouse(UP, at)] * 3)
     for _ in range(6):
-        hands.frame()
+        user.frame()
     assert form.clicks == 3
 
 
-def test_typing_and_a_click_elsewhere_in_one_slow_frame_lose_nothing(hands, form):
-    hands.click("Field")
-    hands.frame(Event(pygame.TEXTINPUT, text="kept"), mouse(DOWN, hands.pixel("Go")))
-    hands.frame()
-    assert (form.text, hands.ui.focus) == ("kept", None)
+def test_typing_and_a_click_elsewhere_in_one_slow_frame_lose_nothing(user, form):
+    user.click("Field")
+    user.frame(Event(pygame.TEXTINPUT, text="kept"), mouse(DOWN, user.pixel("Go")))
+    user.frame()
+    assert (form.text, user.ui.focus) == ("kept", None)
 
 
-def test_dialog_keeps_clicks_from_what_lies_under_it(hands, form):
-    at = hands.pixel("Go")
-    hands.app.dialog = Message("Title", "Text")
-    hands.frame(mouse(DOWN, at))
-    hands.frame(mouse(UP, at))
+def test_dialog_keeps_clicks_from_what_lies_under_it(user, form):
+    at = user.pixel("Go")
+    user.app.dialog = Message("Title", "Text")
+    user.frame(mouse(DOWN, at))
+    user.frame(mouse(UP, at))
     assert form.clicks == 0
-    hands.press("escape")
-    assert hands.app.dialog is None
+    user.press("escape")
+    assert user.app.dialog is None
 
 
 @pytest.mark.parametrize("text", [MARKUP, "pygame-gui.Close", "Zoë Ψ 花子"])
-def test_field_keeps_what_is_typed_as_it_is(hands, form, text):
-    hands.fill("Field", text)
-    hands.click("Go", "Field")
+def test_field_keeps_what_is_typed_as_it_is(user, form, text):
+    user.fill("Field", text)
+    user.click("Go", "Field")
     assert form.text == text
 
 
-def test_field_takes_no_control_characters_and_stops_at_its_limit(hands, form):
-    hands.fill("Field", "a\x00b\x1b" + "c" * 100)
+def test_field_takes_no_control_characters_and_stops_at_its_limit(user, form):
+    user.fill("Field", "a\x00b\x1b" + "c" * 100)
     assert form.text == "a b " + "c" * 76
 
 
-def paste(hands, monkeypatch, text):
+def paste(user, monkeypatch, text):
     monkeypatch.setattr(pygame.scrap, "get_text", lambda: text)
-    hands.frame(Event(pygame.KEYDOWN, scancode=0, key=pygame.K_v, mod=pygame.KMOD_CTRL, unicode=""))
+    user.frame(Event(pygame.KEYDOWN, scancode=0, key=pygame.K_v, mod=pygame.KMOD_CTRL, unicode=""))
 
 
 @pytest.mark.parametrize("unseen", ["\u200b", "\u200e", "\ufeff", "\u200d", "\u034f", "\ufe0f"])
-def test_field_drops_what_has_no_width_however_it_comes(hands, form, monkeypatch, unseen):
-    hands.click("Field")
-    paste(hands, monkeypatch, unseen)
-    hands.type(unseen)
+def test_field_drops_what_has_no_width_however_it_comes(user, form, monkeypatch, unseen):
+    user.click("Field")
+    paste(user, monkeypatch, unseen)
+    user.type(unseen)
     assert form.text == ""
-    paste(hands, monkeypatch, f" 10.0.{unseen}0.2\r\n")
+    paste(user, monkeypatch, f" 10.0.{unseen}0.2\r\n")
     assert form.text == "10.0.0.2"
-    hands.click("Go")
+    user.click("Go")
     form.text = unseen
-    hands.click("Field")
+    user.click("Field")
     assert form.text == ""
 
 
 @pytest.mark.parametrize("text", ["سلام", "שָׁלוֹם", "น้ำที่" * 13, "\u0301", "Ann عليّ 2"])
-def test_field_shows_and_erases_any_script(hands, form, monkeypatch, text):
-    hands.click("Field")
-    paste(hands, monkeypatch, text)
+def test_field_shows_and_erases_any_script(user, form, monkeypatch, text):
+    user.click("Field")
+    paste(user, monkeypatch, text)
     assert form.text == text
     for _ in text:
-        hands.frame(key_down(0, pygame.K_BACKSPACE))
+        user.frame(key_down(0, pygame.K_BACKSPACE))
     assert form.text == ""
 
 

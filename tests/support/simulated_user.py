@@ -23,7 +23,7 @@ def mouse(kind, at, button=pygame.BUTTON_LEFT):
     return Event(kind, pos=at, button=button)
 
 
-class Hands:
+class SimulatedUser:
     def __init__(self, app, written):
         self.app, self.ui, self._written = app, app.ui, written
 
@@ -79,7 +79,7 @@ class Hands:
 
 
 @pytest.fixture
-def hands(monkeypatch):
+def user(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     open_display(driver_chosen=True)
@@ -91,7 +91,7 @@ def hands(monkeypatch):
         return write(text, *arguments, **options)
 
     app.ui.text = noted
-    yield Hands(app, written)
+    yield SimulatedUser(app, written)
     app.screen.close()
     app.window.destroy()
     pygame.mixer.quit()
