@@ -21,13 +21,9 @@ import psutil
 from numba.core.event import install_recorder
 
 from neatrumble_client.net.connection import Connection
-from neatrumble_server.host.game import lineup_loader
-from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.net import network
-from neatrumble_server.host.net.certificate import load_certificate
-from neatrumble_server.host.server import open_hall, serve_hall
+from neatrumble_server.host.server import Server
 from neatrumble_server.host.settings import load_settings
-from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.worker import jobs
 from neatrumble_server.library.thinning import Autosave, surplus
 from neatrumble_shared.controls import Controls
@@ -61,8 +57,8 @@ def _most_kept(days):
     return most
 
 
-def _sample(hall, folder):
-    process, bots = psutil.Process(), [live.bot for live in hall.game.bots]
+def _sample(server, folder):
+    process, bots = psutil.Process(), [live.bot for live in server.game.bots]
     genomes = [g for bot in bots for scored in bot.populations for g in scored.population.genomes]
     return {
         "server_MB": process.memory_info().rss / 1e6,
@@ -73,11 +69,11 @@ def _sample(hall, folder):
     }
 
 
-async def _live(hall, address, folder, births, joins, days):
-    from benchmarks.months import set_clock  # under the name that the clerk can import
+async def _live(server, address, folder, births, joins, days):
+    from benchmarks.months import set_clock  # under the name that the library worker can import
 
     def born():
-        return sum(live.bot.births for live in hall.game.bots)
+        return sum(live.bot.births for live in server.game.bots)
 
     start, end = time.time(), days * 86400
     last_hour = max(round(end - 3600), 0)
@@ -89,19 +85,19 @@ async def _live(hall, address, folder, births, joins, days):
             joined += 1
             await asyncio.to_thread(_visit, address, joined)
         while saved < len(times) * share:
-            await hall.library.call(set_clock, start + times[saved])
-            await lineup_loader.autosave(hall)
+            await server.library.call(set_clock, start + times[saved])
+            await server.lineups.autosave()
             saved += 1
             while born() - first < births * saved / len(times):
                 await asyncio.sleep(0.05)
-        samples.append(_sample(hall, folder))
+        samples.append(_sample(server, folder))
         print(f"{share:4.0%} {born() - first:,} births", samples[-1], file=sys.stderr)
     half, last = samples[_SAMPLES // 2 - 1], samples[-1]
     return {
         "births": born() - first,
         "joins": joined,
         "autosaves_written": saved,
-        "autosaves_kept": len((await hall.library.call(jobs.browse, "free", True)).saves),
+        "autosaves_kept": len((await server.library.call(jobs.browse, "free", True)).saves),
         "most_kept_on_the_full_schedule": _most_kept(days),
         "halfway": {name: round(value, 1) for name, value in half.items()},
         "at_the_end": {name: round(value, 1) for name, value in last.items()},
@@ -122,22 +118,19 @@ async def months(folder, births, joins, days, *, bots=10, episode_seconds=4):
         "practice": {"workers": 1, "niceness": 0, "ladder": False},
         "recipe": {"schooling": {"episode_seconds": episode_seconds}},
     }
-    settings, idle, stop = load_settings(None, given), IdleTime(), asyncio.Event()
-    library, ready = LibraryClient(settings, idle), asyncio.get_running_loop().create_future()
+    server, stop = Server(load_settings(None, given)), asyncio.Event()
+    ready = asyncio.get_running_loop().create_future()
     with network.bind("127.0.0.1", 0, or_any_port=False) as listener:
-        hall = await open_hall(settings, library, idle, afresh=True)
-        certificate = load_certificate(settings)
-        serving = asyncio.create_task(
-            serve_hall(hall, listener, certificate, stop, ready.set_result)
-        )
+        await server.open(afresh=True)
+        serving = asyncio.create_task(server.serve(listener, stop, ready.set_result))
         try:
             with install_recorder("numba:compiler_lock") as compiling:
-                outcome = await _live(hall, (await ready).address, folder, births, joins, days)
+                outcome = await _live(server, (await ready).address, folder, births, joins, days)
             return outcome | {"kernels_compiled_in_play": len(compiling.buffer)}
         finally:
             stop.set()
             await serving
-            await library.close()
+            await server.library.close()
 
 
 if __name__ == "__main__":

@@ -2,24 +2,30 @@
 
 import asyncio
 import logging
-import time
 from collections import Counter
 from contextlib import suppress
-from http import HTTPStatus
-from typing import Any, NoReturn, cast
+from dataclasses import dataclass
+from typing import Any, NoReturn
 
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
-from websockets.http11 import Request, Response
 
-from neatrumble_server.host.game.lobby import Full
-from neatrumble_server.host.hall import Hall
-from neatrumble_server.host.handlers.context import Limits, RequestContext
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.game.announcer import Announcer
+from neatrumble_server.host.game.lobby import Full, Lobby, Participant
+from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.handlers.dispatch import Dispatcher
-from neatrumble_server.host.net.link import Link, Socket
-from neatrumble_server.host.net.rate_limits import TokenBucket, TokenBuckets
-from neatrumble_server.host.storage.server_store import person_id
-from neatrumble_server.host.views import reports
+from neatrumble_server.host.idle_time import IdleTime
+from neatrumble_server.host.metrics import Metrics
+from neatrumble_server.host.net.link import Link
+from neatrumble_server.host.net.rate_limits import (
+    HourlyLimits,
+    LoginThrottle,
+    TokenBuckets,
+)
+from neatrumble_server.host.net.transfer import Transfers
+from neatrumble_server.host.storage.server_store import ServerStore, person_id
+from neatrumble_server.host.views.reports import Reports
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import codec
 from neatrumble_shared.wire.messages import (
@@ -38,7 +44,6 @@ _log = logging.getLogger(__name__)
 _MOST_PARTICIPANTS = 200
 _MOST_PENDING = 100  # connections from one address that have not been let in
 _JOINS = (20, 1000)  # from one address: a second, and at a burst
-_PLAIN_REPORTS = (0.1, 10)  # lines in the log, likewise
 
 
 class _Dropped(Exception):
@@ -50,41 +55,24 @@ def _drop(link: Link, cause: Cause, reason: str) -> NoReturn:
     raise _Dropped
 
 
+@dataclass
 class Gateway:
-    def __init__(self, hall: Hall) -> None:
-        self._hall, self._limits = hall, Limits(hall.settings.quotas)
-        self.dispatcher = Dispatcher()
+    _lobby: Lobby
+    _store: ServerStore
+    _announcer: Announcer
+    _reports: Reports
+    _dispatcher: Dispatcher
+    _throttle: LoginThrottle
+    _transfers: Transfers
+    _limits: HourlyLimits
+    _idle: IdleTime
+    _metrics: Metrics
+    _clock: Clock
+
+    def __post_init__(self) -> None:
         self.links: set[Link] = set()
         self._pending: Counter[str] = Counter()
-        self._joins = TokenBuckets(*_JOINS)
-        self._plain_reports = TokenBucket(*_PLAIN_REPORTS)
-
-    def answer_http(self, connection: ServerConnection, request: Request) -> Response | None:
-        """Answer all but the websocket handshakes of programs. Browsers send an Origin."""
-        if "Origin" in request.headers:
-            return connection.respond(HTTPStatus.FORBIDDEN, "Web pages cannot use this server.\n")
-        path, hall = request.path.partition("?")[0], self._hall
-        if path == "/healthz":
-            return connection.respond(
-                HTTPStatus.OK, "ok, but not saving\n" if hall.trouble else "ok\n"
-            )
-        if path == "/metrics":
-            reports.measure(hall)
-            return connection.respond(HTTPStatus.OK, hall.metrics.text())
-        if "Upgrade" not in request.headers:
-            text = "This is a neatrumble server. Join it with: neatrumble join ADDRESS\n"
-            return connection.respond(HTTPStatus.NOT_FOUND, text)
-        return None if cast(Socket, connection).tls.encrypted else self._refuse_plain(connection)
-
-    def _refuse_plain(self, connection: ServerConnection) -> Response:
-        """Refuse the handshake itself: a client sends its code as soon as that succeeds."""
-        if self._plain_reports.take():
-            _log.info(
-                "Refused %s, which came without TLS: it needs a newer neatrumble",
-                (connection.remote_address or ["unknown"])[0],
-            )
-        text = "This server needs TLS: update neatrumble, or connect with wss://\n"
-        return connection.respond(HTTPStatus.UPGRADE_REQUIRED, text)
+        self._joins = TokenBuckets(self._clock, *_JOINS)
 
     async def watch(self) -> None:
         """Drop the silent and the stalled. One round a second costs less than a timer a message."""
@@ -94,7 +82,7 @@ class Gateway:
                 link.check_pace()
 
     async def serve(self, connection: ServerConnection) -> None:
-        link = Link(connection, self._hall.metrics)
+        link = Link(connection, self._metrics, self._clock)
         self.links.add(link)
         jobs = [asyncio.create_task(job) for job in (self._listen(link), link.write())]
         try:
@@ -136,15 +124,15 @@ class Gateway:
                 _drop(link, "busy", "too many connections from your address; wait a little")
             hello = codec.decode_hello(await link.receive())
             admin = await self._authenticate(link, hello)
-            await self._hall.idle.turn()
+            await self._idle.turn()
             return self._admit(link, hello, admin)
         finally:
             self._pending -= Counter([address])
 
     async def _authenticate(self, link: Link, hello: Hello) -> bool:
         """Return whether this is an admin. A dropped player returns without a code."""
-        store, throttle = self._hall.store, self._limits.throttle
-        if returning := self._hall.lobby.same_visit(hello):
+        store, throttle = self._store, self._throttle
+        if returning := self._lobby.same_visit(hello):
             return returning.admin
         if not await throttle.wait_turn(link.address):
             _drop(link, "busy", "too many wrong codes from your address; wait a few seconds")
@@ -159,75 +147,81 @@ class Gateway:
         return rights == "admin"
 
     def _admit(self, link: Link, hello: Hello, admin: bool) -> RequestContext:
-        hall = self._hall
-        if hall.stopping:
+        if self._dispatcher.stopping:
             _drop(link, "stopping", "the server is stopping")
-        crowded = len(hall.lobby.participants) >= _MOST_PARTICIPANTS
-        if crowded and not (admin or hall.lobby.same_visit(hello)):
+        crowded = len(self._lobby.participants) >= _MOST_PARTICIPANTS
+        if crowded and not (admin or self._lobby.same_visit(hello)):
             _drop(
                 link,
                 "full",
                 f"the server has its limit of {_MOST_PARTICIPANTS} visitors; try later",
             )
         try:
-            participant, new = hall.lobby.admit(hello, link, admin=admin)
+            participant, new = self._lobby.admit(hello, link, admin=admin)
         except UserError as refusal:
             _drop(link, "full" if isinstance(refusal, Full) else "name", str(refusal))
-        hall.metrics.joins.inc()
-        link.send(reports.welcome(hall, participant))
-        hall.store.names.use(participant.id, participant.name)
+        self._metrics.joins.inc()
+        link.send(self._reports.welcome(participant))
+        self._store.names.use(participant.id, participant.name)
         if not participant.console:
-            link.send(reports.roster(hall))
-            link.send(reports.sliders(hall))
-            hall.roster_changed = True
+            link.send(self._reports.roster())
+            link.send(self._reports.sliders())
+            self._announcer.roster_changed = True
             if new:
-                hall.announce(
+                self._announcer.announce(
                     participant.name,
                     "join",
                     "is watching" if participant.seat is None else "joined",
                 )
-            hall.store.see(participant.id, participant.name)
-        return RequestContext(hall, self._limits, participant, link)
+            self._store.see(participant.id, participant.name)
+        return RequestContext(participant, link, self._announcer, self._limits, self._clock)
 
     def _handle(self, context: RequestContext, data: bytes | str) -> ClientMessage | Refusal | None:
         """Act on one message, and return it. None means that it was the last."""
-        participant, link = context.participant, context.link
+        participant, link = context.sender, context.link
         if link.dropped.done():
             return None
-        participant.heard = time.monotonic()
+        participant.heard = self._clock.monotonic()
         if not context.messages.take():
             _drop(link, "flood", "your program sent more than 300 messages a second")
         match message := _decode(data):
             case Input():
                 participant.inputs.add(message)
             case Ask():
-                self.dispatcher.take(context, message)
+                self._dispatcher.take(context, message)
             case Ping() | Refusal():
                 link.send(message)
             case Leave():
-                self._hall.see_off(participant)
+                self._remove(participant)
                 return None
             case Hello():
                 raise codec.Malformed("a second Hello")
         return message
 
-    def _disconnect(self, context: RequestContext) -> None:
-        hall, participant, link = self._hall, context.participant, context.link
-        self._limits.transfers.discard(link)
-        hall.store.names.use(participant.id, participant.name)
+    def _remove(self, participant: Participant, how: str | None = "left") -> None:
+        self._lobby.remove(participant)
         if not participant.console:
-            hall.store.see(participant.id, participant.name)
+            self._announcer.roster_changed = True
+            if how:
+                self._announcer.announce(participant.name, "join", how)
+
+    def _disconnect(self, context: RequestContext) -> None:
+        participant, link = context.sender, context.link
+        self._transfers.discard(link)
+        self._store.names.use(participant.id, participant.name)
+        if not participant.console:
+            self._store.see(participant.id, participant.name)
         if participant.link is not link:
             return
         participant.link = None
         cause = link.dropped.result().cause if link.dropped.done() else None
         if participant.console or cause == "stopping":
-            hall.see_off(participant, None)
+            self._remove(participant, None)
         elif cause in ("malformed", "flood"):
-            hall.see_off(participant, f"was dropped ({cause})")
+            self._remove(participant, f"was dropped ({cause})")
         else:
-            hall.roster_changed = True
-            hall.announce(participant.name, "join", "lost the connection", logged=False)
+            self._announcer.roster_changed = True
+            self._announcer.announce(participant.name, "join", "lost the connection", logged=False)
 
 
 def _decode(data: bytes | str) -> ClientMessage | Refusal:

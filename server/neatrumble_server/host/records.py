@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 from msgspec import Struct, field
 
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.library.names import AUTO
 from neatrumble_server.library.provenance import Provenance
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_shared.scenarios import Mode
@@ -88,11 +89,17 @@ class Loaded(NamedTuple):
     bots: list[Bot]
     provenance: dict[str, Provenance]  # by the bot's name
 
+    @property
+    def is_lineup(self) -> bool:
+        """Whether it stands for a whole game, or only for bots to be copied."""
+        return self.info.name.startswith(AUTO) or (len(self.bots) > 1 and not self.info.builtin)
+
     def metadata_for(self, bot: Bot) -> BotMetadata:
         return BotMetadata.of(self.provenance[bot.name])
 
 
 class StoredState(NamedTuple):
+    name: str  # of the server
     record: ServerRecord
     people: dict[str, PersonRecord]
     names: list[NameUse]

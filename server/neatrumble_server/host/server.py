@@ -16,23 +16,32 @@ from typing import Any, NamedTuple, cast
 
 from websockets.asyncio.server import serve
 
+from neatrumble_server.host.background.autosaver import Autosaver
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
-from neatrumble_server.host.game import lineup_loader
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.lineup_loader import LineupLoader
+from neatrumble_server.host.game.lineup_store import LineupStore
 from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.gateway import Gateway
-from neatrumble_server.host.hall import Hall
+from neatrumble_server.host.handlers.dispatch import Dispatcher
+from neatrumble_server.host.http import HttpRoutes
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.net import network
-from neatrumble_server.host.net.certificate import Certificate, load_certificate
+from neatrumble_server.host.net.certificate import load_certificate
 from neatrumble_server.host.net.link import Socket
+from neatrumble_server.host.net.network import LanAddresses
+from neatrumble_server.host.net.rate_limits import HourlyLimits, LoginThrottle
 from neatrumble_server.host.net.tls import Handshakes
+from neatrumble_server.host.net.transfer import Transfers
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.ticker import Ticker
+from neatrumble_server.host.views.reports import Reports
 from neatrumble_server.host.warmup import warm_up
 from neatrumble_server.host.worker import resuming
 from neatrumble_server.library.rescue import rescue
@@ -66,140 +75,150 @@ async def run_server(
     or_any_port: bool = False,
 ) -> None:
     """Serve until `stop` is set. `resuming.begin` says when a new game replaces the last."""
-    certificate, idle = load_certificate(settings), IdleTime()
-    library = LibraryClient(settings, idle)
+    server = Server(settings)
     with network.bind(settings.host, settings.port, or_any_port=or_any_port) as listener:
         try:
-            hall = await open_hall(
-                settings, library, idle, afresh=afresh, source_given=source_given
+            await server.open(afresh=afresh, source_given=source_given)
+            await server.serve(listener, stop, ready)
+        finally:
+            await server.library.close()
+
+
+class Server:
+    """Makes the parts, and gives each the others that it uses. None of them is given this."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._certificate = settings, load_certificate(settings)
+        self._clock, self._idle, self._metrics = Clock(), IdleTime(), Metrics()
+        self.library = LibraryClient(settings, self._idle)
+
+    async def open(self, *, afresh: bool, source_given: bool = False) -> None:
+        settings, library = self._settings, self.library
+        store = self._store = ServerStore(await library.open(), library, self._clock)
+        store.set_codes(settings.code, settings.admin_code)
+        seed = secrets.randbits(48) if settings.seed is None else settings.seed
+        _log.info("Getting the arena ready; the first time, compiling it takes up to a minute")
+        beginning = library.call(resuming.begin, store.record, afresh, source_given, seed)
+        (mode, lineup), _ = await asyncio.gather(beginning, asyncio.to_thread(warm_up))
+        ships = len(lineup.bots) + len(lineup.setup.partners)
+        if ships > settings.capacity:
+            raise UserError(
+                f"the game has {ships} bots and partners, and only {settings.capacity} seats; "
+                "give more --seats, or fewer --bots"
             )
-            await serve_hall(hall, listener, certificate, stop, ready)
-        finally:
-            await library.close()
+        self.game = Game(settings, settings.room(ships), seed)
+        self._make_parts()
+        await self._loader.install(mode, lineup)
+        await self.lineups.autosave()
+        if not self.game.has_hero:
+            store.record.asked_bots = settings.bots
+        if settings.practice.share is not None:
+            store.record.practice = settings.practice.share
+        self._announcer.announce("", "start", f"{store.name} {lineup.story}")
+        await store.write()
 
-
-async def open_hall(
-    settings: Settings,
-    library: LibraryClient,
-    idle: IdleTime,
-    *,
-    afresh: bool,
-    source_given: bool = False,
-) -> Hall:
-    store = ServerStore(await library.open(), library)
-    store.set_codes(settings.code, settings.admin_code)
-    record = store.record
-    seed = secrets.randbits(48) if settings.seed is None else settings.seed
-    _log.info("Getting the arena ready; the first time, compiling it takes up to a minute")
-    (mode, lineup), _ = await asyncio.gather(
-        library.call(resuming.begin, record, afresh, source_given, seed), asyncio.to_thread(warm_up)
-    )
-    ships = len(lineup.bots) + len(lineup.setup.partners)
-    if ships > settings.capacity:
-        raise UserError(
-            f"the game has {ships} bots and partners, and only {settings.capacity} seats; "
-            "give more --seats, or fewer --bots"
+    def _make_parts(self) -> None:
+        settings, game, store, library = self._settings, self.game, self._store, self.library
+        clock, idle, metrics = self._clock, self._idle, self._metrics
+        lobby, steering = Lobby(game, store, clock), Steering(game, clock)
+        announcer = self._announcer = Announcer(game, lobby, steering, store, clock)
+        lineups = self.lineups = LineupStore(game, library, metrics)
+        loader = self._loader = LineupLoader(game, lobby, steering, announcer, store, idle)
+        scheduler = PracticeScheduler(settings, game, lobby, store.record, idle, metrics, clock)
+        reports = Reports(game, lobby, steering, store, scheduler)
+        throttle, transfers = LoginThrottle(clock), Transfers(clock)
+        self._lobby, self._addresses = lobby, LanAddresses()
+        parts = (game, lobby, steering, store, library, lineups, loader, reports, idle, throttle)
+        self._dispatcher = Dispatcher(
+            store.record, transfers, (*parts, settings.quotas, self._addresses)
         )
-    game = Game(settings, settings.room(ships), seed)
-    hall = Hall(settings, game, Lobby(game, store), Steering(game), store, library, idle, Metrics())
-    await lineup_loader.install(hall, mode, lineup)
-    await lineup_loader.autosave(hall)
-    if not game.has_hero:
-        record.asked_bots = settings.bots
-    if settings.practice.share is not None:
-        record.practice = settings.practice.share
-    hall.announce("", "start", f"{library.name} {lineup.story}")
-    await store.write()
-    return hall
-
-
-async def serve_hall(
-    hall: Hall,
-    listener: socket.socket,
-    certificate: Certificate,
-    stop: asyncio.Event,
-    ready: Callable[[Listening], None],
-) -> None:
-    gateway, (bound, port) = Gateway(hall), listener.getsockname()[:2]
-    handshakes = Handshakes(certificate.context, hall.idle)
-    try:
-        server = await serve(
-            gateway.serve,
-            sock=listener,
-            create_connection=cast(type[Socket], partial(Socket, handshakes)),
-            process_request=gateway.answer_http,
-            origins=[None],
-            compression=None,
-            ping_interval=None,
-            open_timeout=SILENT_SECONDS,
-            close_timeout=SILENT_SECONDS,
-            max_size=MAX_CLIENT_MESSAGE,
-            server_header=None,
+        limits = (throttle, transfers, HourlyLimits(clock, settings.quotas))
+        self._gateway = Gateway(
+            lobby, store, announcer, reports, self._dispatcher, *limits, idle, metrics, clock
         )
-    except OSError as error:
-        raise network.cannot_listen(bound, port, error) from None
-    hosts, record = network.lan_hosts(bound), hall.store.record
-    own = network.address_of(network.own_host(bound), port)
-    hall.addresses = [network.address_of(host, port) for host in hosts]
-    # A full collection would otherwise walk all of numba's objects, for longer than a tick.
-    gc.collect()
-    gc.freeze()
-    work = (
-        Ticker(hall).run(),
-        lineup_loader.keep_saving(hall),
-        PracticeScheduler(hall).run(),
-        gateway.watch(),
-    )
-    vital = [asyncio.create_task(job) for job in (*work, stop.wait())]
-    tasks = vital.copy()
-    if hall.settings.discovery and hosts:
-        people = hall.lobby.names
-        job = network.announce(hall.library.name, hosts, port, lambda: len(people()))
-        tasks.append(asyncio.create_task(job))
-    try:
-        told = (record.code, record.admin_code, certificate.fingerprint)
-        ready(Listening(hall.library.name, own, hall.addresses, port, *told))
-        ended, _ = await asyncio.wait(vital, return_when=asyncio.FIRST_COMPLETED)
-        ended.pop().result()
-    finally:
-        hall.stopping = True
-        server.close(close_connections=False)
-        await _wind_down(hall, gateway, tasks)
+        self._http = HttpRoutes(store, reports, metrics, clock)
+        ticker = Ticker(game, lobby, announcer, reports, clock)
+        autosaver = Autosaver(game, lineups, loader, store, library, announcer, clock)
+        saving = partial(autosaver.run, settings.autosave_seconds)
+        self._loops = (partial(ticker.run, idle, metrics), saving, scheduler.run)
+
+    async def serve(
+        self, listener: socket.socket, stop: asyncio.Event, ready: Callable[[Listening], None]
+    ) -> None:
+        bound, port = listener.getsockname()[:2]
+        handshakes = Handshakes(self._certificate.context, self._idle)
         try:
-            await _save_last(hall)
+            server = await serve(
+                self._gateway.serve,
+                sock=listener,
+                create_connection=cast(type[Socket], partial(Socket, handshakes)),
+                process_request=self._http.answer,
+                origins=[None],
+                compression=None,
+                ping_interval=None,
+                open_timeout=SILENT_SECONDS,
+                close_timeout=SILENT_SECONDS,
+                max_size=MAX_CLIENT_MESSAGE,
+                server_header=None,
+            )
+        except OSError as error:
+            raise network.cannot_listen(bound, port, error) from None
+        hosts, name, record = network.lan_hosts(bound), self._store.name, self._store.record
+        own = network.address_of(network.own_host(bound), port)
+        self._addresses += [network.address_of(host, port) for host in hosts]
+        # A full collection would otherwise walk all of numba's objects, for longer than a tick.
+        gc.collect()
+        gc.freeze()
+        loops = (*self._loops, self._gateway.watch, stop.wait)
+        vital = [asyncio.create_task(loop()) for loop in loops]
+        tasks = vital.copy()
+        if self._settings.discovery and hosts:
+            job = network.announce(name, hosts, port, lambda: len(self._lobby.people))
+            tasks.append(asyncio.create_task(job))
+        try:
+            told = (record.code, record.admin_code, self._certificate.fingerprint)
+            ready(Listening(name, own, list(self._addresses), port, *told))
+            ended, _ = await asyncio.wait(vital, return_when=asyncio.FIRST_COMPLETED)
+            ended.pop().result()
         finally:
-            await asyncio.wait(tasks)
+            self._dispatcher.stopping = True
+            server.close(close_connections=False)
+            await self._wind_down(tasks)
+            try:
+                await self._save_last()
+            finally:
+                await asyncio.wait(tasks)
 
+    async def _wind_down(self, tasks: list[asyncio.Task[Any]]) -> None:
+        """Let saves and loads that are under way finish, then say goodbye."""
+        pending, links = self._dispatcher.pending, self._gateway.links
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_FINISHING_SECONDS):
+                if pending:
+                    await asyncio.wait(pending)
+                await self.lineups.lock.acquire()
+        tasks = [*tasks, *pending]
+        for task in tasks:
+            task.cancel()
+        for link in links:
+            link.drop("stopping", "the server has stopped")
+        # On a busy computer a practice worker is slow even to die, and must not hold up the save.
+        await asyncio.wait(tasks, timeout=_GOODBYE_SECONDS)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_GOODBYE_SECONDS):
+                await asyncio.gather(*(link.connection.wait_closed() for link in links))
+        for link in links:
+            link.connection.transport.abort()
 
-async def _wind_down(hall: Hall, gateway: Gateway, tasks: list[asyncio.Task[Any]]) -> None:
-    """Let saves and loads that are under way finish, then say goodbye."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_FINISHING_SECONDS):
-            if gateway.dispatcher.pending:
-                await asyncio.wait(gateway.dispatcher.pending)
-            await hall.lineup_lock.acquire()
-    tasks = [*tasks, *gateway.dispatcher.pending]
-    for task in tasks:
-        task.cancel()
-    for link in gateway.links:
-        link.drop("stopping", "the server has stopped")
-    # On a busy computer a practice worker is slow even to die, and must not hold up the save.
-    await asyncio.wait(tasks, timeout=_GOODBYE_SECONDS)
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_GOODBYE_SECONDS):
-            await asyncio.gather(*(link.connection.wait_closed() for link in gateway.links))
-    for link in gateway.links:
-        link.connection.transport.abort()
-
-
-async def _save_last(hall: Hall) -> None:
-    game = hall.game
-    try:
-        async with asyncio.timeout(_LAST_SAVE_SECONDS):
-            saved = await lineup_loader.autosave(hall, "when the server stopped")
-    except (UserError, TimeoutError) as failure:
-        advice = rescue([live.bot for live in game.bots], game.rewards, hall.library.name)
-        raise UserError(f"could not save ({str(failure) or 'no answer'}); {advice}") from None
-    hall.announce("", "stop", f"stopped, with the bots in {saved.ref}" if saved else "stopped")
-    hall.keep_setup()
-    await hall.store.write()
+    async def _save_last(self) -> None:
+        try:
+            async with asyncio.timeout(_LAST_SAVE_SECONDS):
+                saved = await self.lineups.autosave("when the server stopped")
+        except (UserError, TimeoutError) as failure:
+            bots = [live.bot for live in self.game.bots]
+            advice = rescue(bots, self.game.rewards, self._store.name)
+            raise UserError(f"could not save ({str(failure) or 'no answer'}); {advice}") from None
+        text = f"stopped, with the bots in {saved.ref}" if saved else "stopped"
+        self._announcer.announce("", "stop", text)
+        self._announcer.keep_setup()
+        await self._store.write()

@@ -1,16 +1,21 @@
 """The tick loop. It counts beats of real time, each of which runs `speed` ticks of the arena."""
 
 import asyncio
-import time
+from dataclasses import dataclass
 
 import numpy as np
 
-from neatrumble_server.host.hall import Hall
-from neatrumble_server.host.views import inspection, reports
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.game.announcer import Announcer
+from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.idle_time import IdleTime
+from neatrumble_server.host.metrics import Metrics
+from neatrumble_server.host.views import inspection
 from neatrumble_server.host.views.packing import Frame, pack_events
+from neatrumble_server.host.views.reports import Reports
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.wire import snapshot as wire
-from neatrumble_shared.wire.codec import encode
 from neatrumble_shared.wire.limits import TICKS_PER_SNAPSHOT
 
 # After a longer stall, such as a laptop's sleep, the game goes on from where it stood.
@@ -23,57 +28,61 @@ _SAMPLE_BEATS = 5 * TICK_RATE
 _CONTROLS = ("move_x", "move_y", "fire_x", "fire_y", "mine")
 
 
+@dataclass
 class Ticker:
-    def __init__(self, hall: Hall) -> None:
-        self._hall = hall
-        self.beat = 0
-        self._last_events = np.empty(0, wire.EVENT)
-        self._roster_beat = -_ROSTER_BEATS
+    _game: Game
+    _lobby: Lobby
+    _announcer: Announcer
+    _reports: Reports
+    _clock: Clock
 
-    async def run(self) -> None:
-        hall = self._hall
-        start = time.perf_counter() - self.beat / TICK_RATE
+    def __post_init__(self) -> None:
+        self.beat, self._roster_beat = 0, -_ROSTER_BEATS
+        self._last_events = np.empty(0, wire.EVENT)
+
+    async def run(self, idle: IdleTime, metrics: Metrics) -> None:
+        start = self._clock.monotonic() - self.beat / TICK_RATE
         try:
             while True:
                 due = start + (self.beat + 1) / TICK_RATE
-                await asyncio.sleep(due - time.perf_counter())
+                await asyncio.sleep(due - self._clock.monotonic())
                 self.step()
                 await asyncio.sleep(0)  # in which the links send
-                delay = time.perf_counter() - due
-                hall.metrics.tick_delay.observe(delay)
+                delay = self._clock.monotonic() - due
+                metrics.tick_delay.observe(delay)
                 if (behind := int(delay * TICK_RATE)) > _MOST_CATCHING_UP:
                     self.beat += behind
-                    hall.metrics.skipped_ticks.inc(behind)
-                hall.idle.grant()
+                    metrics.skipped_ticks.inc(behind)
+                idle.grant()
         finally:
-            hall.idle.open_up()
+            idle.open_up()
 
     def step(self) -> None:
-        hall, match = self._hall, self._hall.game.match
+        match = self._game.match
         self.beat += 1
         self._set_controls()
         round_before = match.arena.worlds[0].round_number
-        match.step(hall.game.speed)
+        match.step(self._game.speed)
         if match.arena.worlds[0].round_number != round_before:
-            hall.lobby.keep_parked()
+            self._lobby.keep_parked()
         self._send_news()
         self._send_snapshots()
         self._send_inspections()
         self._do_periodic_work()
 
     def _set_controls(self) -> None:
-        players = [v for v in self._hall.lobby.participants if v.seat is not None]
+        players = [v for v in self._lobby.participants if v.seat is not None]
         if players:
             seats = np.array([player.seat for player in players])
             columns = np.array([player.inputs.take() for player in players]).T
             for name, column in zip(_CONTROLS, columns, strict=True):
-                self._hall.game.match.arena.ships[name][seats] = column
+                self._game.match.arena.ships[name][seats] = column
 
     def _send_snapshots(self) -> None:
         """Clients take turns, so that every tick costs about the same."""
-        game = self._hall.game
+        game = self._game
         events = game.match.take_events()
-        people = [participant for participant in self._hall.lobby.people if participant.link]
+        people = [participant for participant in self._lobby.people if participant.link]
         if not people:
             self._last_events = self._last_events[:0]
             return
@@ -92,34 +101,34 @@ class Ticker:
             participant.link.offer_snapshot(data)
 
     def _send_inspections(self) -> None:
-        game = self._hall.game
-        for turn, participant in enumerate(self._hall.lobby.participants, start=self.beat):
+        game = self._game
+        for turn, participant in enumerate(self._lobby.participants, start=self.beat):
             if participant.inspecting and participant.link and turn % _INSPECTION_BEATS == 0:
                 for live in game.bots:
                     if live.name == participant.inspecting:
                         for message in inspection.updates(game.match, live, participant.shown):
-                            participant.link.send_bytes(encode(message))
+                            participant.link.send(message)
 
     def _send_news(self) -> None:
-        hall = self._hall
-        if hall.roster_changed and self.beat - self._roster_beat >= _ROSTER_BEATS:
-            hall.roster_changed, self._roster_beat = False, self.beat
-            hall.broadcast(reports.roster(hall))
+        if self._announcer.roster_changed and self.beat - self._roster_beat >= _ROSTER_BEATS:
+            self._announcer.roster_changed, self._roster_beat = False, self.beat
+            self._announcer.broadcast(self._reports.roster())
         elif self.beat % _NEWS_BEATS == 1:
-            hall.log_moves()
-            if hall.sliders_changed:
-                hall.sliders_changed = False
-                hall.broadcast(reports.sliders(hall))
-        elif self.beat % TICK_RATE == 3 and hall.lobby.people:
-            hall.broadcast(reports.pulse(hall))
+            self._announcer.log_moves()
+            if self._announcer.sliders_changed:
+                self._announcer.sliders_changed = False
+                self._announcer.broadcast(self._reports.sliders())
+        elif self.beat % TICK_RATE == 3 and self._lobby.people:
+            self._announcer.broadcast(self._reports.pulse())
 
     def _do_periodic_work(self) -> None:
-        hall = self._hall
-        for live in hall.game.bots:
-            if (self.beat - 1 - 2 * live.seat) % _SAMPLE_BEATS == 0 and hall.game.speed:
-                live.history.sample(live.bot, hall.seconds)
+        for live in self._game.bots:
+            if (self.beat - 1 - 2 * live.seat) % _SAMPLE_BEATS == 0 and self._game.speed:
+                live.history.sample(live.bot, self._clock.monotonic())
         if self.beat % TICK_RATE == TICK_RATE // 2:
-            hero = hall.lobby.hero
-            for participant in hall.lobby.sweep():
-                hall.see_off(participant, "did not come back")
-            hall.roster_changed |= hero is not hall.lobby.hero
+            hero = self._lobby.hero
+            for participant in self._lobby.sweep():
+                self._lobby.remove(participant)
+                self._announcer.roster_changed = True
+                self._announcer.announce(participant.name, "join", "did not come back")
+            self._announcer.roster_changed |= hero is not self._lobby.hero

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,11 +14,11 @@ from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
+from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.history import History
 from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.game.steering import Steering
-from neatrumble_server.host.hall import Hall
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.processes import Worker, WorkerLost
@@ -26,32 +27,29 @@ from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.ticker import Ticker
-from neatrumble_server.host.views import reports
+from neatrumble_server.host.views.reports import Reports
 from neatrumble_server.training.titles import crown
 from neatrumble_shared.rules import world_size
+from tests.support.clock import FakeClock
 from tests.support.servers import hello
 
 BOT = blank_bot("Vega", *PRESETS["default"], seed=0)
 
 
 @pytest.fixture
-def hall():
-    settings, idle = Settings(), IdleTime()
+def parts():
+    settings, idle, clock = Settings(), IdleTime(), FakeClock()
     game, library = Game(settings, settings.room(10), seed=0), LibraryClient(settings, idle)
-    store = ServerStore(StoredState(ServerRecord(), {}, [], {}, []), library)
-    lobby = Lobby(game, store)
-    return Hall(settings, game, lobby, Steering(game), store, library, idle, Metrics())
+    store = ServerStore(StoredState("main", ServerRecord(), {}, [], {}, []), library, clock)
+    lobby, steering = Lobby(game, store, clock), Steering(game, clock)
+    scheduler = PracticeScheduler(settings, game, lobby, store.record, idle, Metrics(), clock)
+    reports = Reports(game, lobby, steering, store, scheduler)
+    ticker = Ticker(game, lobby, Announcer(game, lobby, steering, store, clock), reports, clock)
+    return SimpleNamespace(**locals())
 
 
-@pytest.fixture
-def wait(monkeypatch):
-    now = [time.monotonic() + 1]
-    monkeypatch.setattr(time, "monotonic", lambda: now[0])
-    return lambda seconds: now.append(now.pop() + seconds)
-
-
-def test_a_usual_game_has_the_usual_world_and_room_for_latecomers(hall):
-    arena = hall.game.match.arena
+def test_a_usual_game_has_the_usual_world_and_room_for_latecomers(parts):
+    arena = parts.game.match.arena
     assert (arena.worlds[0].width, len(arena.asteroids), len(arena.ships)) == (
         world_size(16),
         15,
@@ -60,35 +58,35 @@ def test_a_usual_game_has_the_usual_world_and_room_for_latecomers(hall):
     assert arena.asteroids["x"].max() < world_size(16)
 
 
-def test_a_seat_and_score_are_held_two_minutes_and_a_ghost_half_an_hour(hall, wait):
-    ticker, greeting = Ticker(hall), hello("Ann")
+def test_a_seat_and_score_are_held_two_minutes_and_a_ghost_half_an_hour(parts):
+    ticker, greeting = parts.ticker, hello("Ann")
 
     def pass_time(seconds):
-        wait(seconds)
+        parts.clock.advance(seconds)
         for _ in range(60):
             ticker.step()
 
-    participant, _ = hall.lobby.admit(greeting, None, admin=False)
+    participant, _ = parts.lobby.admit(greeting, None, admin=False)
     pass_time(0)
-    hall.game.match.arena.ships[participant.seat].score = 7
+    parts.game.match.arena.ships[participant.seat].score = 7
     pass_time(119)
-    assert hall.lobby.admit(greeting, None, admin=False) == (participant, False)
-    assert reports.status(hall).players[0].score == 7
+    assert parts.lobby.admit(greeting, None, admin=False) == (participant, False)
+    assert parts.reports.status().players[0].score == 7
     pass_time(121)
-    assert (reports.status(hall).players, hall.game.free_seats) == ([], 64)
-    [recording] = hall.lobby.recordings()
+    assert (parts.reports.status().players, parts.game.free_seats) == ([], 64)
+    [recording] = parts.lobby.recordings()
     assert len(recording.samples()) > 0
     pass_time(1801)
-    assert hall.lobby.recordings() == []
+    assert parts.lobby.recordings() == []
 
 
-def test_bots_take_turns_the_steered_first_and_easy_ones_rest(hall, wait):
+def test_bots_take_turns_the_steered_first_and_easy_ones_rest(parts):
     meta = [BotMetadata(), BotMetadata(), BotMetadata(), BotMetadata(rest=1800)]
-    first, second, third, easy = (hall.game.add_bot(BOT.copy(), each, []) for each in meta)
-    scheduler = PracticeScheduler(hall)
+    first, second, third, easy = (parts.game.add_bot(BOT.copy(), each, []) for each in meta)
+    scheduler = parts.scheduler
 
     def trainees(count):
-        return [wait(1) or scheduler.next_trainee() for _ in range(count)]
+        return [parts.clock.advance(1) or scheduler.next_trainee() for _ in range(count)]
 
     def crown_champion():
         crown(
@@ -98,16 +96,16 @@ def test_bots_take_turns_the_steered_first_and_easy_ones_rest(hall, wait):
 
     crown_champion()
     assert trainees(4) == [first, second, third, first]
-    hall.steering.steer("id", "Ann", {"speed": 1.0}, first)
+    parts.steering.steer("id", "Ann", {"speed": 1.0}, first)
     assert trainees(2) == [first, second]
     for value, is_new in ((1.0, True), (-1.0, True), (1.0, False)):
-        hall.steering.steer("id", "Ann", {"speed": value}, easy)
+        parts.steering.steer("id", "Ann", {"speed": value}, easy)
         assert (trainees(1) == [easy]) == is_new
         crown_champion()
         assert easy not in trainees(6)
-    wait(3600)
+    parts.clock.advance(3600)
     assert trainees(12).count(easy) == 1
-    hall.store.record.practice = 0
+    parts.store.record.practice = 0
     assert trainees(1) == [None]
 
 

@@ -2,16 +2,20 @@
 
 import asyncio
 import logging
-import time
 from weakref import WeakKeyDictionary
 
 from neatrumble_server.bots.archive import holder
-from neatrumble_server.host.game.game import LiveBot
-from neatrumble_server.host.hall import Hall
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.game.game import Game, LiveBot
+from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.idle_time import IdleTime
+from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.processes import Worker, WorkerLost
-from neatrumble_server.host.worker import jobs
+from neatrumble_server.host.records import ServerRecord
+from neatrumble_server.host.settings import Settings
+from neatrumble_server.host.worker import practice_jobs
 from neatrumble_server.training.executors import core_count
-from neatrumble_server.training.practice import absorb, assign, practise
+from neatrumble_server.training.practice import absorb, assign
 from neatrumble_shared.errors import UserError
 
 _log = logging.getLogger(__name__)
@@ -25,11 +29,23 @@ _LADDER_IDLE_SECONDS = 20.0
 
 
 class PracticeScheduler:
-    def __init__(self, hall: Hall) -> None:
-        self._hall, self._settings = hall, hall.settings.practice
+    def __init__(
+        self,
+        settings: Settings,
+        game: Game,
+        lobby: Lobby,
+        record: ServerRecord,
+        idle: IdleTime,
+        metrics: Metrics,
+        clock: Clock,
+    ) -> None:
+        self._settings, self._db, self._record = settings.practice, settings.db, record
+        self._game, self._lobby = game, lobby
+        self._idle, self._metrics, self._clock = idle, metrics, clock
+        self.practising: list[LiveBot] = []
         count = self._settings.workers or min(max(core_count() - 1, 1), _MOST_WORKERS)
         niceness = self._settings.niceness
-        self._workers = [Worker(hall.idle, jobs.__name__, niceness) for _ in range(count)]
+        self._workers = [Worker(idle, practice_jobs.__name__, niceness) for _ in range(count)]
         self._last_lesson: WeakKeyDictionary[LiveBot, float] = WeakKeyDictionary()
         self._rested_at: WeakKeyDictionary[LiveBot, float] = WeakKeyDictionary()
 
@@ -46,18 +62,17 @@ class PracticeScheduler:
 
     def next_trainee(self) -> LiveBot | None:
         """One whose sliders have just moved, or else whoever has waited longest."""
-        hall = self._hall
-        if hall.store.record.practice == 0 or hall.game.speed == 0:
+        if self._record.practice == 0 or self._game.speed == 0:
             return None
         ready = [
             live
-            for live in hall.game.bots
-            if live.bot.recipe.practises and live not in hall.practising and self._rested(live)
+            for live in self._game.bots
+            if live.bot.recipe.practises and live not in self.practising and self._rested(live)
         ]
         if not ready:
             return None
         trainee = min(ready, key=lambda r: (not r.steered, self._last_lesson.get(r, 0)))
-        now = self._last_lesson[trainee] = time.monotonic()
+        now = self._last_lesson[trainee] = self._clock.monotonic()
         self._rested_at[trainee] = now + self._rest(trainee)
         trainee.steered = False
         return trainee
@@ -67,48 +82,48 @@ class PracticeScheduler:
 
     def _rested(self, live: LiveBot) -> bool:
         """An easy bot rests between lessons, unless it has no answer to its sliders yet."""
-        now, bot = time.monotonic(), live.bot
+        now, bot = self._clock.monotonic(), live.bot
         rested = now >= self._rested_at.setdefault(live, now + self._rest(live))
         return rested or holder(bot.archive, bot.rewards) is None
 
     async def _teach(self, worker: Worker) -> None:
-        hall = self._hall
         while True:
-            await hall.idle.turn()
+            await self._idle.turn()
             if (trainee := self.next_trainee()) is None:
                 await asyncio.sleep(_IDLE_SECONDS)
                 continue
-            began = time.monotonic()
-            hall.practising.append(trainee)
+            began = self._clock.monotonic()
+            self.practising.append(trainee)
             try:
                 await self._give_lesson(worker, trainee)
             except Exception as failure:
                 await self._recover(failure)
             finally:
-                hall.practising.remove(trainee)
-            worked, record = time.monotonic() - began, hall.store.record
-            while 0 < (time.monotonic() - began) * record.practice < worked:
+                self.practising.remove(trainee)
+            worked = self._clock.monotonic() - began
+            while 0 < (self._clock.monotonic() - began) * self._record.practice < worked:
                 await asyncio.sleep(_IDLE_SECONDS)
 
     async def _give_lesson(self, worker: Worker, trainee: LiveBot) -> None:
-        hall = self._hall
-        assignment = assign(trainee.bot, hall.lobby.recordings(), self._settings.lesson_arena_hours)
-        report = await worker.call(practise, assignment)
-        await hall.idle.turn()
-        if trainee not in hall.game.bots or hall.store.record.practice == 0:
+        assignment = assign(
+            trainee.bot, self._lobby.recordings(), self._settings.lesson_arena_hours
+        )
+        report = await worker.call(practice_jobs.practise, assignment)
+        await self._idle.turn()
+        if trainee not in self._game.bots or self._record.practice == 0:
             return
-        began = time.perf_counter()
+        began = self._clock.monotonic()
         for _ in absorb(trainee.bot, assignment, report):
-            if time.perf_counter() - began > _SLICE_SECONDS:
-                await hall.idle.turn()
-                began = time.perf_counter()
-        hall.metrics.lessons.inc()
+            if self._clock.monotonic() - began > _SLICE_SECONDS:
+                await self._idle.turn()
+                began = self._clock.monotonic()
+        self._metrics.lessons.inc()
 
     async def _rate(self, worker: Worker) -> None:
         await asyncio.sleep(_AFTER_FAILURE_SECONDS)
         while True:
             try:
-                seconds = await worker.call(jobs.climb, self._hall.settings.db)
+                seconds = await worker.call(practice_jobs.climb, self._db)
             except Exception as failure:
                 await self._recover(failure)
                 seconds = None
@@ -117,7 +132,7 @@ class PracticeScheduler:
 
     async def _recover(self, failure: Exception) -> None:
         if isinstance(failure, WorkerLost):
-            self._hall.metrics.lost_workers.inc()
+            self._metrics.lost_workers.inc()
             _log.warning("A practice worker is being replaced: %s", failure)
         else:
             _log.warning(

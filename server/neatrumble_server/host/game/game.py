@@ -30,7 +30,7 @@ _NEVER = 2**40
 
 @dataclass(eq=False)
 class LiveBot:
-    """A bot in the game. Loading a save into it makes a new resident."""
+    """A bot in the game. Loading a save into it makes a new one."""
 
     bot: Bot
     meta: BotMetadata

@@ -1,11 +1,11 @@
 """Who is here: names, colours, seats, and the seats that are held for a return."""
 
-import time
 from collections import deque
 from dataclasses import dataclass, field
 from itertools import count
 
 from neatrumble_server.bots.ghost import Recording
+from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.inputs import Inputs
 from neatrumble_server.host.net.link import Link
@@ -37,22 +37,18 @@ class Participant:
     admin: bool
     colour: int
     console: bool
+    heard: float
     link: Link | None = None
     seat: int | None = None
-    heard: float = field(default_factory=time.monotonic)
     inputs: Inputs = field(default_factory=Inputs)
     look: Look = field(default_factory=Look)
     inspecting: str | None = None
     shown: dict[str, object] = field(default_factory=dict)  # what the inspector has sent
 
-    @property
-    def lively(self) -> bool:
-        return self.link is not None and time.monotonic() - self.heard < _LIVELY_SECONDS
-
 
 class Lobby:
-    def __init__(self, game: Game, store: ServerStore) -> None:
-        self._game, self._store = game, store
+    def __init__(self, game: Game, store: ServerStore, clock: Clock) -> None:
+        self._game, self._store, self._clock = game, store, clock
         self.participants: list[Participant] = []
         self.hero: Participant | None = None
         self._departed: deque[tuple[float, Recording]] = deque(maxlen=_GHOSTS_KEPT)
@@ -66,7 +62,7 @@ class Lobby:
 
     def recordings(self) -> list[Recording]:
         """Of everybody who flies, and of those who lately did."""
-        oldest = time.monotonic() - _GHOST_SECONDS
+        oldest = self._clock.monotonic() - _GHOST_SECONDS
         departed = [recording for left, recording in self._departed if left > oldest]
         return [*self._game.match.recordings.values(), *departed]
 
@@ -75,24 +71,22 @@ class Lobby:
         return next((v for v in self.people if (v.id, v.visit) == key), None)
 
     def admit(self, hello: Hello, link: Link, *, admin: bool) -> tuple[Participant, bool]:
-        """Return the visitor and whether they are new. Raises `Full`, or UserError for a name."""
+        """Return who this is, and whether they are new. Raises `Full`, or UserError for a name."""
         person, console = person_id(hello.token), hello.role == "console"
         known = self._store.known(person)
         wanted = clean_name(hello.name or (known.name if known else "guest"))
         participant = None if console else self.same_visit(hello) or self._absent(person, wanted)
-        new = participant is None
+        new, now = participant is None, self._clock.monotonic()
         if participant is None:
-            name = self._unique(wanted, person, console)
-            participant = Participant(
-                person, hello.visit, name, admin, self._colour(hello), console
-            )
+            name, colour = self._unique(wanted, person, console), self._colour(hello)
+            participant = Participant(person, hello.visit, name, admin, colour, console, now)
             if hello.role == "player":
                 self.seat(participant)
             self.participants.append(participant)
         elif participant.link is not None:
             participant.link.drop("replaced", "you have joined again from somewhere else")
         participant.link, participant.visit, participant.admin = link, hello.visit, admin
-        participant.heard, participant.inputs, participant.shown = time.monotonic(), Inputs(), {}
+        participant.heard, participant.inputs, participant.shown = now, Inputs(), {}
         if participant.seat is not None:
             self._game.unpark(participant.seat)
         return participant, new
@@ -106,7 +100,9 @@ class Lobby:
         if self.hero is participant:
             self.set_hero(None)
         if participant.seat is not None:
-            self._departed.append((time.monotonic(), self._game.match.recordings[participant.seat]))
+            self._departed.append(
+                (self._clock.monotonic(), self._game.match.recordings[participant.seat])
+            )
             self._game.match.remove(participant.seat)
             participant.seat = None
 
@@ -115,6 +111,8 @@ class Lobby:
             self.unseat(participant)
             self.participants.remove(participant)
         participant.link = None
+        if not (participant.console or self.people):
+            self._game.speed = 1  # or a pause would outlast everybody who knew of it
 
     def set_hero(self, hero: Participant | None) -> None:
         """Make a person the hero, whose bot then sits out, or with None give the bot its ship."""
@@ -132,7 +130,7 @@ class Lobby:
         """Call it whenever a round has ended: the arena then wakes every ship."""
         if self.hero and self._game.hero:
             self._game.park(self._game.hero.seat)
-        limit = time.monotonic() - _PARK_AFTER_SECONDS
+        limit = self._clock.monotonic() - _PARK_AFTER_SECONDS
         for participant in self.participants:
             if (
                 participant.link is None
@@ -143,7 +141,7 @@ class Lobby:
 
     def sweep(self) -> list[Participant]:
         """Take absent people's ships out of the fight. Return those who are not coming back."""
-        now = time.monotonic()
+        now = self._clock.monotonic()
         if self.hero and self.hero.link is None and now - self.hero.heard > _PARK_AFTER_SECONDS:
             self.set_hero(None)
         self.keep_parked()
@@ -153,7 +151,8 @@ class Lobby:
 
     def _absent(self, person: str, name: str) -> Participant | None:
         """The seat of a program that crashed, and has been started again."""
-        mine = [v for v in self.people if v.id == person and not v.lively]
+        limit = self._clock.monotonic() - _LIVELY_SECONDS
+        mine = [v for v in self.people if v.id == person and (not v.link or v.heard <= limit)]
         key = name_key(name)
         return next(
             (v for v in mine if key in (name_key(v.name), name_key(v.name).rpartition(" #")[0])),

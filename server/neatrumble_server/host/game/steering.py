@@ -1,10 +1,10 @@
 """Moving sliders, remembering who moved them or loaded bots, and taking it back."""
 
-import time
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.game import Game, LiveBot
 from neatrumble_server.host.records import BotMetadata
 from neatrumble_shared.errors import UserError
@@ -74,8 +74,8 @@ def _restore_movers(movers: dict[str, str], before: Before) -> dict[str, float]:
 
 
 class Steering:
-    def __init__(self, game: Game) -> None:
-        self._game = game
+    def __init__(self, game: Game, clock: Clock) -> None:
+        self._game, self._clock = game, clock
         self.moves: deque[Move | Replacement] = deque(maxlen=_UNDOABLE)
         self._unlogged: list[Move] = []
 
@@ -98,7 +98,7 @@ class Steering:
             move = Move(person, name, target, changes, label, shared, before, 0.0)
             self.moves.append(move)
             self._unlogged.append(move)
-        move.changes, move.time = changes, time.monotonic()
+        move.changes, move.time = changes, self._clock.monotonic()
         if not target:
             game.rewards |= changes
             game.setup.movers |= dict.fromkeys(changes, name)
@@ -131,7 +131,7 @@ class Steering:
 
     def finished(self, *, everything: bool = False) -> list[Move]:
         """The moves that are ready for the log. Each is returned once."""
-        limit = time.monotonic() - _DRAG_SECONDS
+        limit = self._clock.monotonic() - _DRAG_SECONDS
         ready = [move for move in self._unlogged if everything or move.time < limit]
         self._unlogged = [move for move in self._unlogged if move not in ready]
         return ready

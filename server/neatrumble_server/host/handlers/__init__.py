@@ -1,1 +1,1 @@
-"""Where requests are dealt with. `dispatch` finds the desk, and checks the asker's rights."""
+"""A function for each request. After the context and the request, it names the parts it uses."""

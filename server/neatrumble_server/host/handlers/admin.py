@@ -2,8 +2,14 @@
 
 from contextlib import suppress
 
-from neatrumble_server.host.game import lineup_loader
+from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.lineup_loader import LineupLoader
+from neatrumble_server.host.game.lineup_store import LineupStore
+from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.handlers.context import RequestContext
+from neatrumble_server.host.net.network import LanAddresses
+from neatrumble_server.host.storage.library_client import LibraryClient
+from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.worker import jobs, resuming
 from neatrumble_server.library.database import Unavailable
 from neatrumble_shared.errors import UserError, unknown
@@ -15,110 +21,117 @@ from neatrumble_shared.wire.text import name_key, plain_line
 _SUGGESTED = 100  # of the latest names: comparing with all would hold up a tick
 
 
-async def _store(context: RequestContext) -> None:
+async def _confirm(ctx: RequestContext, store: ServerStore, action: str, text: str) -> Done:
     """Answer only when it would outlast a crash. While it cannot, players have been told."""
-    context.hall.store.record_changed()
-    context.hall.roster_changed = True
-    if not context.hall.trouble:
+    done, ctx.announcer.roster_changed = ctx.announce(action, text), True
+    store.record_changed()
+    if not store.trouble:
         with suppress(Unavailable):
-            await context.hall.store.write()
+            await store.write()
+    return done
 
 
-async def kick(context: RequestContext, request: requests.Kick) -> Done:
-    hall, key = context.hall, name_key(request.name)
-    named = [
-        v
-        for v in hall.lobby.participants
-        if name_key(v.name) == key and v is not context.participant
-    ]
-    absent = hall.store.names.last_use(request.name) if request.ban else None
+async def kick(
+    ctx: RequestContext, request: requests.Kick, game: Game, lobby: Lobby, store: ServerStore
+) -> Done:
+    key = name_key(request.name)
+    named = [v for v in lobby.participants if name_key(v.name) == key and v is not ctx.sender]
+    absent = store.names.last_use(request.name) if request.ban else None
     person = named[0].id if named else absent.person if absent else None
     if person is None:
-        if key == name_key(context.participant.name):
+        if key == name_key(ctx.sender.name):
             raise UserError("you cannot kick yourself")
-        names = hall.store.names.known()[:_SUGGESTED] if request.ban else hall.lobby.names()
+        names = store.names.known()[:_SUGGESTED] if request.ban else lobby.names()
         raise unknown("person", request.name, names) if names else UserError("nobody is here")
     name, verb = named[0].name if named else plain_line(request.name), "kicked"
     if request.ban:
         verb = "banned"
-        hall.store.ban(person, name)
-        named += [v for v in hall.lobby.participants if v.id == person and not v.admin]
-        for live in hall.game.bots:
+        store.ban(person, name)
+        named += [v for v in lobby.participants if v.id == person and not v.admin]
+        for live in game.bots:
             if live.meta.owner and live.meta.owner.id == person:
                 live.meta.owner = None
-        hall.game_changed()
+        ctx.announcer.game_changed()
     why = f": {reason}" if (reason := plain_line(request.reason)) else ""
     for participant in named:
         if participant.link:
             participant.link.drop(
-                "banned" if request.ban else "kicked", f"{context.participant.name} {verb} you{why}"
+                "banned" if request.ban else "kicked", f"{ctx.sender.name} {verb} you{why}"
             )
-        hall.see_off(participant, None)
-    done = context.announce("ban" if request.ban else "kick", f"{verb} {name}{why}")
-    await _store(context)
-    return done
+        lobby.remove(participant)
+    return await _confirm(ctx, store, "ban" if request.ban else "kick", f"{verb} {name}{why}")
 
 
-async def unban(context: RequestContext, request: requests.Unban) -> Done:
-    context.hall.store.unban(request.name)
-    done = context.announce("ban", f"lifted the ban on {plain_line(request.name)}")
-    await _store(context)
-    return done
+async def unban(ctx: RequestContext, request: requests.Unban, store: ServerStore) -> Done:
+    store.unban(request.name)
+    return await _confirm(ctx, store, "ban", f"lifted the ban on {plain_line(request.name)}")
 
 
-def list_bans(context: RequestContext, _: requests.ListBans) -> Names:
-    return Names(sorted(context.hall.store.bans.values()))
+def list_bans(ctx: RequestContext, _: requests.ListBans, store: ServerStore) -> Names:
+    return Names(sorted(store.bans.values()))
 
 
-async def lock(context: RequestContext, request: requests.Lock) -> Done:
-    context.hall.store.record.locked = request.locked
-    done = context.announce("lock", f"{'locked' if request.locked else 'unlocked'} the bots")
-    await _store(context)
-    return done
+async def lock(ctx: RequestContext, request: requests.Lock, store: ServerStore) -> Done:
+    store.record.locked = request.locked
+    return await _confirm(
+        ctx, store, "lock", f"{'locked' if request.locked else 'unlocked'} the bots"
+    )
 
 
-def set_pace(context: RequestContext, request: requests.SetPace) -> Done:
-    context.hall.game.speed = speed = request.speed
+def set_pace(ctx: RequestContext, request: requests.SetPace, game: Game) -> Done:
+    game.speed = speed = request.speed
     words = {0: "paused the game", 1: "set the game to real time"}
-    return context.announce("pace", words.get(speed, f"set the game to {speed} times real time"))
+    return ctx.announce("pace", words.get(speed, f"set the game to {speed} times real time"))
 
 
-async def set_practice(context: RequestContext, request: requests.SetPractice) -> Done:
-    context.hall.store.record.practice = share = request.share
+async def set_practice(
+    ctx: RequestContext, request: requests.SetPractice, store: ServerStore
+) -> Done:
+    store.record.practice = share = request.share
     text = f"let practice run {share:.0%} of the time" if share else "stopped practice"
-    done = context.announce("practice", text)
-    await _store(context)
-    return done
+    return await _confirm(ctx, store, "practice", text)
 
 
-async def set_mode(context: RequestContext, request: requests.SetMode) -> Done:
+async def set_mode(
+    ctx: RequestContext,
+    request: requests.SetMode,
+    game: Game,
+    store: ServerStore,
+    library: LibraryClient,
+    lineups: LineupStore,
+    loader: LineupLoader,
+) -> Done:
     """Each mode has its own bots, which wait in its autosaves."""
-    hall, game = context.hall, context.hall.game
-    async with hall.lineup_lock:
+    async with lineups.lock:
         if request.mode == game.mode:
             return Done()
-        lineup = await hall.library.call(resuming.switch, request.mode, game.seed())
-        await lineup_loader.autosave(hall, f"before {context.participant.name} changed the mode")
-        hall.keep_setup()
-        await lineup_loader.install(hall, request.mode, lineup)
-        done = context.announce("mode", f"switched to {MODES[request.mode].label.lower()}")
-        await _store(context)
-    return done
+        lineup = await library.call(resuming.switch, request.mode, game.seed())
+        await lineups.autosave(f"before {ctx.sender.name} changed the mode")
+        ctx.announcer.keep_setup()
+        await loader.install(request.mode, lineup)
+        return await _confirm(
+            ctx, store, "mode", f"switched to {MODES[request.mode].label.lower()}"
+        )
 
 
-async def set_codes(context: RequestContext, request: requests.SetCodes) -> Codes:
-    hall, record = context.hall, context.hall.store.record
+async def set_codes(
+    ctx: RequestContext,
+    request: requests.SetCodes,
+    lobby: Lobby,
+    store: ServerStore,
+    addresses: LanAddresses,
+) -> Codes:
+    record = store.record
     if (request.code, request.admin_code) != (None, None):
         old_admin_code = record.admin_code
-        hall.store.set_codes(request.code, request.admin_code)
+        store.set_codes(request.code, request.admin_code)
         if record.admin_code != old_admin_code:
-            for participant in hall.lobby.participants:
-                participant.admin &= participant.id == context.participant.id
-        context.announce("codes", "changed the codes")
-        await _store(context)
-    return Codes(record.code, record.admin_code, hall.addresses)
+            for participant in lobby.participants:
+                participant.admin &= participant.id == ctx.sender.id
+        await _confirm(ctx, store, "codes", "changed the codes")
+    return Codes(record.code, record.admin_code, addresses)
 
 
-async def delete(context: RequestContext, request: requests.Delete) -> Done:
-    ref = await context.hall.library.call(jobs.delete, request.save)
-    return context.announce("delete", f"deleted {ref}")
+async def delete(ctx: RequestContext, request: requests.Delete, library: LibraryClient) -> Done:
+    ref = await library.call(jobs.delete, request.save)
+    return ctx.announce("delete", f"deleted {ref}")

@@ -1,65 +1,46 @@
-"""One connection's view of the server, as each desk receives it."""
+"""What a handler knows of one connection: who asks, and what they may still spend."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.lobby import Participant
-from neatrumble_server.host.hall import Hall
 from neatrumble_server.host.net.link import Link
-from neatrumble_server.host.net.rate_limits import LoginThrottle, TokenBucket, TokenBuckets
-from neatrumble_server.host.net.transfer import Transfers
-from neatrumble_server.host.settings import Quotas
+from neatrumble_server.host.net.rate_limits import HourlyLimits, TokenBucket
 from neatrumble_server.host.worker.library_service import Author
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.results import Done
 
-# A new token costs nothing, so an address has a quota too: that of a roomful of people.
-_PEOPLE_AN_ADDRESS = 10
-
-
-class Limits:
-    """What outlasts a connection."""
-
-    def __init__(self, quotas: Quotas) -> None:
-        self.throttle, self.transfers = LoginThrottle(), Transfers()
-        self.hourly = {"saves": quotas.saves_per_hour, "loads": quotas.loads_per_hour}
-        self.by_person = {kind: TokenBuckets(n / 3600, n) for kind, n in self.hourly.items()}
-        self.by_address = {
-            kind: TokenBuckets(n * _PEOPLE_AN_ADDRESS / 3600, n * _PEOPLE_AN_ADDRESS)
-            for kind, n in self.hourly.items()
-        }
-
 
 @dataclass(eq=False)
 class RequestContext:
-    hall: Hall
-    limits: Limits
-    participant: Participant
+    sender: Participant
     link: Link
-    messages: TokenBucket = field(default_factory=lambda: TokenBucket(300, 1200))
-    requests: TokenBucket = field(default_factory=lambda: TokenBucket(150, 300))
-    announcements: TokenBucket = field(default_factory=lambda: TokenBucket(5, 100))
-    unanswered: int = 0
-    # Slow requests go one at a time, so that one client cannot fill the queues that all share.
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    announcer: Announcer
+    _limits: HourlyLimits
+    _clock: Clock
+
+    def __post_init__(self) -> None:
+        self.messages = TokenBucket(self._clock, 300, 1200)
+        self.requests = TokenBucket(self._clock, 150, 300)
+        self.announcements = TokenBucket(self._clock, 5, 100)
+        self.unanswered = 0
+        # Slow requests go one at a time, so that one client cannot fill the queues that all share.
+        self.turn = asyncio.Lock()
 
     @property
     def author(self) -> Author:
-        return Author(self.participant.name, self.participant.id, self.participant.admin)
+        return Author(self.sender.name, self.sender.id, self.sender.admin)
 
     def spend(self, kind: Literal["saves", "loads"]) -> None:
-        limits = self.limits
-        if self.participant.admin or (
-            limits.by_person[kind].take(self.participant.id)
-            and limits.by_address[kind].take(self.link.address)
-        ):
-            return
-        raise UserError(f"you have used your {limits.hourly[kind]} {kind} an hour; wait a little")
+        if not self.sender.admin:
+            self._limits.spend(kind, self.sender.id, self.link.address)
 
     def announce(self, action: str, text: str, *, logged: bool = True) -> Done:
-        return self.hall.announce(self.participant.name, action, text, logged=logged)
+        return self.announcer.announce(self.sender.name, action, text, logged=logged)
 
     def require_present(self) -> None:
-        if self.participant.console:
+        if self.sender.console:
             raise UserError("only a player or a spectator can do that")

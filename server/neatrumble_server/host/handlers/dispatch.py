@@ -1,68 +1,38 @@
-"""Which desk takes each request, and who may make it."""
+"""Which handler takes each request, and who may make it."""
 
 import asyncio
 import inspect
 import logging
-from collections.abc import Awaitable, Callable
-from typing import Any, cast
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 from neatrumble_server.host.handlers import admin, loads, presence, saves, training
 from neatrumble_server.host.handlers.context import RequestContext
+from neatrumble_server.host.net.transfer import Transfers
+from neatrumble_server.host.records import ServerRecord
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests as asked
 from neatrumble_shared.wire.messages import Ask, Refusal, Reply
-from neatrumble_shared.wire.results import AnyResult
 from neatrumble_shared.wire.text import plain_line
 
 _log = logging.getLogger(__name__)
-Handler = Callable[[RequestContext, Any], AnyResult | Awaitable[AnyResult]]
+Handler = partial[Any]
 
-FOR_ANYONE: dict[type, Handler] = {
-    asked.GetStatus: presence.status,
-    asked.Say: presence.say,
-    asked.Look: presence.look,
-    asked.Inspect: presence.inspect,
-    asked.Play: presence.play,
-    asked.SetColour: presence.set_colour,
-    asked.BeHero: presence.be_hero,
-    asked.Elevate: presence.elevate,
-    asked.ReadLog: presence.read_log,
-    asked.ListExamples: training.list_examples,
-    asked.Save: saves.save,
-    asked.Browse: saves.browse,
-    asked.Lineage: saves.lineage,
-    asked.ListMembers: saves.list_members,
-    asked.Branch: saves.branch,
-    asked.Mix: saves.mix,
-    asked.Pull: saves.pull,
-    asked.Fetch: saves.fetch,
-    asked.Upload: saves.upload,
-    asked.Push: saves.push,
-}
-UNLESS_LOCKED: dict[type, Handler] = {
-    asked.Steer: training.steer,
-    asked.Undo: training.undo,
-    asked.Praise: training.praise,
-    asked.Adopt: training.adopt,
-    asked.PlaceBeacon: training.place_beacon,
-    asked.AddBot: training.add_bot,
-    asked.AddPartner: training.add_partner,
-    asked.Remove: training.remove,
-    asked.Load: loads.load,
-}
-FOR_ADMINS: dict[type, Handler] = {
-    asked.Kick: admin.kick,
-    asked.Unban: admin.unban,
-    asked.ListBans: admin.list_bans,
-    asked.Lock: admin.lock,
-    asked.SetPace: admin.set_pace,
-    asked.SetPractice: admin.set_practice,
-    asked.SetMode: admin.set_mode,
-    asked.SetCodes: admin.set_codes,
-    asked.RollBack: loads.roll_back,
-    asked.Delete: admin.delete,
-}
-_HANDLERS = FOR_ANYONE | UNLESS_LOCKED | FOR_ADMINS
+FOR_ANYONE = (
+    *(presence.status, presence.say, presence.look, presence.inspect, presence.play),
+    *(presence.set_colour, presence.be_hero, presence.elevate, presence.read_log),
+    *(saves.save, saves.browse, saves.lineage, saves.list_members, saves.branch, saves.mix),
+    *(saves.pull, saves.fetch, saves.upload, saves.push, training.list_examples),
+)
+UNLESS_LOCKED = (
+    *(training.steer, training.praise, training.adopt, training.place_beacon),
+    *(training.add_bot, training.add_partner, training.remove, loads.load, loads.undo),
+)
+FOR_ADMINS = (
+    *(admin.kick, admin.unban, admin.list_bans, admin.lock, admin.set_pace, admin.set_practice),
+    *(admin.set_mode, admin.set_codes, admin.delete, loads.roll_back),
+)
 # Each of these sends something to everybody, so they share a lower rate.
 _BROADCASTING = (
     *(asked.Say, asked.Play, asked.SetColour, asked.BeHero, asked.Undo, asked.Praise),
@@ -75,70 +45,72 @@ _MOST_UNANSWERED = 32
 class Dispatcher:
     """Quick requests are answered at once. Slow ones are finished even if the asker leaves."""
 
-    def __init__(self) -> None:
+    def __init__(self, record: ServerRecord, transfers: Transfers, parts: Iterable[object]) -> None:
+        """Each handler is bound to those of the `parts` whose types its parameters have."""
+        self._record, self._transfers, self.stopping = record, transfers, False
+        self._handlers: dict[type, Handler] = {}
+        by_type: dict[type, Any] = {type(part): part for part in (*parts, transfers)}
+        for function in (*FOR_ANYONE, *UNLESS_LOCKED, *FOR_ADMINS):
+            _, request, *uses = inspect.signature(function).parameters.values()
+            given = {use.name: by_type[use.annotation] for use in uses}
+            self._handlers[request.annotation] = partial(function, **given)
         self.pending: set[asyncio.Task[None]] = set()
 
-    def take(self, context: RequestContext, ask: Ask) -> None:
-        handler = _HANDLERS[type(ask.request)]
+    def take(self, ctx: RequestContext, ask: Ask) -> None:
+        handler = self._handlers[type(ask.request)]
         try:
-            _check_rate(context, ask.request)
+            _check_rate(ctx, ask.request)
             if inspect.iscoroutinefunction(handler):
-                context.unanswered += 1
-                task = asyncio.create_task(_answer_slowly(context, ask, handler))
+                ctx.unanswered += 1
+                task = asyncio.create_task(self._answer_slowly(ctx, ask, handler))
                 self.pending.add(task)
                 task.add_done_callback(self.pending.discard)
             else:
-                _check_rights(context, ask.request)
-                context.link.send(Reply(ask.id, cast(AnyResult, handler(context, ask.request))))
+                self._check_rights(ctx, handler)
+                ctx.link.send(Reply(ask.id, handler(ctx, ask.request)))
         except Exception as failure:
-            _refuse(context, ask, failure)
+            _refuse(ctx, ask, failure)
+
+    def _check_rights(self, ctx: RequestContext, handler: Handler) -> None:
+        if self.stopping:
+            raise UserError("the server is stopping")
+        if ctx.link.dropped.done() and ctx.link.dropped.result().cause in ("kicked", "banned"):
+            raise UserError("you have been sent away")
+        if ctx.sender.admin:
+            return
+        if handler.func in FOR_ADMINS:
+            raise UserError("only an admin can do that; it needs the admin code")
+        if handler.func in UNLESS_LOCKED and self._record.locked:
+            raise UserError("an admin has locked the bots")
+
+    async def _answer_slowly(self, ctx: RequestContext, ask: Ask, handler: Handler) -> None:
+        try:
+            async with ctx.turn:
+                self._check_rights(ctx, handler)
+                ctx.link.send(Reply(ask.id, await handler(ctx, ask.request)))
+            if isinstance(ask.request, _CHUNKS):  # a file goes as fast as the network lets it
+                ctx.messages.give_back()
+                ctx.requests.give_back()
+        except Exception as failure:
+            _refuse(ctx, ask, failure)
+        finally:
+            ctx.unanswered -= 1
+            if ctx.sender.link is not ctx.link:
+                self._transfers.discard(ctx.link)
 
 
-def _check_rate(context: RequestContext, request: object) -> None:
+def _check_rate(ctx: RequestContext, request: object) -> None:
     if (
-        context.unanswered >= _MOST_UNANSWERED
-        or not context.requests.take()
-        or (isinstance(request, _BROADCASTING) and not context.announcements.take())
+        ctx.unanswered >= _MOST_UNANSWERED
+        or not ctx.requests.take()
+        or (isinstance(request, _BROADCASTING) and not ctx.announcements.take())
     ):
         raise UserError("too many requests at once; slow down")
 
 
-def _check_rights(context: RequestContext, request: object) -> None:
-    if context.hall.stopping:
-        raise UserError("the server is stopping")
-    if context.link.dropped.done() and context.link.dropped.result().cause in ("kicked", "banned"):
-        raise UserError("you have been sent away")
-    if context.participant.admin:
-        return
-    if type(request) in FOR_ADMINS:
-        raise UserError("only an admin can do that; it needs the admin code")
-    if type(request) in UNLESS_LOCKED and context.hall.store.record.locked:
-        raise UserError("an admin has locked the bots")
-
-
-async def _answer_slowly(
-    context: RequestContext,
-    ask: Ask,
-    handler: Callable[[RequestContext, Any], Awaitable[AnyResult]],
-) -> None:
-    try:
-        async with context.turn:
-            _check_rights(context, ask.request)
-            context.link.send(Reply(ask.id, await handler(context, ask.request)))
-        if isinstance(ask.request, _CHUNKS):  # a file goes as fast as the network lets it
-            context.messages.give_back()
-            context.requests.give_back()
-    except Exception as failure:
-        _refuse(context, ask, failure)
-    finally:
-        context.unanswered -= 1
-        if context.participant.link is not context.link:
-            context.limits.transfers.discard(context.link)
-
-
-def _refuse(context: RequestContext, ask: Ask, failure: Exception) -> None:
+def _refuse(ctx: RequestContext, ask: Ask, failure: Exception) -> None:
     if isinstance(failure, UserError):
-        context.link.send(Refusal(ask.id, plain_line(str(failure))))
+        ctx.link.send(Refusal(ask.id, plain_line(str(failure))))
     else:
         _log.error("A %s request failed", type(ask.request).__name__, exc_info=failure)
-        context.link.send(Refusal(ask.id, "the server ran into an error, which its log describes"))
+        ctx.link.send(Refusal(ask.id, "the server ran into an error, which its log describes"))

@@ -1,7 +1,12 @@
 """Requests about being in the game: watching, talking and taking a seat."""
 
+from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.handlers.context import RequestContext
-from neatrumble_server.host.views import reports
+from neatrumble_server.host.idle_time import IdleTime
+from neatrumble_server.host.net.rate_limits import LoginThrottle
+from neatrumble_server.host.storage.server_store import ServerStore
+from neatrumble_server.host.views.reports import Reports
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import Chat
@@ -9,72 +14,78 @@ from neatrumble_shared.wire.results import Done, Entries, Status
 from neatrumble_shared.wire.text import plain_line
 
 
-async def status(context: RequestContext, _: requests.GetStatus) -> Status:
-    await context.hall.idle.turn()
-    return reports.status(context.hall)
+async def status(
+    ctx: RequestContext, _: requests.GetStatus, reports: Reports, idle: IdleTime
+) -> Status:
+    await idle.turn()
+    return reports.status()
 
 
-def say(context: RequestContext, request: requests.Say) -> Done:
+def say(ctx: RequestContext, request: requests.Say) -> Done:
     if not (text := plain_line(request.text)):
         raise UserError("there is nothing to say")
-    context.hall.broadcast(Chat(context.participant.name, text))
+    ctx.announcer.broadcast(Chat(ctx.sender.name, text))
     return Done()
 
 
-def look(context: RequestContext, request: requests.Look) -> Done:
-    context.participant.look = request
+def look(ctx: RequestContext, request: requests.Look) -> Done:
+    ctx.sender.look = request
     return Done()
 
 
-def inspect(context: RequestContext, request: requests.Inspect) -> Done:
-    name = None if request.bot is None else context.hall.game.find(request.bot).name
-    context.participant.inspecting, context.participant.shown = name, {}
+def inspect(ctx: RequestContext, request: requests.Inspect, game: Game) -> Done:
+    name = None if request.bot is None else game.find(request.bot).name
+    ctx.sender.inspecting, ctx.sender.shown = name, {}
     return Done()
 
 
-def play(context: RequestContext, request: requests.Play) -> Done:
-    context.require_present()
+def play(ctx: RequestContext, request: requests.Play, lobby: Lobby) -> Done:
+    ctx.require_present()
     if not request.flying:
-        context.hall.lobby.unseat(context.participant)
-    elif context.participant.seat is None:
-        context.hall.lobby.seat(context.participant)
-    context.hall.roster_changed = True
+        lobby.unseat(ctx.sender)
+    elif ctx.sender.seat is None:
+        lobby.seat(ctx.sender)
+    ctx.announcer.roster_changed = True
     return Done()
 
 
-def set_colour(context: RequestContext, request: requests.SetColour) -> Done:
-    context.participant.colour, context.hall.roster_changed = request.colour, True
+def set_colour(ctx: RequestContext, request: requests.SetColour) -> Done:
+    ctx.sender.colour, ctx.announcer.roster_changed = request.colour, True
     return Done()
 
 
-def be_hero(context: RequestContext, request: requests.BeHero) -> Done:
-    context.require_present()
-    hall, participant, lobby = context.hall, context.participant, context.hall.lobby
-    if not hall.game.has_hero:
+def be_hero(ctx: RequestContext, request: requests.BeHero, game: Game, lobby: Lobby) -> Done:
+    ctx.require_present()
+    sender = ctx.sender
+    if not game.has_hero:
         raise UserError("there is a hero only in hero mode, which an admin can switch on")
-    if request.hero == (lobby.hero is participant):
+    if request.hero == (lobby.hero is sender):
         return Done()
     if request.hero and lobby.hero:
         raise UserError(f"{lobby.hero.name} is the hero at present")
-    if participant.seat is None:
-        lobby.seat(participant)
-    lobby.set_hero(participant if request.hero else None)
-    hall.roster_changed = True
-    return context.announce("hero", "became the hero" if request.hero else "joined the swarm")
+    if sender.seat is None:
+        lobby.seat(sender)
+    lobby.set_hero(sender if request.hero else None)
+    ctx.announcer.roster_changed = True
+    return ctx.announce("hero", "became the hero" if request.hero else "joined the swarm")
 
 
-async def elevate(context: RequestContext, request: requests.Elevate) -> Done:
-    throttle, address = context.limits.throttle, context.link.address
+async def elevate(
+    ctx: RequestContext, request: requests.Elevate, store: ServerStore, throttle: LoginThrottle
+) -> Done:
+    address = ctx.link.address
     if not await throttle.wait_turn(address):
         raise UserError("too many wrong codes from your address; wait a few seconds")
-    if context.hall.store.rights(request.admin_code) != "admin":
+    if store.rights(request.admin_code) != "admin":
         throttle.wrong(address)
         raise UserError("that is not the admin code")
-    context.participant.admin = context.hall.roster_changed = True
-    return context.announce("admin", "became an admin")
+    ctx.sender.admin = ctx.announcer.roster_changed = True
+    return ctx.announce("admin", "became an admin")
 
 
-async def read_log(context: RequestContext, request: requests.ReadLog) -> Entries:
-    await context.hall.idle.turn()
-    context.hall.log_moves(everything=True)
-    return Entries(list(context.hall.store.log)[-request.limit :])
+async def read_log(
+    ctx: RequestContext, request: requests.ReadLog, store: ServerStore, idle: IdleTime
+) -> Entries:
+    await idle.turn()
+    ctx.announcer.log_moves(everything=True)
+    return Entries(list(store.log)[-request.limit :])

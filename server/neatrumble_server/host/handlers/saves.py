@@ -2,8 +2,11 @@
 
 import asyncio
 
-from neatrumble_server.host.game import lineup_loader
+from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.lineup_store import LineupStore, checkpoints_of, mark_saved
 from neatrumble_server.host.handlers.context import RequestContext
+from neatrumble_server.host.net.transfer import Transfers
+from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.worker import jobs
 from neatrumble_server.library.database import Unavailable
 from neatrumble_server.library.names import check_save_name
@@ -15,86 +18,109 @@ _SAVE_TRIES = 3
 _RETRY_SECONDS = 1.0
 
 
-async def save(context: RequestContext, request: requests.Save) -> SaveInfo:
+async def save(
+    ctx: RequestContext,
+    request: requests.Save,
+    game: Game,
+    library: LibraryClient,
+    lineups: LineupStore,
+) -> SaveInfo:
     check_save_name(request.name)
-    context.spend("saves")
-    for _ in range(_SAVE_TRIES - 1):
+    ctx.spend("saves")
+    for tries_left in reversed(range(_SAVE_TRIES)):
         try:
-            return await _save_once(context, request)
-        except Unavailable:
-            await asyncio.sleep(_RETRY_SECONDS)
-    try:
-        return await _save_once(context, request)
-    except Unavailable as failure:
-        raise UserError(f"not saved: {failure}") from None
+            return await _save_once(ctx, request, game, library, lineups)
+        except Unavailable as failure:
+            reason = str(failure)
+            await asyncio.sleep(_RETRY_SECONDS if tries_left else 0)
+    raise UserError(f"not saved: {reason}")
 
 
-async def _save_once(context: RequestContext, request: requests.Save) -> SaveInfo:
-    hall, game = context.hall, context.hall.game
-    async with hall.lineup_lock:
+async def _save_once(
+    ctx: RequestContext,
+    request: requests.Save,
+    game: Game,
+    library: LibraryClient,
+    lineups: LineupStore,
+) -> SaveInfo:
+    async with lineups.lock:
         chosen = list(game.bots) if request.bot is None else [game.find(request.bot)]
         if not chosen:
             raise UserError("there are no bots to save")
         rewards = dict(game.rewards if request.bot is None else chosen[0].bot.rewards)
-        bots, parents = [live.bot for live in chosen], lineup_loader.parents_of(chosen)
-        checkpoints = lineup_loader.checkpoints_of(chosen)
-        info = await hall.library.call(jobs.save, context.author, request, bots, rewards, parents)
-        lineup_loader.mark_saved(checkpoints, info.ref)
+        bots, parents = (
+            [live.bot for live in chosen],
+            sorted({r.meta.origin for r in chosen if r.meta.origin}),
+        )
+        checkpoints = checkpoints_of(chosen)
+        info = await library.call(jobs.save, ctx.author, request, bots, rewards, parents)
+        mark_saved(checkpoints, info.ref)
         for live in chosen:
             live.meta.origin = info.ref
-        hall.keep_setup()
-    context.announce(
+        ctx.announcer.keep_setup()
+    ctx.announce(
         "save", f"saved {'the bots' if request.bot is None else chosen[0].name} as {info.ref}"
     )
     return info
 
 
-async def browse(context: RequestContext, request: requests.Browse) -> results.Saves:
-    hall = context.hall
-    return await hall.library.call(jobs.browse, hall.game.mode, request.autosaves, request.after)
+async def browse(
+    ctx: RequestContext, request: requests.Browse, game: Game, library: LibraryClient
+) -> results.Saves:
+    return await library.call(jobs.browse, game.mode, request.autosaves, request.after)
 
 
-async def lineage(context: RequestContext, request: requests.Lineage) -> results.Saves:
-    return await context.hall.library.call(jobs.lineage, request.save)
+async def lineage(
+    ctx: RequestContext, request: requests.Lineage, library: LibraryClient
+) -> results.Saves:
+    return await library.call(jobs.lineage, request.save)
 
 
-async def list_members(context: RequestContext, request: requests.ListMembers) -> results.Members:
-    return await context.hall.library.call(jobs.members, request)
+async def list_members(
+    ctx: RequestContext, request: requests.ListMembers, library: LibraryClient
+) -> results.Members:
+    return await library.call(jobs.members, request)
 
 
-async def branch(context: RequestContext, request: requests.Branch) -> SaveInfo:
-    context.spend("saves")
-    info = await context.hall.library.call(jobs.branch, context.author, request)
-    context.announce("save", f"branched {' and '.join(info.parents)} as {info.ref}")
+async def branch(ctx: RequestContext, request: requests.Branch, library: LibraryClient) -> SaveInfo:
+    ctx.spend("saves")
+    info = await library.call(jobs.branch, ctx.author, request)
+    ctx.announce("save", f"branched {' and '.join(info.parents)} as {info.ref}")
     return info
 
 
-async def mix(context: RequestContext, request: requests.Mix) -> SaveInfo:
-    context.spend("saves")
-    info = await context.hall.library.call(jobs.mix, context.author, request)
-    context.announce("save", f"mixed {' and '.join(info.parents)} as {info.ref}")
+async def mix(ctx: RequestContext, request: requests.Mix, library: LibraryClient) -> SaveInfo:
+    ctx.spend("saves")
+    info = await library.call(jobs.mix, ctx.author, request)
+    ctx.announce("save", f"mixed {' and '.join(info.parents)} as {info.ref}")
     return info
 
 
-async def pull(context: RequestContext, request: requests.Pull) -> results.Parcel:
-    context.spend("loads")
-    with context.limits.transfers.preparing(context.link) as path:
-        return await context.hall.library.call(jobs.export, request.save, path)
+async def pull(
+    ctx: RequestContext, request: requests.Pull, library: LibraryClient, transfers: Transfers
+) -> results.Parcel:
+    ctx.spend("loads")
+    with transfers.preparing(ctx.link) as path:
+        return await library.call(jobs.export, request.save, path)
 
 
-async def fetch(context: RequestContext, request: requests.Fetch) -> results.Chunk:
-    return results.Chunk(await context.limits.transfers.read(context.link, request.offset))
+async def fetch(
+    ctx: RequestContext, request: requests.Fetch, transfers: Transfers
+) -> results.Chunk:
+    return results.Chunk(await transfers.read(ctx.link, request.offset))
 
 
-async def upload(context: RequestContext, request: requests.Upload) -> Done:
+async def upload(ctx: RequestContext, request: requests.Upload, transfers: Transfers) -> Done:
     if request.offset == 0:
-        context.spend("saves")
-    await context.limits.transfers.write(context.link, request.offset, request.data)
+        ctx.spend("saves")
+    await transfers.write(ctx.link, request.offset, request.data)
     return Done()
 
 
-async def push(context: RequestContext, request: requests.Push) -> SaveInfo:
-    with context.limits.transfers.consuming(context.link) as path:
-        info = await context.hall.library.call(jobs.import_, context.author, request.name, path)
-    context.announce("save", f"brought {info.ref}")
+async def push(
+    ctx: RequestContext, request: requests.Push, library: LibraryClient, transfers: Transfers
+) -> SaveInfo:
+    with transfers.consuming(ctx.link) as path:
+        info = await library.call(jobs.import_, ctx.author, request.name, path)
+    ctx.announce("save", f"brought {info.ref}")
     return info

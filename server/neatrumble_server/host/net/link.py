@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import time
 from collections import deque
 from contextlib import suppress
 from typing import Any, cast
@@ -10,6 +9,7 @@ from typing import Any, cast
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
+from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.net.tls import READ_BYTES, Handshakes, OptionalTls
 from neatrumble_shared.wire.codec import encode
@@ -50,11 +50,11 @@ class Socket(ServerConnection):
 class Link:
     """Messages that must arrive wait in a queue. Of snapshots, only the newest waits."""
 
-    def __init__(self, connection: ServerConnection, metrics: Metrics) -> None:
+    def __init__(self, connection: ServerConnection, metrics: Metrics, clock: Clock) -> None:
         self.connection = connection
         self.address = str((connection.remote_address or ["unknown"])[0])
         self.dropped: asyncio.Future[Goodbye] = asyncio.get_running_loop().create_future()
-        self._metrics = metrics
+        self._metrics, self._clock = metrics, clock
         self._queue: deque[bytes] = deque()
         self._queued_bytes = 0
         self._snapshot: bytes | None = None
@@ -83,14 +83,14 @@ class Link:
             self._metrics.drops.labels(cause).inc()
 
     def check_pace(self) -> None:
-        limit = time.monotonic() - SILENT_SECONDS
+        limit = self._clock.monotonic() - SILENT_SECONDS
         if self._listening_since and self._listening_since < limit:
             self.drop("silent", f"nothing came from you for {SILENT_SECONDS:.0f} s; join again")
         elif self._sending_since and self._sending_since < limit:
             self.drop("slow", _TOO_SLOW)
 
     async def receive(self) -> bytes | str:
-        self._listening_since = time.monotonic()
+        self._listening_since = self._clock.monotonic()
         data = await self.connection.recv()
         self._listening_since = None
         return data
@@ -108,7 +108,7 @@ class Link:
                 else:
                     self._work.clear()
                     continue
-                self._sending_since = time.monotonic()
+                self._sending_since = self._clock.monotonic()
                 await self.connection.send(data)
                 self._sending_since = None
                 self._metrics.sent_bytes.inc(len(data))

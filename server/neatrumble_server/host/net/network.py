@@ -20,6 +20,10 @@ _log = logging.getLogger(__name__)
 _REFRESH_SECONDS = 2.0
 
 
+class LanAddresses(list[str]):
+    """Where other computers reach this server."""
+
+
 def cannot_listen(host: str, port: int, error: OSError) -> UserError:
     hint = "; choose another --port" if error.errno == errno.EADDRINUSE else ""
     return UserError(f"cannot listen on {host}:{port}: {error.strerror}{hint}")

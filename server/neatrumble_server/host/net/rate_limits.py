@@ -1,21 +1,26 @@
 """Rates: how often somebody may do a thing, and how often they may guess a code."""
 
 import asyncio
-import time
 from collections.abc import Hashable
 
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.settings import Quotas
+from neatrumble_shared.errors import UserError
+
 _REMEMBERED = 4096
+# A new token costs nothing, so an address has a quota too: that of a roomful of people.
+_PEOPLE_AN_ADDRESS = 10
 
 
 class TokenBucket:
-    """A token bucket, which starts full."""
+    """It starts full."""
 
-    def __init__(self, per_second: float, burst: float) -> None:
-        self._rate, self._burst = per_second, burst
-        self._left, self._time = burst, time.monotonic()
+    def __init__(self, clock: Clock, per_second: float, burst: float) -> None:
+        self._clock, self._rate, self._burst = clock, per_second, burst
+        self._left, self._time = burst, self._clock.monotonic()
 
     def take(self) -> bool:
-        now = time.monotonic()
+        now = self._clock.monotonic()
         self._left = min(self._left + (now - self._time) * self._rate, self._burst)
         self._time = now
         if self._left < 1:
@@ -30,8 +35,8 @@ class TokenBucket:
 class TokenBuckets:
     """One for each of many keys. The longest unused are forgotten."""
 
-    def __init__(self, per_second: float, burst: float) -> None:
-        self._terms = per_second, burst
+    def __init__(self, clock: Clock, per_second: float, burst: float) -> None:
+        self._terms = clock, per_second, burst
         self._by_key: dict[Hashable, TokenBucket] = {}
 
     def take(self, key: Hashable) -> bool:
@@ -39,6 +44,21 @@ class TokenBuckets:
         if len(self._by_key) > _REMEMBERED:
             del self._by_key[next(iter(self._by_key))]
         return bucket.take()
+
+
+class HourlyLimits:
+    def __init__(self, clock: Clock, quotas: Quotas) -> None:
+        self._hourly = {"saves": quotas.saves_per_hour, "loads": quotas.loads_per_hour}
+        self._by_person, self._by_address = (
+            {kind: TokenBuckets(clock, n * k / 3600, n * k) for kind, n in self._hourly.items()}
+            for k in (1, _PEOPLE_AN_ADDRESS)
+        )
+
+    def spend(self, kind: str, person: str, address: str) -> None:
+        if not (self._by_person[kind].take(person) and self._by_address[kind].take(address)):
+            raise UserError(
+                f"you have used your {self._hourly[kind]} {kind} an hour; wait a little"
+            )
 
 
 class LoginThrottle:
@@ -49,20 +69,21 @@ class LoginThrottle:
 
     FIRST_WAIT, LONGEST_WAIT, FORGIVEN_AFTER = 0.25, 4.0, 600.0
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self._waits: dict[str, tuple[float, float]] = {}  # by address: since when, how long
 
     async def wait_turn(self, address: str) -> bool:
         """Judge the guess at once after this. False means that too many are waiting."""
-        give_up = time.monotonic() + 1.5 * self.LONGEST_WAIT
-        while (turn := sum(self._waits.get(address, ()))) > time.monotonic():
+        give_up = self._clock.monotonic() + 1.5 * self.LONGEST_WAIT
+        while (turn := sum(self._waits.get(address, ()))) > self._clock.monotonic():
             if turn > give_up:
                 return False
-            await asyncio.sleep(turn - time.monotonic())
+            await asyncio.sleep(turn - self._clock.monotonic())
         return True
 
     def wrong(self, address: str) -> None:
-        now = time.monotonic()
+        now = self._clock.monotonic()
         since, wait = self._waits.pop(address, (now, 0.0))
         wait = 0.0 if now - since > self.FORGIVEN_AFTER else wait
         self._waits[address] = now, min(max(2 * wait, self.FIRST_WAIT), self.LONGEST_WAIT)

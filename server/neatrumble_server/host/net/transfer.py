@@ -3,12 +3,12 @@
 import asyncio
 import os
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
+from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.net.link import Link
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.limits import CHUNK_BYTES, MAX_FILE_BYTES
@@ -21,9 +21,9 @@ _IDLE_SECONDS = 60.0
 class _File:
     path: Path
     incoming: bool
+    touched: float
     done: int = 0  # bytes received or sent
     busy: bool = False
-    touched: float = field(default_factory=time.monotonic)
 
     def append(self, data: bytes) -> None:
         with self.path.open("ab") as stream:
@@ -37,7 +37,8 @@ class _File:
 
 
 class Transfers:
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self._files: dict[Link, _File] = {}
 
     @contextmanager
@@ -78,7 +79,7 @@ class Transfers:
             file.path.unlink(missing_ok=True)
 
     def _begin(self, link: Link, *, incoming: bool) -> _File:
-        stale = time.monotonic() - _IDLE_SECONDS
+        stale = self._clock.monotonic() - _IDLE_SECONDS
         for other, file in list(self._files.items()):
             if not file.busy and (other is link or file.touched < stale):
                 self.discard(other)
@@ -86,7 +87,7 @@ class Transfers:
             raise UserError("too many files are on their way; try again in a moment")
         handle, name = tempfile.mkstemp(prefix="neatrumble-")
         os.close(handle)
-        self._files[link] = _File(Path(name), incoming)
+        self._files[link] = _File(Path(name), incoming, self._clock.monotonic())
         return self._files[link]
 
     def _next(self, link: Link, offset: int | None, *, incoming: bool) -> _File:
@@ -106,6 +107,6 @@ class Transfers:
                 raise UserError(f"the server cannot hold the file: {failure.strerror}") from None
             raise
         finally:
-            file.busy, file.touched = False, time.monotonic()
+            file.busy, file.touched = False, self._clock.monotonic()
             if self._files.get(link) is not file:
                 file.path.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The game's way to the library: errands, which another process runs."""
+"""The game's way to the library: jobs, which another process runs."""
 
 import asyncio
 import logging
@@ -27,20 +27,19 @@ _CLOSING_SECONDS = 20.0
 
 class LibraryClient:
     def __init__(self, settings: Settings, idle: IdleTime) -> None:
-        self.name = ""
         self._settings = settings
         niceness = min(_NICENESS, settings.practice.niceness)
         self._worker = Worker(idle, "neatrumble_server.host.worker.jobs", niceness)
 
     async def open(self) -> StoredState:
-        self.name, stored = await self.call(LibraryService.recall)
-        self._settings = replace(self._settings, name=self.name)
+        stored = await self.call(LibraryService.recall)
+        self._settings = replace(self._settings, name=stored.name)
         return stored
 
     async def call(
         self, job: Callable[[LibraryService, *_Arguments], _Result], *arguments: *_Arguments
     ) -> _Result:
-        """Errands run one at a time, in order. A failure of the database is `Unavailable`."""
+        """Jobs run one at a time, in order. A failure of the database is `Unavailable`."""
         try:
             return await self._worker.call(
                 library_service.run_job, self._settings, job, *arguments, seconds=_JOB_SECONDS

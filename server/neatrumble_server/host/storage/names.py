@@ -1,9 +1,9 @@
 """Who has gone by which name, in a window or a terminal, so that a logged name is one person."""
 
 import hashlib
-import time
 from collections.abc import Callable, Iterable
 
+from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.records import NameUse
 from neatrumble_shared.wire.text import name_key
 
@@ -12,15 +12,15 @@ _RESERVED_SECONDS = 30 * 86400
 
 
 class Names:
-    def __init__(self, uses: Iterable[NameUse], keep: Callable[[str, NameUse], None]) -> None:
+    def __init__(self, uses: Iterable[NameUse], keep: Callable[[str, NameUse], None], clock: Clock):
         """`keep` stores a use under a key."""
         self._uses = {name_key(use.name): use for use in sorted(uses, key=lambda use: use.time)}
-        self._keep = keep
+        self._keep, self._clock = keep, clock
 
     def use(self, person: str, name: str) -> None:
         key = name_key(name)
         self._uses.pop(key, None)
-        self._uses[key] = use = NameUse(person, name, time.time())
+        self._uses[key] = use = NameUse(person, name, self._clock.wall())
         # A stored key must be printable, and a name may be newer than Python's Unicode.
         self._keep(hashlib.sha256(key.encode()).hexdigest()[:32], use)
         if len(self._uses) > _NAMES_KEPT:
@@ -31,7 +31,9 @@ class Names:
 
     def free_for(self, person: str, name: str) -> bool:
         use = self.last_use(name)
-        return use is None or use.person == person or time.time() - use.time > _RESERVED_SECONDS
+        return (
+            use is None or use.person == person or self._clock.wall() - use.time > _RESERVED_SECONDS
+        )
 
     def known(self) -> list[str]:
         """The latest first."""

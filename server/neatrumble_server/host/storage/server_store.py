@@ -5,11 +5,11 @@ import hashlib
 import hmac
 import logging
 import secrets
-import time
 from collections import deque
 from functools import partial
 from typing import Literal
 
+from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.records import NameUse, PersonRecord, StoredState
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.names import Names
@@ -40,14 +40,15 @@ def _same(typed: str, code: str) -> bool:
 
 
 class ServerStore:
-    def __init__(self, stored: StoredState, library: LibraryClient) -> None:
-        self.record, self.bans = stored.record, stored.bans
+    def __init__(self, stored: StoredState, library: LibraryClient, clock: Clock) -> None:
+        self.name, self.record, self.bans = stored.name, stored.record, stored.bans
+        self.trouble: str | None = None  # why saving fails
         self.log = deque(stored.log, LOG_KEPT)
         self._people = dict(list(stored.people.items())[-_KNOWN_PEOPLE:])
         # Format 1 kept only each person's last name.
         last = (NameUse(person, known.name, known.seen) for person, known in self._people.items())
-        self.names = Names((*last, *stored.names), partial(self.keep, "name"))
-        self._library, self._writing = library, asyncio.Lock()
+        self.names = Names((*last, *stored.names), partial(self.keep, "name"), clock)
+        self._library, self._clock, self._writing = library, clock, asyncio.Lock()
         self._unwritten: dict[str, dict[str, object]] = {}
         self._unwritten_log: deque[Entry] = deque(maxlen=_UNWRITTEN_LOG)
 
@@ -77,7 +78,7 @@ class ServerStore:
     def see(self, person: str, name: str) -> None:
         """Note a visit to the game itself, which a terminal's is not."""
         self._people.pop(person, None)
-        self._people[person] = PersonRecord(name, time.time())
+        self._people[person] = PersonRecord(name, self._clock.wall())
         self.keep("person", person, self._people[person])
         if len(self._people) > _KNOWN_PEOPLE:
             del self._people[next(iter(self._people))]
@@ -93,12 +94,10 @@ class ServerStore:
 
     def unban(self, name: str) -> None:
         people = [person for person, was in self.bans.items() if name_key(was) == name_key(name)]
+        if not self.bans:
+            raise UserError("nobody is banned")
         if not people:
-            raise (
-                unknown("ban", name, self.bans.values())
-                if self.bans
-                else UserError("nobody is banned")
-            )
+            raise unknown("ban", name, self.bans.values())
         for person in people:
             del self.bans[person]
             self.keep("ban", person, None)

@@ -1,6 +1,5 @@
-"""What people ask of the library, done in the office and answered in the protocol's terms."""
+"""What people ask of the library, answered in the protocol's terms."""
 
-import time
 from pathlib import Path
 
 import msgspec
@@ -76,7 +75,7 @@ def save(
 
 
 def load_older(service: LibraryService, mode: Mode, seconds: float) -> Loaded:
-    history, now = service.autosaves[mode].history(), time.time()
+    history, now = service.autosaves[mode].history(), service.library.clock()
     for info in history:
         if now - info.created >= seconds:
             return service.load(info.ref)
@@ -156,9 +155,3 @@ def delete(service: LibraryService, ref: str) -> str:
 
 def examples(_: LibraryService) -> results.Names:
     return results.Names(list(arena_examples()))
-
-
-def climb(url: str | None) -> float | None:
-    """In a practice worker: one step of the ladder. Return its seconds, or None if it is done."""
-    began = time.monotonic()
-    return time.monotonic() - began if ladder.climb_at(url) else None

@@ -1,4 +1,4 @@
-"""The clerk's office: a process that has the library open, and makes every call to it."""
+"""The library worker's state. It has the library open, and makes every call to it."""
 
 import logging
 import time
@@ -92,9 +92,10 @@ class LibraryService:
     def traced(self, save: Save) -> Loaded:
         return Loaded(*save, provenance_of(self.library, save))
 
-    def recall(self) -> tuple[str, StoredState]:
+    def recall(self) -> StoredState:
         log = self.journal.entries(limit=LOG_KEPT)
-        return self.name, StoredState(
+        return StoredState(
+            self.name,
             self.journal.recall("house", ServerRecord).get("house", ServerRecord()),
             self.journal.recall("person", PersonRecord),
             list(self.journal.recall("name", NameUse).values()),
@@ -198,7 +199,7 @@ _service: LibraryService | None = None
 
 
 def run_job(settings: Settings, job: Callable[..., _Result], *arguments: object) -> _Result:
-    """Run an errand. A process that replaces a dead one opens the library afresh."""
+    """Run a job. A process that replaces a dead one opens the library afresh."""
     global _service
     _service = _service or LibraryService(settings)
     return job(_service, *arguments)

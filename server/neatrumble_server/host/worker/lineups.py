@@ -1,4 +1,4 @@
-"""Where new bots come from: a save, a machine or chance. Runs in the office."""
+"""Where new bots come from: a save, a machine or chance."""
 
 from collections.abc import Iterable, Mapping
 from itertools import cycle
@@ -9,11 +9,10 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.factory import blank_bot, clone_bot, unused_name
 from neatrumble_server.bots.from_machine import bot_from_text, is_machine_file, machine_bot
 from neatrumble_server.bots.recipes import preset
-from neatrumble_server.host.records import BotMetadata, Configured, Lineup, Loaded, Setup
+from neatrumble_server.host.records import BotMetadata, Configured, Lineup, Setup
 from neatrumble_server.host.settings import DEFAULT_BOTS, Settings
 from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.knowledge.files import examples, load_machine
-from neatrumble_server.library.names import AUTO
 from neatrumble_server.library.provenance import Checkpoint
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
@@ -22,11 +21,6 @@ from neatrumble_shared.wire.requests import AddBot
 
 BLANK = "blank"
 STARTER = "starter"
-
-
-def is_lineup(save: Loaded) -> bool:
-    """Whether a save stands for a whole game, or is only stock to be copied."""
-    return save.info.name.startswith(AUTO) or (len(save.bots) > 1 and not save.info.builtin)
 
 
 def configured(settings: Settings) -> Configured:
@@ -79,7 +73,7 @@ def _stock(
         bots = [machine_bot(name, machine, recipe, rewards, bot_seed) for bot_seed, name in names]
         return Lineup(bots, rewards, setup, "started from a state machine")
     save = service.traced(service.library.load(source))
-    if is_lineup(save) and not taken:
+    if save.is_lineup and not taken:
         bots = save.bots[:count]
         setup.bots = {bot.name: save.metadata_for(bot) for bot in bots}
         bots += copies(bots, setup, (count or 0) - len(bots), seed)

@@ -1,4 +1,4 @@
-"""Whether a game goes on or begins anew, and what edited settings do to it. Runs in the office.
+"""Whether a game goes on or begins anew, and what edited settings do to it.
 
 Whatever was asked for and is not done gets a remark in the log.
 """

@@ -21,9 +21,10 @@ CHANGING_BOTS = [
 ]
 
 
-def test_every_request_has_exactly_one_desk():
+def test_every_request_has_exactly_one_handler():
     handlers = [*dispatch.FOR_ANYONE, *dispatch.UNLESS_LOCKED, *dispatch.FOR_ADMINS]
-    assert sorted(handlers, key=str) == sorted(get_args(requests.AnyRequest), key=str)
+    taken = [list(handler.__annotations__.values())[1] for handler in handlers]
+    assert sorted(taken, key=str) == sorted(get_args(requests.AnyRequest), key=str)
 
 
 def test_a_player_cannot_do_what_admins_do(server):

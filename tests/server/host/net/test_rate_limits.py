@@ -1,16 +1,17 @@
 import asyncio
 import time
 
+from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.net.rate_limits import LoginThrottle, TokenBuckets
 
 
 def test_each_key_has_its_own_burst():
-    buckets = TokenBuckets(1e-6, 2)
+    buckets = TokenBuckets(Clock(), 1e-6, 2)
     assert [buckets.take(key) for key in "aaab"] == [True, True, False, True]
 
 
 async def test_guessing_in_parallel_gains_nothing():
-    throttle, made = LoginThrottle(), []
+    throttle, made = LoginThrottle(Clock()), []
     throttle.FIRST_WAIT, throttle.LONGEST_WAIT = 0.01, 0.04
 
     async def guess(address):

@@ -1,0 +1,60 @@
+"""Telling everybody what has changed, and entering it in the log."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.game.game import Game, LiveBot
+from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.steering import Steering
+from neatrumble_server.host.storage.server_store import ServerStore
+from neatrumble_shared.wire.codec import encode
+from neatrumble_shared.wire.messages import Notice, ServerMessage
+from neatrumble_shared.wire.results import Done, Entry
+
+
+@dataclass
+class Announcer:
+    _game: Game
+    _lobby: Lobby
+    _steering: Steering
+    _store: ServerStore
+    _clock: Clock
+    # The ticker sends these, so that many changes cost one message.
+    roster_changed: bool = False
+    sliders_changed: bool = False
+
+    def broadcast(self, message: ServerMessage) -> None:
+        data = encode(message)
+        for participant in self._lobby.people:
+            if participant.link:
+                participant.link.send_bytes(data)
+
+    def announce(self, who: str, action: str, text: str, *, logged: bool = True) -> Done:
+        """Tell everybody, and return the reply for whoever did it."""
+        entry = Entry(self._clock.wall(), who, action, text)
+        if logged:
+            self.log_moves(everything=True)
+            self._store.add_to_log(entry)
+        self.broadcast(Notice(entry))
+        return Done(text)
+
+    def log_moves(self, *, everything: bool = False) -> None:
+        """Log the moves of sliders that have come to rest."""
+        for move in self._steering.finished(everything=everything):
+            entry = Entry(self._clock.wall(), move.name, "steer", f"set {move.text}")
+            self._store.add_to_log(entry)
+            self.broadcast(Notice(entry))
+            self.mark_curves(move.bots, move.what, move.time)
+            self.keep_setup()
+
+    def mark_curves(self, bots: Iterable[LiveBot], text: str, when: float | None = None) -> None:
+        for live in bots:
+            live.history.mark(when or self._clock.monotonic(), text)
+
+    def keep_setup(self) -> None:
+        self._store.keep("setup", self._game.mode, self._game.written_setup())
+
+    def game_changed(self) -> None:
+        self.roster_changed = self.sliders_changed = True
+        self.keep_setup()

@@ -1,0 +1,45 @@
+"""Plain HTTP on the game's port: the health check, the metrics, and who may upgrade."""
+
+import logging
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import cast
+
+from websockets.asyncio.server import ServerConnection
+from websockets.http11 import Request, Response
+
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.metrics import Metrics
+from neatrumble_server.host.net.link import Socket
+from neatrumble_server.host.net.rate_limits import TokenBucket
+from neatrumble_server.host.storage.server_store import ServerStore
+from neatrumble_server.host.views.reports import Reports
+
+_log = logging.getLogger(__name__)
+
+
+class HttpRoutes:
+    def __init__(self, store: ServerStore, reports: Reports, metrics: Metrics, clock: Clock):
+        self._log_lines = TokenBucket(clock, per_second=0.1, burst=10)
+        self._routes: dict[str, Callable[[], str]] = {
+            "/healthz": lambda: "ok, but not saving\n" if store.trouble else "ok\n",
+            "/metrics": lambda: reports.measure(metrics),
+        }
+
+    def answer(self, connection: ServerConnection, request: Request) -> Response | None:
+        """Answer all but the websocket handshakes of programs. Browsers send an Origin."""
+        if "Origin" in request.headers:
+            return connection.respond(HTTPStatus.FORBIDDEN, "Web pages cannot use this server.\n")
+        if route := self._routes.get(request.path.partition("?")[0]):
+            return connection.respond(HTTPStatus.OK, route())
+        if "Upgrade" not in request.headers:
+            text = "This is a neatrumble server. Join it with: neatrumble join ADDRESS\n"
+            return connection.respond(HTTPStatus.NOT_FOUND, text)
+        if cast(Socket, connection).tls.encrypted:
+            return None
+        # Refuse the handshake itself: a client sends its code as soon as that succeeds.
+        if self._log_lines.take():
+            address = (connection.remote_address or ["unknown"])[0]
+            _log.info("Refused %s, which came without TLS: it needs a newer neatrumble", address)
+        text = "This server needs TLS: update neatrumble, or connect with wss://\n"
+        return connection.respond(HTTPStatus.UPGRADE_REQUIRED, text)

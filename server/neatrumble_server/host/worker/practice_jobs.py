@@ -1,0 +1,13 @@
+"""A practice worker's jobs. It imports this module before it lowers its priority."""
+
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.training.ladder.ladder import climb_at
+from neatrumble_server.training.practice import practise
+
+__all__ = ["climb", "practise"]
+
+
+def climb(url: str | None) -> float | None:
+    """One step of the ladder. Return its seconds, or None if the ladder is done."""
+    clock = Clock()
+    return clock.monotonic() if climb_at(url) else None
