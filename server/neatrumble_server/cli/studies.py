@@ -1,48 +1,27 @@
 """The studies of NEAT and of the arena. They take no options beyond those of every study."""
 
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import Any
 
 from neatrumble_server.cli.experiment import study_command
 
-if TYPE_CHECKING:
-    from neatrumble_server.experiments.study import Study
+# By the name of the module that has the `STUDY`.
+_STUDIES = {
+    "reeder": "Reeder et al.: single or modular networks, iterative or ε-greedy selection.",
+    "credit": "Do modules learn better from one shared fitness, or each from its own terms?",
+    "ablation": "What each part of the default preset is worth, at equal effort.",
+    "xor": "XOR, beside neat-python and the published figure.",
+    "poles": "Balancing two poles, beside neat-python and the published figure.",
+}
 
 
-@study_command
-def reeder() -> "Study[Any]":
-    """Reeder et al.: single or modular networks, iterative or ε-greedy selection."""
-    from neatrumble_server.experiments.reeder import STUDY
+def _add(name: str) -> None:
+    def design() -> Any:
+        return import_module(f"neatrumble_server.experiments.{name}").STUDY
 
-    return STUDY
-
-
-@study_command
-def credit() -> "Study[Any]":
-    """Do modules learn better from one shared fitness, or each from its own terms?"""
-    from neatrumble_server.experiments.credit import STUDY
-
-    return STUDY
+    design.__name__, design.__doc__ = name, _STUDIES[name]
+    study_command(design)
 
 
-@study_command
-def ablation() -> "Study[Any]":
-    """What each part of the default preset is worth, at equal effort."""
-    from neatrumble_server.experiments.ablation import STUDY
-
-    return STUDY
-
-
-@study_command
-def xor() -> "Study[Any]":
-    """XOR, beside neat-python and the published figure."""
-    from neatrumble_server.experiments.xor import STUDY
-
-    return STUDY
-
-
-@study_command
-def poles() -> "Study[Any]":
-    """Balancing two poles, beside neat-python and the published figure."""
-    from neatrumble_server.experiments.poles import STUDY
-
-    return STUDY
+for _name in _STUDIES:
+    _add(_name)

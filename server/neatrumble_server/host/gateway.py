@@ -12,17 +12,13 @@ from websockets.exceptions import ConnectionClosed
 
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
-from neatrumble_server.host.game.lobby import Full, Lobby, Participant
+from neatrumble_server.host.game.lobby import Full, Lobby
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.handlers.dispatch import Dispatcher
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.net.link import Link
-from neatrumble_server.host.net.rate_limits import (
-    HourlyLimits,
-    LoginThrottle,
-    TokenBuckets,
-)
+from neatrumble_server.host.net.rate_limits import HourlyLimits, LoginThrottle, TokenBuckets
 from neatrumble_server.host.net.transfer import Transfers
 from neatrumble_server.host.storage.server_store import ServerStore, person_id
 from neatrumble_server.host.views.reports import Reports
@@ -41,7 +37,7 @@ from neatrumble_shared.wire.messages import (
 
 _log = logging.getLogger(__name__)
 
-_MOST_PARTICIPANTS = 200
+_MOST_USERS = 200
 _MOST_PENDING = 100  # connections from one address that have not been let in
 _JOINS = (20, 1000)  # from one address: a second, and at a burst
 
@@ -149,79 +145,61 @@ class Gateway:
     def _admit(self, link: Link, hello: Hello, admin: bool) -> RequestContext:
         if self._dispatcher.stopping:
             _drop(link, "stopping", "the server is stopping")
-        crowded = len(self._lobby.participants) >= _MOST_PARTICIPANTS
+        crowded = len(self._lobby.participants) >= _MOST_USERS
         if crowded and not (admin or self._lobby.same_visit(hello)):
-            _drop(
-                link,
-                "full",
-                f"the server has its limit of {_MOST_PARTICIPANTS} visitors; try later",
-            )
+            _drop(link, "full", f"the server has its limit of {_MOST_USERS} visitors; try later")
         try:
-            participant, new = self._lobby.admit(hello, link, admin=admin)
+            user, new = self._lobby.admit(hello, link, admin=admin)
         except UserError as refusal:
             _drop(link, "full" if isinstance(refusal, Full) else "name", str(refusal))
         self._metrics.joins.inc()
-        link.send(self._reports.welcome(participant))
-        self._store.names.use(participant.id, participant.name)
-        if not participant.console:
+        link.send(self._reports.welcome(user))
+        if not user.console:
             link.send(self._reports.roster())
             link.send(self._reports.sliders())
-            self._announcer.roster_changed = True
-            if new:
-                self._announcer.announce(
-                    participant.name,
-                    "join",
-                    "is watching" if participant.seat is None else "joined",
-                )
-            self._store.see(participant.id, participant.name)
-        return RequestContext(participant, link, self._announcer, self._limits, self._clock)
+        text = "is watching" if user.seat is None else "joined"
+        self._announcer.presence(user, text if new else None)
+        self._store.see(user.id, user.name, user.console)
+        return RequestContext(user, link, self._announcer, self._limits, self._clock)
 
     def _handle(self, context: RequestContext, data: bytes | str) -> ClientMessage | Refusal | None:
         """Act on one message, and return it. None means that it was the last."""
-        participant, link = context.sender, context.link
+        user, link = context.sender, context.link
         if link.dropped.done():
             return None
-        participant.heard = self._clock.monotonic()
+        user.heard = self._clock.monotonic()
         if not context.messages.take():
             _drop(link, "flood", "your program sent more than 300 messages a second")
         match message := _decode(data):
             case Input():
-                participant.inputs.add(message)
+                user.inputs.add(message)
             case Ask():
                 self._dispatcher.take(context, message)
             case Ping() | Refusal():
                 link.send(message)
             case Leave():
-                self._remove(participant)
+                self._lobby.remove(user)
+                self._announcer.presence(user, "left")
                 return None
             case Hello():
                 raise codec.Malformed("a second Hello")
         return message
 
-    def _remove(self, participant: Participant, how: str | None = "left") -> None:
-        self._lobby.remove(participant)
-        if not participant.console:
-            self._announcer.roster_changed = True
-            if how:
-                self._announcer.announce(participant.name, "join", how)
-
     def _disconnect(self, context: RequestContext) -> None:
-        participant, link = context.sender, context.link
+        user, link = context.sender, context.link
         self._transfers.discard(link)
-        self._store.names.use(participant.id, participant.name)
-        if not participant.console:
-            self._store.see(participant.id, participant.name)
-        if participant.link is not link:
+        self._store.see(user.id, user.name, user.console)
+        if user.link is not link:
             return
-        participant.link = None
+        user.link = None
         cause = link.dropped.result().cause if link.dropped.done() else None
-        if participant.console or cause == "stopping":
-            self._remove(participant, None)
-        elif cause in ("malformed", "flood"):
-            self._remove(participant, f"was dropped ({cause})")
+        if user.console or cause in ("stopping", "malformed", "flood"):
+            self._lobby.remove(user)
+            self._announcer.presence(
+                user, None if cause == "stopping" else f"was dropped ({cause})"
+            )
         else:
-            self._announcer.roster_changed = True
-            self._announcer.announce(participant.name, "join", "lost the connection", logged=False)
+            self._announcer.presence(user, "lost the connection", logged=False)
 
 
 def _decode(data: bytes | str) -> ClientMessage | Refusal:

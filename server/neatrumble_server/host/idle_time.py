@@ -23,7 +23,7 @@ class IdleTime:
                 waiter.set_result(None)
                 return
 
-    def open_up(self) -> None:
+    def stop_rationing(self) -> None:
         """Ticks have ended, so nobody need wait any more."""
         while self._waiting:
             self.grant()

@@ -55,7 +55,7 @@ class Ticker:
                     metrics.skipped_ticks.inc(behind)
                 idle.grant()
         finally:
-            idle.open_up()
+            idle.stop_rationing()
 
     def step(self) -> None:
         match = self._game.match
@@ -82,7 +82,7 @@ class Ticker:
         """Clients take turns, so that every tick costs about the same."""
         game = self._game
         events = game.match.take_events()
-        people = [participant for participant in self._lobby.people if participant.link]
+        people = [user for user in self._lobby.people if user.link]
         if not people:
             self._last_events = self._last_events[:0]
             return
@@ -92,22 +92,20 @@ class Ticker:
             return
         both = np.frombuffer(earlier.tobytes() + self._last_events.tobytes(), wire.EVENT)
         frame = Frame(game.match, self.beat, game.speed, both)
-        for participant in served:
-            reserved = _INSPECTION_BYTES if participant.inspecting else 0
-            data = frame.snapshot(
-                participant.seat, participant.inputs.ack, participant.look, reserved
-            )
-            assert participant.link is not None
-            participant.link.offer_snapshot(data)
+        for user in served:
+            reserved = _INSPECTION_BYTES if user.inspecting else 0
+            data = frame.snapshot(user.seat, user.inputs.ack, user.look, reserved)
+            assert user.link is not None
+            user.link.offer_snapshot(data)
 
     def _send_inspections(self) -> None:
         game = self._game
-        for turn, participant in enumerate(self._lobby.participants, start=self.beat):
-            if participant.inspecting and participant.link and turn % _INSPECTION_BEATS == 0:
+        for turn, user in enumerate(self._lobby.participants, start=self.beat):
+            if user.inspecting and user.link and turn % _INSPECTION_BEATS == 0:
                 for live in game.bots:
-                    if live.name == participant.inspecting:
-                        for message in inspection.updates(game.match, live, participant.shown):
-                            participant.link.send(message)
+                    if live.name == user.inspecting:
+                        for message in inspection.updates(game.match, live, user.shown):
+                            user.link.send(message)
 
     def _send_news(self) -> None:
         if self._announcer.roster_changed and self.beat - self._roster_beat >= _ROSTER_BEATS:
@@ -127,8 +125,7 @@ class Ticker:
                 live.history.sample(live.bot, self._clock.monotonic())
         if self.beat % TICK_RATE == TICK_RATE // 2:
             hero = self._lobby.hero
-            for participant in self._lobby.sweep():
-                self._lobby.remove(participant)
-                self._announcer.roster_changed = True
-                self._announcer.announce(participant.name, "join", "did not come back")
+            for user in self._lobby.sweep():
+                self._lobby.remove(user)
+                self._announcer.presence(user, "did not come back")
             self._announcer.roster_changed |= hero is not self._lobby.hero

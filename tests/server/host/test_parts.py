@@ -131,7 +131,7 @@ async def test_bots_cross_to_a_worker_one_a_tick_and_a_dead_or_hung_worker_is_re
     assert ticks >= 2 * len(bots)
     assert digest_of(call.result()) == digest_of(bots)
 
-    idle.open_up()
+    idle.stop_rationing()
     with pytest.raises(WorkerLost, match="no answer"):
         await worker.call(time.sleep, 600, seconds=0.1)
     assert await worker.call(os.getpid) != first

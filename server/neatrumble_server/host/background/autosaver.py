@@ -38,12 +38,12 @@ class Autosaver:
                     due = self._clock.monotonic() + interval
                     await self._save_or_roll_back()
                 await self._store.write()
-                self._tell(None)
+                self._set_trouble(None)
             except UserError as failure:
-                self._tell(str(failure))
+                self._set_trouble(str(failure))
             except Exception:
                 _log.exception("An autosave failed")
-                self._tell("an error in the server; see its log")
+                self._set_trouble("an error in the server; see its log")
             pause = _RETRY_SECONDS if self._store.trouble else _WRITE_SECONDS
             await asyncio.sleep(min(pause, interval))
 
@@ -63,7 +63,7 @@ class Autosaver:
             await self._loader.roll_back(outcome)
             self._announcer.announce("", "rollback", outcome.info.note)
 
-    def _tell(self, trouble: str | None) -> None:
+    def _set_trouble(self, trouble: str | None) -> None:
         if trouble and not self._store.trouble:
             self._announcer.announce("", "trouble", f"cannot save, and will keep trying: {trouble}")
         elif self._store.trouble and not trouble:

@@ -53,7 +53,7 @@ class PracticeScheduler:
         try:
             async with asyncio.TaskGroup() as jobs:
                 for worker in self._workers:
-                    jobs.create_task(self._teach(worker))
+                    jobs.create_task(self._run_lessons(worker))
                 if self._settings.ladder:
                     jobs.create_task(self._rate(self._workers[-1]))
         finally:
@@ -86,7 +86,7 @@ class PracticeScheduler:
         rested = now >= self._rested_at.setdefault(live, now + self._rest(live))
         return rested or holder(bot.archive, bot.rewards) is None
 
-    async def _teach(self, worker: Worker) -> None:
+    async def _run_lessons(self, worker: Worker) -> None:
         while True:
             await self._idle.turn()
             if (trainee := self.next_trainee()) is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.game import Game, LiveBot
-from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_shared.wire.codec import encode
@@ -26,9 +26,9 @@ class Announcer:
 
     def broadcast(self, message: ServerMessage) -> None:
         data = encode(message)
-        for participant in self._lobby.people:
-            if participant.link:
-                participant.link.send_bytes(data)
+        for user in self._lobby.people:
+            if user.link:
+                user.link.send_bytes(data)
 
     def announce(self, who: str, action: str, text: str, *, logged: bool = True) -> Done:
         """Tell everybody, and return the reply for whoever did it."""
@@ -38,6 +38,13 @@ class Announcer:
             self._store.add_to_log(entry)
         self.broadcast(Notice(entry))
         return Done(text)
+
+    def presence(self, user: Participant, text: str | None, *, logged: bool = True) -> None:
+        """Somebody has come or gone. A terminal does so unseen."""
+        if not user.console:
+            self.roster_changed = True
+            if text:
+                self.announce(user.name, "join", text, logged=logged)
 
     def log_moves(self, *, everything: bool = False) -> None:
         """Log the moves of sliders that have come to rest."""

@@ -55,10 +55,10 @@ class Lobby:
 
     @property
     def people(self) -> list[Participant]:
-        return [participant for participant in self.participants if not participant.console]
+        return [user for user in self.participants if not user.console]
 
     def names(self) -> list[str]:
-        return [participant.name for participant in self.people]
+        return [user.name for user in self.people]
 
     def recordings(self) -> list[Recording]:
         """Of everybody who flies, and of those who lately did."""
@@ -75,51 +75,49 @@ class Lobby:
         person, console = person_id(hello.token), hello.role == "console"
         known = self._store.known(person)
         wanted = clean_name(hello.name or (known.name if known else "guest"))
-        participant = None if console else self.same_visit(hello) or self._absent(person, wanted)
-        new, now = participant is None, self._clock.monotonic()
-        if participant is None:
+        user = None if console else self.same_visit(hello) or self._absent(person, wanted)
+        new, now = user is None, self._clock.monotonic()
+        if user is None:
             name, colour = self._unique(wanted, person, console), self._colour(hello)
-            participant = Participant(person, hello.visit, name, admin, colour, console, now)
+            user = Participant(person, hello.visit, name, admin, colour, console, now)
             if hello.role == "player":
-                self.seat(participant)
-            self.participants.append(participant)
-        elif participant.link is not None:
-            participant.link.drop("replaced", "you have joined again from somewhere else")
-        participant.link, participant.visit, participant.admin = link, hello.visit, admin
-        participant.heard, participant.inputs, participant.shown = now, Inputs(), {}
-        if participant.seat is not None:
-            self._game.unpark(participant.seat)
-        return participant, new
+                self.seat(user)
+            self.participants.append(user)
+        elif user.link is not None:
+            user.link.drop("replaced", "you have joined again from somewhere else")
+        user.link, user.visit, user.admin = link, hello.visit, admin
+        user.heard, user.inputs, user.shown = now, Inputs(), {}
+        if user.seat is not None:
+            self._game.unpark(user.seat)
+        return user, new
 
-    def seat(self, participant: Participant) -> None:
+    def seat(self, user: Participant) -> None:
         if self._game.free_seats <= (self._game.reserved or 0):
             raise Full("every seat is taken: join as a spectator, or ask for a bot to be removed")
-        participant.seat = self._game.match.add_person(**self._game.loadout())
+        user.seat = self._game.match.add_person(**self._game.loadout())
 
-    def unseat(self, participant: Participant) -> None:
-        if self.hero is participant:
+    def unseat(self, user: Participant) -> None:
+        if self.hero is user:
             self.set_hero(None)
-        if participant.seat is not None:
-            self._departed.append(
-                (self._clock.monotonic(), self._game.match.recordings[participant.seat])
-            )
-            self._game.match.remove(participant.seat)
-            participant.seat = None
+        if user.seat is not None:
+            self._departed.append((self._clock.monotonic(), self._game.match.recordings[user.seat]))
+            self._game.match.remove(user.seat)
+            user.seat = None
 
-    def remove(self, participant: Participant) -> None:
-        if participant in self.participants:
-            self.unseat(participant)
-            self.participants.remove(participant)
-        participant.link = None
-        if not (participant.console or self.people):
+    def remove(self, user: Participant) -> None:
+        if user in self.participants:
+            self.unseat(user)
+            self.participants.remove(user)
+        user.link = None
+        if not (user.console or self.people):
             self._game.speed = 1  # or a pause would outlast everybody who knew of it
 
     def set_hero(self, hero: Participant | None) -> None:
         """Make a person the hero, whose bot then sits out, or with None give the bot its ship."""
         game = self._game
-        for participant in (self.hero, hero):
-            if participant and participant.seat is not None:
-                game.refit(participant.seat, game.loadout(hero=participant is hero))
+        for user in (self.hero, hero):
+            if user and user.seat is not None:
+                game.refit(user.seat, game.loadout(hero=user is hero))
         self.hero = hero
         if game.hero and hero is None:
             game.unpark(game.hero.seat)
@@ -131,13 +129,9 @@ class Lobby:
         if self.hero and self._game.hero:
             self._game.park(self._game.hero.seat)
         limit = self._clock.monotonic() - _PARK_AFTER_SECONDS
-        for participant in self.participants:
-            if (
-                participant.link is None
-                and participant.seat is not None
-                and participant.heard < limit
-            ):
-                self._game.park(participant.seat)
+        for user in self.participants:
+            if user.link is None and user.seat is not None and user.heard < limit:
+                self._game.park(user.seat)
 
     def sweep(self) -> list[Participant]:
         """Take absent people's ships out of the fight. Return those who are not coming back."""
@@ -170,7 +164,7 @@ class Lobby:
         )
 
     def _colour(self, hello: Hello) -> int:
-        used = [participant.colour for participant in self.people]
+        used = [user.colour for user in self.people]
         rarest = min(range(COLOURS), key=used.count)
         wish = rarest if hello.colour is None else hello.colour
         return wish if used.count(wish) == used.count(rarest) else rarest

@@ -49,11 +49,11 @@ class Replacement:
     movers: dict[str, str] | None  # of the shared sliders, if the load set those
 
 
-def has_say(live: LiveBot, person: str) -> bool:
+def may_steer(live: LiveBot, person: str) -> bool:
     return live.meta.owner is None or live.meta.owner.id == person
 
 
-def require_say(live: LiveBot, person: str) -> None:
+def require_may_steer(live: LiveBot, person: str) -> None:
     owner = live.meta.owner
     if owner and owner.id != person:
         raise UserError(f"{owner.name} has adopted {live.name}, so only they can do that")
@@ -89,7 +89,7 @@ class Steering:
     ) -> Move:
         game = self._game
         if target:
-            require_say(target, person)
+            require_may_steer(target, person)
         bots = [target] if target else [r for r in game.bots if not r.meta.owner]
         move = self._drag(person, changes, target, label)
         if move is None:
@@ -160,6 +160,6 @@ class Steering:
 
     def _may_undo(self, move: Move | Replacement, person: str) -> bool:
         if isinstance(move, Move):
-            return move.target is None or has_say(move.target, person)
+            return move.target is None or may_steer(move.target, person)
         came = [live for live in self._game.bots if live.name in move.came]
-        return not came or any(has_say(live, person) for live in came)
+        return not came or any(may_steer(live, person) for live in came)

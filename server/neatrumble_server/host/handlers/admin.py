@@ -53,12 +53,12 @@ async def kick(
                 live.meta.owner = None
         ctx.announcer.game_changed()
     why = f": {reason}" if (reason := plain_line(request.reason)) else ""
-    for participant in named:
-        if participant.link:
-            participant.link.drop(
+    for user in named:
+        if user.link:
+            user.link.drop(
                 "banned" if request.ban else "kicked", f"{ctx.sender.name} {verb} you{why}"
             )
-        lobby.remove(participant)
+        lobby.remove(user)
     return await _confirm(ctx, store, "ban" if request.ban else "kick", f"{verb} {name}{why}")
 
 
@@ -73,9 +73,8 @@ def list_bans(ctx: RequestContext, _: requests.ListBans, store: ServerStore) -> 
 
 async def lock(ctx: RequestContext, request: requests.Lock, store: ServerStore) -> Done:
     store.record.locked = request.locked
-    return await _confirm(
-        ctx, store, "lock", f"{'locked' if request.locked else 'unlocked'} the bots"
-    )
+    verb = "locked" if request.locked else "unlocked"
+    return await _confirm(ctx, store, "lock", f"{verb} the bots")
 
 
 def set_pace(ctx: RequestContext, request: requests.SetPace, game: Game) -> Done:
@@ -109,9 +108,8 @@ async def set_mode(
         await lineups.autosave(f"before {ctx.sender.name} changed the mode")
         ctx.announcer.keep_setup()
         await loader.install(request.mode, lineup)
-        return await _confirm(
-            ctx, store, "mode", f"switched to {MODES[request.mode].label.lower()}"
-        )
+        label = MODES[request.mode].label.lower()
+        return await _confirm(ctx, store, "mode", f"switched to {label}")
 
 
 async def set_codes(
@@ -126,8 +124,8 @@ async def set_codes(
         old_admin_code = record.admin_code
         store.set_codes(request.code, request.admin_code)
         if record.admin_code != old_admin_code:
-            for participant in lobby.participants:
-                participant.admin &= participant.id == ctx.sender.id
+            for user in lobby.participants:
+                user.admin &= user.id == ctx.sender.id
         await _confirm(ctx, store, "codes", "changed the codes")
     return Codes(record.code, record.admin_code, addresses)
 

@@ -3,11 +3,10 @@
 from neatrumble_server.host.game.game import Game, LiveBot
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
-from neatrumble_server.host.game.steering import Replacement, Steering, has_say, require_say
+from neatrumble_server.host.game.steering import Replacement, Steering, may_steer, require_may_steer
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.worker import jobs
-from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.library.database import Unavailable
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_shared.errors import UserError
@@ -20,7 +19,6 @@ async def load(
     request: requests.Load,
     game: Game,
     steering: Steering,
-    library: LibraryClient,
     lineups: LineupStore,
     loader: LineupLoader,
 ) -> Done:
@@ -28,19 +26,19 @@ async def load(
     ctx.spend("loads")
     async with lineups.lock:
         target = None if request.bot is None else game.find(request.bot)
-        found = await library.call(LibraryService.load, request.save)
+        found = await lineups.load(request.save)
         if target:
-            require_say(target, person)
-        targets = [target] if target else [r for r in game.bots if has_say(r, person)]
+            require_may_steer(target, person)
+        targets = [target] if target else [r for r in game.bots if may_steer(r, person)]
         ref = found.info.ref
         if not targets and (game.has_hero or not found.is_lineup):
             raise UserError(f"there is no bot that you could load {ref} into; add one from it")
         saved = await lineups.set_aside(targets, ctx.author, f"loaded {ref}")
         # Somebody may have adopted one meanwhile.
-        targets = [live for live in targets if has_say(live, person)]
+        targets = [live for live in targets if may_steer(live, person)]
         before, movers = set(game.bots), None if target else game.setup.movers
         if target:
-            require_say(target, person)
+            require_may_steer(target, person)
             await loader.load_one(found, target, found.bots[0])
         else:
             await loader.load_all(found, targets)
@@ -75,7 +73,6 @@ async def undo(
     _: requests.Undo,
     game: Game,
     steering: Steering,
-    library: LibraryClient,
     lineups: LineupStore,
     loader: LineupLoader,
 ) -> Done:
@@ -92,16 +89,16 @@ async def undo(
         if steering.last_undoable(person) is not step:
             raise UserError("somebody has changed the bots meanwhile, so nothing was undone")
         try:
-            found = await library.call(LibraryService.load, step.autosave)
+            found = await lineups.load(step.autosave)
         except Unavailable:
             raise
         except UserError as fault:
             steering.moves.remove(step)
             raise UserError(f"the load of {step.loaded} cannot be undone: {fault}") from None
-        came = [r for r in game.bots if r.name in step.came and has_say(r, person)]
+        came = [r for r in game.bots if r.name in step.came and may_steer(r, person)]
         text, before = f"undid {step.name}'s load of {step.loaded}", set(game.bots)
         saved = await lineups.set_aside(came, ctx.author, text)
-        await loader.put_back(step, found, [r for r in came if has_say(r, person)])
+        await loader.put_back(step, found, [r for r in came if may_steer(r, person)])
         if step in steering.moves:
             steering.moves.remove(step)
         _mark_new(ctx, game, before, f"undid {step.loaded}")

@@ -3,7 +3,7 @@
 import asyncio
 
 from neatrumble_server.host.game.game import Game
-from neatrumble_server.host.game.lineup_store import LineupStore, checkpoints_of, mark_saved
+from neatrumble_server.host.game.lineup_store import LineupStore
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.net.transfer import Transfers
 from neatrumble_server.host.storage.library_client import LibraryClient
@@ -18,50 +18,19 @@ _SAVE_TRIES = 3
 _RETRY_SECONDS = 1.0
 
 
-async def save(
-    ctx: RequestContext,
-    request: requests.Save,
-    game: Game,
-    library: LibraryClient,
-    lineups: LineupStore,
-) -> SaveInfo:
+async def save(ctx: RequestContext, request: requests.Save, lineups: LineupStore) -> SaveInfo:
     check_save_name(request.name)
     ctx.spend("saves")
     for tries_left in reversed(range(_SAVE_TRIES)):
         try:
-            return await _save_once(ctx, request, game, library, lineups)
+            info, what = await lineups.save(ctx.author, request)
+            ctx.announcer.keep_setup()
+            ctx.announce("save", f"saved {what} as {info.ref}")
+            return info
         except Unavailable as failure:
             reason = str(failure)
             await asyncio.sleep(_RETRY_SECONDS if tries_left else 0)
     raise UserError(f"not saved: {reason}")
-
-
-async def _save_once(
-    ctx: RequestContext,
-    request: requests.Save,
-    game: Game,
-    library: LibraryClient,
-    lineups: LineupStore,
-) -> SaveInfo:
-    async with lineups.lock:
-        chosen = list(game.bots) if request.bot is None else [game.find(request.bot)]
-        if not chosen:
-            raise UserError("there are no bots to save")
-        rewards = dict(game.rewards if request.bot is None else chosen[0].bot.rewards)
-        bots, parents = (
-            [live.bot for live in chosen],
-            sorted({r.meta.origin for r in chosen if r.meta.origin}),
-        )
-        checkpoints = checkpoints_of(chosen)
-        info = await library.call(jobs.save, ctx.author, request, bots, rewards, parents)
-        mark_saved(checkpoints, info.ref)
-        for live in chosen:
-            live.meta.origin = info.ref
-        ctx.announcer.keep_setup()
-    ctx.announce(
-        "save", f"saved {'the bots' if request.bot is None else chosen[0].name} as {info.ref}"
-    )
-    return info
 
 
 async def browse(

@@ -4,7 +4,7 @@ from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
 from neatrumble_server.host.game.lobby import Lobby
-from neatrumble_server.host.game.steering import Steering, require_say
+from neatrumble_server.host.game.steering import Steering, require_may_steer
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.records import Owner
 from neatrumble_server.host.settings import Quotas
@@ -37,7 +37,7 @@ def steer(ctx: RequestContext, request: requests.Steer, game: Game, steering: St
 
 def praise(ctx: RequestContext, request: requests.Praise, game: Game) -> Done:
     live = game.find(request.bot)
-    require_say(live, ctx.sender.id)
+    require_may_steer(live, ctx.sender.id)
     game.match.praise(live.seat, 1.0 if request.good else -1.0)
     live.meta.checkpoint = None
     word = "praised" if request.good else "scolded"
@@ -45,10 +45,9 @@ def praise(ctx: RequestContext, request: requests.Praise, game: Game) -> Done:
 
 
 def adopt(ctx: RequestContext, request: requests.Adopt, game: Game, quotas: Quotas) -> Done:
-    sender = ctx.sender
-    live = game.find(request.bot)
+    sender, live = ctx.sender, game.find(request.bot)
     if request.keep or not sender.admin:
-        require_say(live, sender.id)
+        require_may_steer(live, sender.id)
     if request.keep == (live.meta.owner is not None):
         return Done()
     if request.keep:
@@ -134,7 +133,7 @@ async def remove(
             return ctx.announce("remove", f"removed the sparring partner {name}")
         live = game.find(request.name)
         if not ctx.sender.admin:
-            require_say(live, ctx.sender.id)
+            require_may_steer(live, ctx.sender.id)
         if game.has_hero and (live is game.hero or len(game.bots) == 2):
             raise UserError("hero mode needs its hero, and one bot in the swarm")
         ctx.spend("loads")

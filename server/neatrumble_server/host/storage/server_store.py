@@ -75,8 +75,11 @@ class ServerStore:
     def known(self, person: str) -> PersonRecord | None:
         return self._people.get(person)
 
-    def see(self, person: str, name: str) -> None:
-        """Note a visit to the game itself, which a terminal's is not."""
+    def see(self, person: str, name: str, console: bool) -> None:
+        """A terminal uses a name too, but its user has not seen what changed in the game."""
+        self.names.use(person, name)
+        if console:
+            return
         self._people.pop(person, None)
         self._people[person] = PersonRecord(name, self._clock.wall())
         self.keep("person", person, self._people[person])

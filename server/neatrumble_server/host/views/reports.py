@@ -36,31 +36,16 @@ class Reports:
     def practised(self) -> float:
         return sum(map(_hours, self._game.bots), 0.0)
 
-    def _person(self, participant: Participant) -> Person:
-        seat = participant.seat
+    def _person(self, user: Participant) -> Person:
+        seat = user.seat
         score = 0 if seat is None else int(self._game.match.arena.ships["score"][seat])
-        return Person(
-            participant.name,
-            seat,
-            participant.colour,
-            participant.admin,
-            bool(participant.link),
-            score,
-        )
+        return Person(user.name, seat, user.colour, user.admin, bool(user.link), score)
 
-    def welcome(self, participant: Participant) -> Welcome:
+    def welcome(self, user: Participant) -> Welcome:
         arena = self._game.match.arena
-        missed = [] if participant.console else self._store.missed(participant.id)
+        missed = [] if user.console else self._store.missed(user.id)
         size, seats = float(arena.worlds[0].width), len(arena.ships)
-        return Welcome(
-            self._store.name,
-            participant.name,
-            participant.admin,
-            size,
-            seats,
-            RULES_VERSION,
-            missed,
-        )
+        return Welcome(self._store.name, user.name, user.admin, size, seats, RULES_VERSION, missed)
 
     def roster(self) -> Roster:
         game, lobby, record = self._game, self._lobby, self._store.record
@@ -79,7 +64,7 @@ class Reports:
             for v in lobby.people
             if v.seat is not None
         ]
-        people = [self._person(participant) for participant in lobby.people]
+        people = [self._person(user) for user in lobby.people]
         goal = game.scenario().winning_score
         return Roster(
             ships, people, game.mode, goal, record.locked, record.practice, self._store.trouble
@@ -131,7 +116,7 @@ class Reports:
 
     def status(self) -> Status:
         game, record = self._game, self._store.record
-        people = [self._person(participant) for participant in self._lobby.people]
+        people = [self._person(user) for user in self._lobby.people]
         return Status(
             server=self._store.name,
             tick=game.match.tick,
@@ -153,7 +138,7 @@ class Reports:
         """Bring the gauges up to date, and return the page."""
         bots = [live.bot for live in self._game.bots]
         strengths = [bot.strength for bot in bots if bot.strength is not None]
-        metrics.people.set(sum(participant.link is not None for participant in self._lobby.people))
+        metrics.people.set(sum(user.link is not None for user in self._lobby.people))
         metrics.bots.set(len(bots))
         metrics.births.set(sum(bot.births for bot in bots))
         metrics.practised.set(self.practised())

@@ -22,7 +22,7 @@ from neatrumble_shared.wire.text import plain_line
 _PAGE = 500  # saves, which fit in one message whatever they hold
 
 
-def _told(info: SaveInfo) -> results.SaveInfo:
+def _on_wire(info: SaveInfo) -> results.SaveInfo:
     return results.SaveInfo(
         ref=info.ref,
         name=info.name,
@@ -56,22 +56,22 @@ def _check_quota(service: LibraryService, author: Author) -> None:
 def save(
     service: LibraryService,
     author: Author,
-    order: requests.Save,
+    request: requests.Save,
     bots: list[Bot],
     rewards: dict[str, float],
     parents: list[str],
 ) -> results.SaveInfo:
     _check_quota(service, author)
     info = service.library.save(
-        order.name,
+        request.name,
         bots,
         author=author.name,
         owner=author.id,
-        note=order.note,
+        note=request.note,
         parents=parents,
         rewards=rewards,
     )
-    return _told(info)
+    return _on_wire(info)
 
 
 def load_older(service: LibraryService, mode: Mode, seconds: float) -> Loaded:
@@ -90,44 +90,44 @@ def browse(
 ) -> results.Saves:
     library = service.library
     if autosaves:
-        return results.Saves([_told(info) for info in service.autosaves[mode].history()])
+        return results.Saves([_on_wire(info) for info in service.autosaves[mode].history()])
     page = library.saves(limit=_PAGE + 1, after=after)
     last = page[_PAGE - 1].ref if len(page) > _PAGE else None
     infos = {info.ref: info for info in page[:_PAGE]}
     if after is None:  # the window offers the levels from the first page alone
         infos |= {info.ref: info for info in map(library.info, filter(library.has, BUILT_IN))}
     anchors = [results.Anchor(name, *points) for name, points in ladder.ANCHORS.items()]
-    return results.Saves([_told(info) for info in infos.values()], anchors, last)
+    return results.Saves([_on_wire(info) for info in infos.values()], anchors, last)
 
 
 def lineage(service: LibraryService, ref: str) -> results.Saves:
     family = service.library.lineage(service.allowed(ref))
-    return results.Saves([_told(info) for info in reversed(family)])
+    return results.Saves([_on_wire(info) for info in reversed(family)])
 
 
-def members(service: LibraryService, order: requests.ListMembers) -> results.Members:
-    bot = service.load(f"{order.save}/{order.bot}" if order.bot else order.save).bots[0]
+def members(service: LibraryService, request: requests.ListMembers) -> results.Members:
+    bot = service.load(f"{request.save}/{request.bot}" if request.bot else request.save).bots[0]
     found = msgspec.convert(mixing.members(bot), list[results.Member], from_attributes=True)
     return results.Members(found)
 
 
-def branch(service: LibraryService, author: Author, order: requests.Branch) -> results.SaveInfo:
+def branch(service: LibraryService, author: Author, request: requests.Branch) -> results.SaveInfo:
     _check_quota(service, author)
-    ref = service.allowed(order.save)
-    return _told(
+    ref = service.allowed(request.save)
+    return _on_wire(
         service.library.branch(
-            ref, order.name, author=author.name, owner=author.id, note=order.note
+            ref, request.name, author=author.name, owner=author.id, note=request.note
         )
     )
 
 
-def mix(service: LibraryService, author: Author, order: requests.Mix) -> results.SaveInfo:
+def mix(service: LibraryService, author: Author, request: requests.Mix) -> results.SaveInfo:
     _check_quota(service, author)
-    parts = [mixing.Part(service.allowed(p.save), p.module, p.bot, p.ranks) for p in order.parts]
+    parts = [mixing.Part(service.allowed(p.save), p.module, p.bot, p.ranks) for p in request.parts]
     info = mixing.mix(
-        service.library, order.name, parts, author=author.name, owner=author.id, note=order.note
+        service.library, request.name, parts, author=author.name, owner=author.id, note=request.note
     )
-    return _told(info)
+    return _on_wire(info)
 
 
 def export(service: LibraryService, ref: str, path: Path) -> results.Parcel:
@@ -136,7 +136,7 @@ def export(service: LibraryService, ref: str, path: Path) -> results.Parcel:
         path.write_bytes(data)
     except OSError as error:
         raise Unavailable(f"the server cannot prepare the file: {error.strerror}") from None
-    return results.Parcel(_told(info), len(data))
+    return results.Parcel(_on_wire(info), len(data))
 
 
 def import_(
@@ -146,7 +146,7 @@ def import_(
     _check_quota(service, author)
     data = path.read_bytes()
     check_inflation(data)
-    return _told(service.library.import_(data, name=name, author=author.name, owner=author.id))
+    return _on_wire(service.library.import_(data, name=name, author=author.name, owner=author.id))
 
 
 def delete(service: LibraryService, ref: str) -> str:

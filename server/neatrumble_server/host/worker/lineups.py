@@ -41,10 +41,10 @@ def new_game(service: LibraryService, mode: Mode, seed: int) -> Lineup:
         story = "started the hero and the swarm from their machines"
         if settings.source and settings.mode == mode:
             setup.source = settings.source
-            swarm = _stock(service, setup, settings.hero.swarm, ["Hero"], seed)
+            swarm = _from_source(service, setup, settings.hero.swarm, ["Hero"], seed)
             bots[1:], story = swarm.bots, f"{swarm.story}, against the hero"
     else:
-        bots, rewards, setup, story, _ = _stock(service, setup, settings.bots, [], seed)
+        bots, rewards, setup, story, _ = _from_source(service, setup, settings.bots, [], seed)
     for bot in bots:
         bot.steer(asked.rewards)
         meta = setup.bots.setdefault(bot.name, BotMetadata(checkpoint=Checkpoint.of(bot)))
@@ -54,7 +54,7 @@ def new_game(service: LibraryService, mode: Mode, seed: int) -> Lineup:
     return Lineup(bots, rewards | asked.rewards, setup, story)
 
 
-def _stock(
+def _from_source(
     service: LibraryService, setup: Setup, count: int | None, taken: list[str], seed: int
 ) -> Lineup:
     """Bots from `setup.source`. Without a count, as many as a saved game had."""
@@ -93,7 +93,7 @@ def _names(count: int, taken: Iterable[str]) -> list[str]:
 
 
 def copies(bots: list[Bot], setup: Setup, count: int, seed: int) -> list[Bot]:
-    """So many more bots like these, with their notes entered in the set-up."""
+    """So many more bots like these, with their metadata entered in the set-up."""
     made = []
     names = enumerate(_names(count, [bot.name for bot in bots]), start=seed)
     for (bot_seed, name), bot in zip(names, cycle(bots)):
@@ -103,28 +103,33 @@ def copies(bots: list[Bot], setup: Setup, count: int, seed: int) -> list[Bot]:
 
 
 def make_bot(
-    service: LibraryService, order: AddBot, setup: Setup, rewards: Mapping[str, float], seed: int
+    service: LibraryService, request: AddBot, setup: Setup, rewards: Mapping[str, float], seed: int
 ) -> tuple[Bot, BotMetadata]:
     """The game gives it its name."""
-    design = order.layout or order.preset
-    if sum(part is not None for part in (order.save, order.machine, order.example, design)) > 1:
+    design = request.layout or request.preset
+    if (
+        sum(part is not None for part in (request.save, request.machine, request.example, design))
+        > 1
+    ):
         raise UserError("start a bot from only one of a save, a machine, an example or a design")
-    recipe = preset(order.preset or "default").recipe
-    if order.save is not None:
-        save = service.load(order.save)
+    recipe = preset(request.preset or "default").recipe
+    if request.save is not None:
+        save = service.load(request.save)
         bot, meta = clone_bot(save.bots[0], "new", seed), save.metadata_for(save.bots[0])
-    elif order.machine is not None or order.example is not None:
-        text = order.machine if order.machine is not None else _example(order.example or "")
+    elif request.machine is not None or request.example is not None:
+        text = request.machine if request.machine is not None else _example(request.example or "")
         bot, meta = bot_from_text("new", text, recipe, rewards, seed), BotMetadata()
     elif design:
-        recipe = replace(recipe, layout=order.layout or recipe.layout)
+        recipe = replace(recipe, layout=request.layout or recipe.layout)
         bot, meta = blank_bot("new", recipe, rewards, seed), BotMetadata()
     else:
-        [bot], _, made, _, _ = _stock(service, Setup(setup.preset, setup.source), 1, ["new"], seed)
+        [bot], _, made, _, _ = _from_source(
+            service, Setup(setup.preset, setup.source), 1, ["new"], seed
+        )
         meta = made.bots.get(bot.name, BotMetadata())
-    if order.save is None:
+    if request.save is None:
         bot.steer(rewards)
-    bot.recipe = replace(bot.recipe, selection=order.selection or bot.recipe.selection)
+    bot.recipe = replace(bot.recipe, selection=request.selection or bot.recipe.selection)
     return bot, meta
 
 
