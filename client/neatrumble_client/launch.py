@@ -16,9 +16,9 @@ from neatrumble_client.screens.menu import MenuScreen
 from neatrumble_client.screens.waiting import Back, Joining, Starting
 from neatrumble_client.ui.dialog import Message
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.wire.messages import Role
-from neatrumble_shared.wire.results import Mode
 from neatrumble_shared.wire.text import clean_name
 
 

@@ -1,13 +1,14 @@
 """The commands that need the admin code."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from neatrumble_client.commands.console import Address, Code, Json, Name, ask, request_command, show
 from neatrumble_client.commands.saves import Save
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.limits import MAX_SPEED
@@ -74,9 +75,9 @@ def practice(
 
 @request_command
 def mode(
-    mode: Annotated[Literal["free", "hero"], typer.Argument(case_sensitive=False)],
+    mode: Annotated[Mode, typer.Argument(case_sensitive=False)],
 ) -> Request[Done]:
-    """Switch between free-for-all and hero and swarm."""
+    """Switch to another game mode. Each has its own bots."""
     return requests.SetMode(mode)
 
 

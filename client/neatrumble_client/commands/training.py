@@ -31,7 +31,7 @@ def status(address: Address, code: Code = "", as_json: Json = False) -> None:
 
 def _describe(found: Status) -> Iterator[str]:
     states = {
-        "hero mode": found.mode == "hero",
+        f"{found.mode} mode": found.mode != "free",
         "paused": found.speed == 0,
         f"{found.speed} times real time": found.speed > 1,
         "locked": found.locked,

@@ -4,10 +4,11 @@ from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire import requests
-from neatrumble_shared.wire.results import Codes, Mode
+from neatrumble_shared.wire.results import Codes
 
-MODES: dict[Mode, str] = {"free": "Free for all", "hero": "Hero and swarm"}
+MODE_LABELS = {name: mode.label for name, mode in MODES.items()}
 _SPEEDS = {0: "Pause", 1: "Play", 2: "×2", 4: "×4", 8: "×8", 16: "×16"}
 _SHARES = {0.0: "Stop", 0.25: "25%", 0.5: "50%", 1.0: "Full"}
 
@@ -23,9 +24,9 @@ class HostControls:
         session, ask = self._session, self._session.pending.ask
         roster, snapshot = session.roster, session.link.snapshot
         ui.heading("Mode", rows.take(18, 4))
-        if (mode := ui.choice("Mode", rows.take(28), MODES, roster.mode)) != roster.mode:
+        if (mode := ui.choice("Mode", rows.take(28), MODE_LABELS, roster.mode)) != roster.mode:
             ask(requests.SetMode(mode))
-        if roster.mode == "hero":
+        if MODES[roster.mode].has_hero:
             hero = session.own is not None and session.seats[session.own.seat].hero
             label = "Hand the hero back to its bot" if hero else "Fly the hero"
             if ui.button(label, rows.take(30), primary=not hero):

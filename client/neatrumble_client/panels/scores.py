@@ -14,6 +14,7 @@ from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, Point
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.rules import MINE, ROCKET, TICK_RATE
+from neatrumble_shared.scenarios import MODES, Mode
 from neatrumble_shared.wire.snapshot import KILLED, ROUND_WON
 
 _LEADERS = 8
@@ -21,7 +22,6 @@ _ROW = 21
 _KILL_SECONDS = 6.0
 _WINNER_SECONDS = 4.5
 _VERBS = {ROCKET: "rocketed", MINE: "mined"}
-_HERO_ENDINGS = {0: "Time ran out", 1: "The hero wins", 2: "The swarm wins"}
 
 
 def badge(ui: Ui, who: ShipStyle, at: Point, radius: float = 8) -> None:
@@ -79,10 +79,12 @@ class KillFeed:
         self._kills: deque[_Kill] = deque(maxlen=5)
         self._winner = ("", theme.TEXT, -math.inf)
 
-    def note(self, event: GameEvent, seats: RosterView, own_seat: int | None, now: float) -> None:
+    def note(
+        self, event: GameEvent, seats: RosterView, own_seat: int | None, mode: Mode, now: float
+    ) -> None:
         who, other = seats[event.seat], seats[event.other]
         if event.kind == ROUND_WON and event.seat < 0:
-            self._winner = (_HERO_ENDINGS.get(event.other, "Round over"), theme.GOLD, now)
+            self._winner = (MODES[mode].endings.get(event.other, "Round over"), theme.GOLD, now)
         elif event.kind == ROUND_WON:
             subject = "You win" if event.seat == own_seat else f"{who.name} wins"
             self._winner = (f"{subject} the round", who.colour, now)

@@ -116,7 +116,9 @@ class GameScreen(Screen):
             self._kills.death_message = ""  # the next wait for a ship may not begin with a death
         for event in self.session.timeline.advance(ui.seconds):
             self._effects.show(event, seats, ship)
-            self._kills.note(event, seats, ship.seat if ship else None, ui.now)
+            self._kills.note(
+                event, seats, ship.seat if ship else None, self.session.roster.mode, ui.now
+            )
             if ship and (event.kind, event.seat) == (SPAWNED, ship.seat) and not self.sidebar.bot:
                 self.viewpoint.followed = None
             near = ship and math.hypot(event.x - ship.x, event.y - ship.y) < 160

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from neatrumble_client.app import App, Screen
 from neatrumble_client.levels import LEVELS
-from neatrumble_client.panels.hosting import MODES
+from neatrumble_client.panels.hosting import MODE_LABELS
 from neatrumble_client.screens.backdrop import draw_page
 from neatrumble_client.screens.waiting import Starting
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.files import FileDialog
 from neatrumble_client.ui.widgets import ENTER_KEYS
-from neatrumble_shared.wire.results import Mode
+from neatrumble_shared.scenarios import MODES, Mode
 
 _RESUME, _MACHINE = "resume", "machine"
 _ORIGINS = {_RESUME: "Carry on", **LEVELS, "blank": "Blank"}
@@ -22,10 +22,6 @@ _MEANINGS = {
     "starter-medium": "Bots that put up a fight.",
     "starter": "Our best-trained bots.",
     "blank": "Random genomes that know nothing. Watch them learn from the start.",
-}
-_MODE_MEANINGS: dict[Mode, str] = {
-    "free": "Everyone against everyone. The first to the winning score takes the round.",
-    "hero": "You fly one strong ship against a team of weak ones.",
 }
 _MOST_BOTS = 32
 
@@ -43,9 +39,9 @@ class NewGameScreen(Screen):
         ui = app.ui
         rows, back = draw_page(ui, "Host a game" if self._lan else "Play solo", 680, 490)
         ui.heading("Game", rows.take(16))
-        self._mode = ui.choice("Mode", rows.take(36), MODES, self._mode)
-        ui.text(_MODE_MEANINGS[self._mode], rows.take(20, 16).midleft, 13, theme.MUTED)
-        if self._mode == "free":
+        self._mode = ui.choice("Mode", rows.take(36), MODE_LABELS, self._mode)
+        ui.text(MODES[self._mode].description, rows.take(20, 16).midleft, 13, theme.MUTED)
+        if not MODES[self._mode].has_hero:
             self._choose_bots(app, rows)
         rows.rest(spare=104)
         note = "The address and code to read out appear at the top of the game." * self._lan
@@ -89,7 +85,7 @@ class NewGameScreen(Screen):
                 self._home()
 
         options = list(self._options)
-        if self._mode == "free" and self._origin != _RESUME:
+        if not MODES[self._mode].has_hero and self._origin != _RESUME:
             origin = self._machine if self._origin == _MACHINE else self._origin
             options += ["--afresh", "--from", str(origin), "--bots", str(self._bots)]
         app.show(Starting(app, self._lan, options, back, self._mode))

@@ -13,9 +13,9 @@ from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.scenarios import MODES, Mode
 from neatrumble_shared.wire.messages import Role
 from neatrumble_shared.wire.requests import BeHero
-from neatrumble_shared.wire.results import Mode
 
 # Shows the screen that a game was entered from, with what went wrong if anything did.
 Back = Callable[[str], None]
@@ -61,7 +61,7 @@ class Starting(Screen):
             server = self._server.ready.result()
             game.address = (server.addresses or [server.address])[0]
             game.session.join_code = server.code
-        if self._mode == "hero":
+        if MODES[self._mode].has_hero:
             game.session.pending.ask(BeHero())
 
 

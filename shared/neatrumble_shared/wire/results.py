@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from neatrumble_shared.scenarios import Mode as Mode
+from neatrumble_shared.scenarios import Mode
 
 Kind = Literal["person", "bot", "script"]
 
