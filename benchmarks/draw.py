@@ -22,6 +22,7 @@ from neatrumble_client.app import App, open_display
 from neatrumble_client.preferences import Preferences
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_shared import rules
+from neatrumble_shared.events import FIRED, HIT, KILLED
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.wire import messages
 from neatrumble_shared.wire import snapshot as wire
@@ -66,11 +67,11 @@ def staged_snapshot(beat):
                 place = complex(*position(seat, fired)) + offset
                 shots.append((len(shots), place.real, place.imag, steps(aim), seat, weapon))
             if beat - fired < 2:
-                events.append((wire.FIRED, seat, seat, weapon, x, y))
+                events.append((FIRED, seat, seat, weapon, x, y))
         if (beat // 2 + seat) % 16 == 0:
-            events.append((wire.HIT, seat, (seat + 1) % SHIPS, rules.LASER, x, y))
+            events.append((HIT, seat, (seat + 1) % SHIPS, rules.LASER, x, y))
         if beat % 30 == 0 and seat == 1 + beat // 30 % (SHIPS - 1):
-            events.append((wire.KILLED, seat, seat - 1, rules.LASER, x, y))
+            events.append((KILLED, seat, seat - 1, rules.LASER, x, y))
     rocks = [
         (MIDDLE + 260 * (n % 6 - 2.4) * 1.7, MIDDLE + 330 * (n // 6 - 2.2), (32, 60, 96)[n % 3])
         for n in range(rules.asteroid_count(SHIPS))

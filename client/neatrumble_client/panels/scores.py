@@ -13,9 +13,9 @@ from neatrumble_client.state.timeline import GameEvent, RenderState
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, Point
 from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.events import KILLED, ROUND_WON
 from neatrumble_shared.rules import MINE, ROCKET, TICK_RATE
 from neatrumble_shared.scenarios import MODES, Mode
-from neatrumble_shared.wire.snapshot import KILLED, ROUND_WON
 
 _LEADERS = 8
 _ROW = 21

@@ -13,8 +13,8 @@ from neatrumble_client.state.roster import RosterView
 from neatrumble_client.state.timeline import GameEvent, RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
+from neatrumble_shared import events
 from neatrumble_shared.rules import DT, MINE, ROCKET, SHIELDED_RADIUS, WEAPONS
-from neatrumble_shared.wire import snapshot as wire
 
 FIRE = (255, 140, 50)
 _DUST = (170, 150, 130)
@@ -58,34 +58,34 @@ class Effects:
         mine = own is not None and event.seat == own.seat
         at, colour = (event.x, event.y), seats[event.seat].colour
         match event.kind:
-            case wire.FIRED if event.weapon == MINE:
+            case events.FIRED if event.weapon == MINE:
                 self._sound("mine", at)
-            case wire.FIRED if not mine:
+            case events.FIRED if not mine:
                 self._sound("rocket" if event.weapon == ROCKET else "laser", at, 0.6)
-            case wire.HIT if event.seat < 0:  # a wall, an asteroid or another shot
+            case events.HIT if event.seat < 0:  # a wall, an asteroid or another shot
                 self.particles.burst(at, seats[event.other].colour, 3, 180, 6, 0.25)
-            case wire.HIT:
+            case events.HIT:
                 self._hit_at[event.seat] = self._now
                 self.particles.burst(at, seats[event.other].colour, 5, 260, 8, 0.3)
                 self._sound("hit", at, 1.0 if mine else 0.5)
-            case wire.BUMPED:
+            case events.BUMPED:
                 self._hit_at[event.seat] = self._now
                 self.particles.burst(at, _DUST, 8, 140, 9, 0.5)
                 self._sound("bump", at)
-            case wire.BLAST:
+            case events.BLAST:
                 self._explode(at, FIRE, WEAPONS[event.weapon].blast)
                 self._sound("blast", at)
-            case wire.KILLED:
+            case events.KILLED:
                 self._explode(at, colour, 110)
                 self._sound("death", at)
-            case wire.PICKED_UP:
+            case events.PICKED_UP:
                 self.ring(at, 20, 80, theme.GOLD)
                 self.particles.burst(at, theme.GOLD, 16, 240, 9, 0.6)
                 self._sound("pickup", at)
-            case wire.SPAWNED:
+            case events.SPAWNED:
                 self.ring(at, 110, SHIELDED_RADIUS, colour)
                 self._sound("spawn", at, 1.0 if mine else 0.3)
-            case wire.ROUND_WON:
+            case events.ROUND_WON:
                 self._speaker.play("win")
 
     def advance(self, state: RenderState, seats: RosterView, seconds: float) -> None:

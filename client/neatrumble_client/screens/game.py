@@ -20,7 +20,7 @@ from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.shortcuts import Shortcuts
 from neatrumble_client.state.session import Session
 from neatrumble_client.state.timeline import RenderState, ShipView
-from neatrumble_shared.wire.snapshot import BLAST, BUMPED, HIT, KILLED, SPAWNED
+from neatrumble_shared.events import BLAST, BUMPED, HIT, KILLED, SPAWNED
 
 _SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}
 

@@ -5,9 +5,10 @@ import math
 from neatrumble_server.arena.broad_phase import ASTEROID_LAYER, SHIP_LAYER, clear, mark, near, take
 from neatrumble_server.arena.damage import hurt
 from neatrumble_server.arena.events import announce
-from neatrumble_server.arena.state import BUMPED, NOBODY, Arena, Body
+from neatrumble_server.arena.state import NOBODY, Arena, Body
 from neatrumble_server.arena.tally import ASTEROID
 from neatrumble_server.compiled import inner
+from neatrumble_shared.events import BUMPED
 from neatrumble_shared.flight import bounce, fly
 from neatrumble_shared.rules import ASTEROID_DAMAGE, ASTEROID_DRAG, DT, SPEED_LIMIT
 

@@ -1,9 +1,10 @@
 """Shields, hulls, deaths, and who is credited with them."""
 
 from neatrumble_server.arena.events import announce
-from neatrumble_server.arena.state import KILLED, NOBODY, Arena, Ship
+from neatrumble_server.arena.state import NOBODY, Arena, Ship
 from neatrumble_server.arena.tally import DEATH, KILL, SHIELD_DOWN, SUICIDE
 from neatrumble_server.compiled import inner
+from neatrumble_shared.events import KILLED
 from neatrumble_shared.rules import BARE_RADIUS, RESPAWN_DELAY, SHIELD_RECHARGE_DELAY, TICK_RATE
 
 _RECHARGE_TICKS = round(SHIELD_RECHARGE_DELAY * TICK_RATE)

@@ -1,8 +1,9 @@
 """When a round ends: at a winning score or, in elimination, when one team is left."""
 
 from neatrumble_server.arena.events import announce
-from neatrumble_server.arena.state import EMPTY, NOBODY, ROUND_WON, Arena
+from neatrumble_server.arena.state import EMPTY, NOBODY, Arena
 from neatrumble_server.compiled import inner
+from neatrumble_shared.events import ROUND_WON
 
 
 @inner

@@ -17,9 +17,10 @@ from neatrumble_server.arena.broad_phase import (
 )
 from neatrumble_server.arena.damage import allied, hurt
 from neatrumble_server.arena.events import announce
-from neatrumble_server.arena.state import BLAST, HIT, NOBODY, Arena, Body, Shot
+from neatrumble_server.arena.state import NOBODY, Arena, Body, Shot
 from neatrumble_server.arena.tally import DAMAGE, LANDED, SHIELD_HIT
 from neatrumble_server.compiled import inner
+from neatrumble_shared.events import BLAST, HIT
 from neatrumble_shared.rules import DT, MAX_SHIPS, MINE, MINE_DRAG, ROCKET, WEAPONS
 
 _DAMAGE = np.array([weapon.damage for weapon in WEAPONS])

@@ -3,10 +3,11 @@
 import math
 
 from neatrumble_server.arena.events import announce
-from neatrumble_server.arena.state import EMPTY, NOBODY, PICKED_UP, SPAWNED, Arena
+from neatrumble_server.arena.state import EMPTY, NOBODY, Arena
 from neatrumble_server.arena.tally import POWERUP
 from neatrumble_server.compiled import inner, lean_kernel
 from neatrumble_server.rng import below, between
+from neatrumble_shared.events import PICKED_UP, SPAWNED
 from neatrumble_shared.rules import (
     ASTEROID_RADII,
     ASTEROID_SPEEDS,

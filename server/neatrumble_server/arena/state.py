@@ -12,8 +12,6 @@ from neatrumble_shared.rules import SCRIPTED_PILOTS, asteroid_count, world_size
 EMPTY, OUTSIDE, BRAIN, TURRET, HUNTER, ACE, MINER, ORBITER = range(8)
 SCRIPTS = {name: TURRET + index for index, name in enumerate(SCRIPTED_PILOTS)}
 
-# Kinds of event. `seat` is who it happened to, `other` who did it, and `weapon` with what.
-FIRED, HIT, BLAST, KILLED, PICKED_UP, SPAWNED, BUMPED, ROUND_WON = range(8)
 NOBODY = -1
 
 # A shot is booked to the episode that fired it, so a ship keeps several ledgers open.
@@ -80,9 +78,9 @@ class Shot(Body):
 
 
 class Event(Record):
-    kind: int
-    seat: int  # for ROUND_WON the winning seat, or NOBODY when a team won
-    other: int  # for ROUND_WON the winning team, 0 for none
+    kind: int  # from `neatrumble_shared.events`
+    seat: int
+    other: int
     weapon: int
     x: float
     y: float

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from neatrumble_server.arena.events import announce
-from neatrumble_server.arena.state import FIRED, NOBODY, Arena
+from neatrumble_server.arena.state import NOBODY, Arena
 from neatrumble_server.arena.tally import FIRE, MINES_LAID, SHOTS
 from neatrumble_server.compiled import inner
+from neatrumble_shared.events import FIRED
 from neatrumble_shared.rules import (
     DOUBLE,
     DOUBLE_OFFSET,

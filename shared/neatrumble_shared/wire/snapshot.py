@@ -13,10 +13,6 @@ STEPS_PER_PIXEL = 8
 STEPS_PER_TURN = 256
 SPEED_STEP = 8.0
 
-# Kinds of event. `seat` is who it happened to, `other` who did it, and either may be -1.
-# For ROUND_WON, `seat` is the winner, or -1 when the team `other` won (0: time ran out).
-FIRED, HIT, BLAST, KILLED, PICKED_UP, SPAWNED, BUMPED, ROUND_WON = range(8)
-
 # Bits of a ship's `flags`. Its weapon is in the two bits above them.
 ALIVE, PROTECTED, THRUSTING, FIRING = 1, 2, 4, 8
 WEAPON_SHIFT = 4

@@ -5,7 +5,7 @@ import math
 import pytest
 from pytest import approx
 
-from neatrumble_server.arena.state import KILLED, ROUND_WON
+from neatrumble_shared.events import KILLED, ROUND_WON
 from neatrumble_shared.flight import fly
 from neatrumble_shared.rules import DOUBLE, LASER, ROCKET, TRIPLE
 from tests.support.stage import Stage

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from neatrumble_server.arena.state import EMPTY, KILLED, ROUND_WON
+from neatrumble_server.arena.state import EMPTY
 from neatrumble_server.bots.match import Match
+from neatrumble_shared.events import KILLED, ROUND_WON
 from neatrumble_shared.rules import FIRE_THRESHOLD, HULL, RESPAWN_DELAY, TICK_RATE
 from neatrumble_shared.wire import snapshot as wire
 from neatrumble_shared.wire.codec import encode

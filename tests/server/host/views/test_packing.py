@@ -10,6 +10,7 @@ from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.host.views.packing import SNAPSHOT_BYTES, Frame, pack_events
 from neatrumble_shared.controls import Controls
+from neatrumble_shared.events import KILLED, ROUND_WON
 from neatrumble_shared.wire import snapshot as wire
 from neatrumble_shared.wire.codec import decode_server
 from neatrumble_shared.wire.requests import Look
@@ -68,9 +69,9 @@ def test_a_client_gets_all_the_shots_on_its_screen_and_none_from_afar(battle):
 def test_kills_are_told_however_far_away(battle):
     match, _ = battle
     events = np.zeros(500, wire.EVENT)
-    events["kind"][[10, 20]] = wire.KILLED, wire.ROUND_WON
+    events["kind"][[10, 20]] = KILLED, ROUND_WON
     sent = decode_server(Frame(match, 1, 1, events).snapshot(0, 0, Look(100, 100)))
-    assert wire.unpack(sent).events["kind"].tolist() == [wire.KILLED, wire.ROUND_WON]
+    assert wire.unpack(sent).events["kind"].tolist() == [KILLED, ROUND_WON]
 
 
 @pytest.mark.parametrize("wrap", [2**31, 2**32, 2**31 * 60 // 1000, 2**32 * 60 // 1000])
