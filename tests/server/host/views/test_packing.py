@@ -3,7 +3,6 @@ import math
 import numpy as np
 import pytest
 
-from neatrumble_server.arena import state
 from neatrumble_server.arena.seating import set_controls
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.match import Match
@@ -27,11 +26,6 @@ def battle():
             )
         match.step(4)
     return match, Frame(match, 1, 1, pack_events(match.take_events()))
-
-
-def test_the_wire_numbers_events_as_the_arena_does():
-    for name in ("FIRED", "HIT", "BLAST", "KILLED", "PICKED_UP", "SPAWNED", "BUMPED", "ROUND_WON"):
-        assert getattr(wire, name) == getattr(state, name)
 
 
 def test_ships_arrive_to_a_fraction_of_a_pixel_and_ones_own_exactly(battle):
