@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.host.records import (
     Loaded,
@@ -24,6 +26,7 @@ from neatrumble_server.library.names import AUTO, parse_reference
 from neatrumble_server.library.provenance import Provenance
 from neatrumble_server.library.records import Save, SaveInfo
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.scenarios import MODES, Mode
 from neatrumble_shared.wire.results import Entry
 from neatrumble_shared.wire.text import name_key
@@ -90,7 +93,9 @@ class LibraryService:
         return self.traced(self.library.load(self.allowed(ref)))
 
     def traced(self, save: Save) -> Loaded:
-        return Loaded(*save, provenance_of(self.library, save))
+        # A save may be older than a reward term, and the shared sliders need them all.
+        info = replace(save.info, rewards=DEFAULT_REWARDS | save.info.rewards)
+        return Loaded(info, save.bots, provenance_of(self.library, save))
 
     def recall(self) -> StoredState:
         log = self.journal.entries(limit=LOG_KEPT)

@@ -1,8 +1,12 @@
 from contextlib import closing
 
+from msgspec.structs import replace
+
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.worker.library_service import AutosaveData, LibraryService
 from neatrumble_server.library.provenance import Provenance
+from neatrumble_server.library.records import Save
+from neatrumble_shared.rewards import DEFAULT_REWARDS
 from tests.server.library.test_soundness import spoil_weights
 from tests.support.saves import small_bot
 
@@ -19,3 +23,10 @@ def test_one_unsound_bot_neither_stops_autosaves_nor_loses_its_last_sound_state(
         assert [bot.name for bot in service.load(later.ref).bots] == ["Vega"]
         assert service.library.info(sound.ref).kept
     assert "Odd cannot be saved" in caplog.text
+
+
+def test_a_save_that_is_older_than_a_reward_term_gets_its_default(sqlite_url):
+    with closing(LibraryService(Settings(db=sqlite_url))) as service:
+        info, bots = service.library.load("starter-easy")
+        older = Save(replace(info, rewards={"speed": 0.5}), bots)
+        assert service.traced(older).info.rewards == DEFAULT_REWARDS | {"speed": 0.5}
