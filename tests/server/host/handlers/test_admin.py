@@ -7,7 +7,17 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import Welcome
 from neatrumble_shared.wire.snapshot import Snapshot
-from tests.support.servers import ADMIN_CODE, CODE, Server, ask, heard, hello, receive, until
+from tests.support.servers import (
+    ADMIN_CODE,
+    CODE,
+    PATIENCE,
+    Server,
+    ask,
+    heard,
+    hello,
+    receive,
+    until,
+)
 
 ADMIN_ONLY = [
     *(requests.Kick("Ann"), requests.Unban("Ann"), requests.ListBans(), requests.Lock()),
@@ -143,3 +153,12 @@ def test_the_game_pauses_and_fast_forwards_and_runs_on_when_all_have_left(server
         assert second.tick - first.tick <= speed * (second.beat - first.beat)
     host.close()
     until(lambda: server.status().speed == 1)
+
+
+def test_becoming_the_hero_while_the_mode_changes_is_not_forgotten(server):
+    admin, player = server.admin(), server.join("Eager")
+    switching = admin.request(requests.SetMode("hero"))
+    until(lambda: ask(player, requests.GetStatus()).mode == "hero")
+    ask(player, requests.BeHero())
+    switching.result(PATIENCE)
+    assert ask(player, requests.BeHero(False)).text == "joined the swarm"
