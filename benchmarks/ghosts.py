@@ -13,7 +13,7 @@ from neatrumble_server.bots.match import Match
 from neatrumble_server.library.library import Library
 from neatrumble_server.training.duels import duel
 from neatrumble_server.training.executors import open_executor
-from neatrumble_server.training.practice import STAKES_AMONG_PEOPLE, absorb, assign, practise
+from neatrumble_server.training.practice import absorb, assign, practise
 from neatrumble_shared.rules import TICK_RATE
 
 MINUTES = 240
@@ -34,7 +34,6 @@ def spar(habit, haunted, starter, seed, lessons):
     recordings = [record(habit, starter, seed)] if haunted else []
     for _ in range(lessons):
         assignment = assign(bot, recordings)
-        assignment.bot.stakes = STAKES_AMONG_PEOPLE  # for both, so that only the ghost differs
         list(absorb(bot, assignment, practise(assignment)))
     return duel([bot.champion], [habit], MINUTES, seed)
 

@@ -2,8 +2,9 @@
 
     python benchmarks/library_month.py [--db URL] [--bots 10] [--all]
 
-Each bot has a full population, archive and set of elders, and every genome is large, and new at
-every autosave. Of the 86,400 autosaves, all pass through the thinning rule. Written to the database
+Each bot is a refined one with a full archive. Its members, archive, actor and critic are all new
+at every autosave, and each day it gains a past champion, which a real bot does ever more seldom.
+Of the 86,400 autosaves, all pass through the thinning rule. Written to the database
 are each hour's first and all of the hour before each measurement, which include every one that is
 kept then; the run checks that. `--all` writes every one, which takes hours.
 """
@@ -17,9 +18,10 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import text
 
-from neatrumble_server.bots.archive import MAX_OTHERS, NICHES, ArchiveEntry
-from neatrumble_server.bots.bot import MAX_PAST_CHAMPIONS
+from neatrumble_server.bots.archive import MAX_ENTRIES, ArchiveEntry
+from neatrumble_server.bots.bot import MAX_PAST_CHAMPIONS, ActorCritic
 from neatrumble_server.bots.factory import blank_bot
+from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.stored import genomes_of
 from neatrumble_server.library.autosaves import Autosaves
@@ -29,20 +31,18 @@ from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.settings import Mutation
 
 PERIOD = 30
-GENOME_BYTES = 3000  # a new genome has about 1,200
 MEASURED = (15 * DAY, 30 * DAY)
 
 
-def grow(bot, rng):
-    growth = Mutation(add_link=1.0, add_node=0.2, remove_link=0, remove_node=0)
-    for scored in bot.populations:
-        genome = scored.population.genomes[0]
-        while len(genome.to_bytes()) < GENOME_BYTES:
-            genome = mutate(genome, growth, int(rng.integers(2**62)))
-        scored.population.genomes = [genome] * len(scored.population)
+def grown(seed):
+    """A refined bot with a full archive and set of past champions."""
+    bot = blank_bot(f"Bot{seed}", *PRESETS["default"], seed)
+    make_ready(bot)
+    bot.past_champions = (bot.champion.genomes,) * MAX_PAST_CHAMPIONS
+    return bot
 
 
-def renew(bot, rng):
+def renew(bot, rng, *, retiring):
     def fresh(genomes):
         nudge = Mutation(weights=1.0, add_link=0, add_node=0, remove_link=0, remove_node=0)
         return tuple(mutate(genome, nudge, int(rng.integers(2**62))) for genome in genomes)
@@ -50,10 +50,11 @@ def renew(bot, rng):
     for scored in bot.populations:
         scored.population.genomes = list(fresh(scored.population.genomes))
         scored.practice[:], scored.live[:] = rng.random((2, *scored.practice.shape))
-    brain, tally = bot.champion.genomes, bot.populations[0].practice[0]
-    niches = [*NICHES, *[bot.rewards] * MAX_OTHERS]
-    bot.archive = tuple(ArchiveEntry(fresh(brain), tally, rewards) for rewards in niches)
-    bot.past_champions = tuple(fresh(brain) for _ in range(MAX_PAST_CHAMPIONS))
+    brain, tally = bot.fittest(), bot.populations[0].practice[0] + 1
+    bot.archive = tuple(ArchiveEntry(fresh(brain), tally, bot.rewards) for _ in range(MAX_ENTRIES))
+    bot.actor_critics = tuple(ActorCritic(*fresh(pair)) for pair in bot.actor_critics)
+    if retiring:
+        bot.retire(fresh(brain))
 
 
 def megabytes(library):
@@ -66,9 +67,7 @@ def megabytes(library):
 
 def month(url, bot_count, write_all):
     rng, now = np.random.default_rng(0), 0
-    bots = [blank_bot(f"Bot{seed}", *PRESETS["default"], seed) for seed in range(bot_count)]
-    for bot in bots:
-        grow(bot, rng)
+    bots = [grown(seed) for seed in range(bot_count)]
     with Library(url, clock=lambda: float(now)) as library:
         autosaves, kept, seconds = Autosaves(library, "benchmark"), [], []
         for now in range(0, MEASURED[-1] + 1, PERIOD):
@@ -77,7 +76,7 @@ def month(url, bot_count, write_all):
             kept = [autosave for autosave in kept if autosave.version not in unwanted]
             if write_all or now % HOUR == 0 or any(0 <= end - now <= HOUR for end in MEASURED):
                 for bot in bots:
-                    renew(bot, rng)
+                    renew(bot, rng, retiring=now % DAY == 0)
                 began = time.perf_counter()
                 autosaves.write(bots)
                 seconds.append(time.perf_counter() - began)

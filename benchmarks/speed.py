@@ -47,11 +47,11 @@ def our_genomes():
 
 
 @numba.njit
-def run_network(steps, wires, values, signals):
+def run_network(program, values, signals):
     for row in range(len(signals)):
         for index in range(INPUTS):
             values[1 + index] = signals[row, index]
-        activate(steps, wires, values)
+        activate(program, values)
     return len(signals)
 
 
@@ -60,7 +60,7 @@ def activations():
     genome = next(iter(neat.Population(config, seed=0).population.values()))
     theirs, ours = neat.nn.FeedForwardNetwork.create(genome, config), Network(our_genomes()[0])
     return (
-        rate(lambda: run_network(ours.steps, ours.wires, ours.values, SIGNALS)),
+        rate(lambda: run_network(ours.program, ours.values, SIGNALS)),
         rate(lambda: len([theirs.activate(signal) for signal in signals])),
     )
 

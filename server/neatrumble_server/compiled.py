@@ -203,3 +203,11 @@ def inner(function: _Function) -> _Function:
         error_model="numpy", no_cfunc_wrapper=True, _nrt=False, forceinline=True
     )
     return cast(_Function, compiled(function))
+
+
+def vectorised(function: _Function) -> _Function:
+    """As `inner`, for a sum whose terms may be added in whichever order the processor likes."""
+    compiled = numba.extending.register_jitable(
+        no_cfunc_wrapper=True, _nrt=False, forceinline=True, fastmath={"reassoc", "contract"}
+    )
+    return cast(_Function, compiled(function))

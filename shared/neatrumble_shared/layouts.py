@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rules import SIGHT
-from neatrumble_shared.sensors import SENSORS, nearest
+from neatrumble_shared.sensors import SENSORS, THREAT_SENSORS, nearest
 
 Control = Literal["move", "shoot", "mine"]
 Decoder = Literal["stick", "directions", "states"]
@@ -37,7 +37,8 @@ class Module(Struct, frozen=True, forbid_unknown_fields=True):
     The decoder turns outputs into controls. `stick` takes two outputs as a stick's axes.
     `directions` takes the highest of nine. `states` has one output for each state, and starts in
     the first; the highest above 0.6 becomes the state, whose settings are added to `stick`
-    outputs. The mine button is always one output, pressed above 0.5.
+    outputs. The mine button is always one output, pressed above 0.5. With `safety`, a module that
+    shoots has one more, `hold`, which above 0.5 lets go of the fire stick.
     """
 
     name: Word
@@ -47,6 +48,7 @@ class Module(Struct, frozen=True, forbid_unknown_fields=True):
     frame: Frame = "target"
     radius: Annotated[float, Meta(ge=50, le=1000)] = SIGHT
     states: tuple[State, ...] = ()
+    safety: bool = False
 
     def __post_init__(self) -> None:
         if not self.controls:
@@ -75,6 +77,8 @@ class Module(Struct, frozen=True, forbid_unknown_fields=True):
                 names += [f"{stick}.{axis}" for axis in axes]
         if "mine" in self.controls:
             names.append("mine")
+        if self.safety and "shoot" in self.controls:
+            names.append("hold")
         return tuple(names)
 
 
@@ -98,7 +102,7 @@ PAPER_SENSORS = (
     + nearest("shot", 2, "polar")
     + nearest("powerup", 1, "polar")
 )
-RICH_SENSORS = (
+BASIC_SENSORS = (
     *("ship1.seen", "ship1.near", "ship1.vx", "ship1.vy", "ship1.shield"),
     *("ship2.px", "ship2.py", "ship2.dx", "ship2.dy"),
     *("asteroid1.px", "asteroid1.py", "asteroid2.px", "asteroid2.py"),
@@ -106,6 +110,13 @@ RICH_SENSORS = (
     *("mine1.px", "mine1.py", "wall1.px", "wall1.py", "wall2.px", "wall2.py"),
     *("powerup.dx", "powerup.dy", "beacon.dx", "beacon.dy"),
     *("self.vx", "self.vy", "self.hx", "self.hy", "self.shield", "self.rhythm"),
+)
+RICH_SENSORS = (
+    *BASIC_SENSORS,
+    *("enemy.dx", "enemy.dy", "enemy.distance", "ship2.near", "ship2.vx", "ship2.vy"),
+    *("asteroid1.near", "powerup.near", "self.hull", "self.rocket", "self.armed"),
+    *("ship1.hx", "ship1.hy"),
+    *THREAT_SENSORS,
 )
 
 

@@ -13,23 +13,38 @@ class Term(NamedTuple):
     unit: str  # of the measured behaviour
     scale: float  # points for one unit of the tally with the slider at +1
     default: float
+    controls: tuple[str, ...] = ("move",)  # with credit of their own, these modules are paid for it
+    column: str | None = None  # of the tally, if that has another name
+
+
+_SHOOT = ("shoot",)
 
 
 # Scales are such that a slider pulled right over outweighs all the defaults together.
 TERMS = (
-    Term("damage", "Hit enemies", "Each shot or blast that hurts an enemy", "/s", 20, 0.1),
-    Term("kill", "Kill", "Each enemy destroyed", "/s", 100, 0.1),
+    Term("damage", "Hit enemies", "Each shot or blast that hurts an enemy", "/s", 20, 0.1, _SHOOT),
+    Term("kill", "Kill", "Each enemy destroyed", "/s", 100, 0.1, _SHOOT),
     Term("shield_hit", "Get hit", "Each enemy hit taken on the shield", "/s", 20, -0.05),
     Term("shield_down", "Lose shield", "Each time the shield fails", "/s", 100, -0.01),
     Term("asteroid", "Hit asteroids", "Each collision with an asteroid", "/s", 200, -0.01),
-    Term("suicide", "Self-destruct", "Each death by asteroid or own blast", "/s", 400, -0.01),
-    Term("accuracy", "Accuracy", "The share of shots that land", "share", 400, 0.0),
+    Term(
+        "suicide",
+        "Self-destruct",
+        "Each death by asteroid or own blast",
+        "/s",
+        400,
+        -0.01,
+        ("move", "mine"),
+    ),
+    Term(
+        "accuracy", "Accuracy", "The share of shots that land", "share", 400, 0.0, _SHOOT, "landed"
+    ),
     Term("death", "Die", "Each death, whatever the cause", "/s", 200, -0.05),
     Term("powerup", "Power-ups", "Each power-up collected", "/s", 400, 0.01),
-    Term("mine", "Lay mines", "Each mine laid", "/s", 40, 0.0),
+    Term("mine", "Lay mines", "Each mine laid", "/s", 40, 0.0, ("mine",)),
     Term("approach", "Get close", "Each second spent near an enemy", "share", 150, 0.0),
     Term("speed", "Move fast", "Each second at speed", "share", 20, 0.0),
-    Term("fire", "Shoot", "Each volley fired", "/s", 2, 0.0),
+    Term("fire", "Shoot", "Each volley fired", "/s", 2, 0.0, _SHOOT),
     Term("beacon", "Go to beacon", "Each second spent near the beacon", "share", 20, 0.0),
 )
 TERM_NAMES = tuple(term.name for term in TERMS)

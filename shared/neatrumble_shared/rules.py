@@ -4,11 +4,12 @@ import math
 from typing import NamedTuple
 
 # Raise this whenever physics or sensors change: ratings start afresh, and the replay test says so.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 TICK_RATE = 60
 DT = 1 / TICK_RATE
 TICKS_PER_DECISION = 4
+DECISION_SECONDS = TICKS_PER_DECISION * DT
 SHIP_SECONDS_PER_ARENA_HOUR = 36_000
 
 MAX_SHIPS = 64
@@ -38,6 +39,8 @@ SIGHT = 500.0
 ASTEROID_RADII = (32.0, 60.0, 96.0)
 ASTEROID_SPEEDS = (32.0, 96.0)
 ASTEROID_DRAG = 0.15
+# Shots push asteroids outward. A weak spring to where each began keeps the field scattered.
+ASTEROID_SPRING = 0.05
 ASTEROID_DAMAGE = 0.007
 
 POWERUP_RADIUS = 20.0
@@ -69,9 +72,8 @@ TRIPLE_SPREAD = math.radians(2.5)
 MINE_OFFSET = 42.0
 MINE_DRAG = 0.9
 
-# The first three are the fixed yardsticks of strength; the others are habits to spar against.
-YARDSTICKS = ("turret", "hunter", "ace")
-SCRIPTED_PILOTS = (*YARDSTICKS, "miner", "orbiter")
+# Together they are the panel against which strength is measured, so none may ever change.
+SCRIPTED_PILOTS = ("turret", "hunter", "ace", "miner", "orbiter", "veteran")
 
 
 def world_size(seats: int) -> float:

@@ -3,7 +3,9 @@
 Directions are given in a module's frame: x is ahead and y is to the right (clockwise).
 """
 
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from neatrumble_shared.dials import DIAL_NAMES
 
 MAX_RANK = 4
 
@@ -18,38 +20,72 @@ KINDS = {
     "powerup": 1,
     "beacon": 1,
     "centre": 1,
+    "enemy": 1,
 }
+# These are sensed at any distance: their radius is so many widths of the world.
+FAR_KINDS, FAR_WIDTHS = ("beacon", "centre", "enemy"), 1.5
 
-# Feature -> (lowest, highest, meaning). An empty slot reads 1 for distance, x and y, else 0,
-# so that it never looks like an object at distance 0.
+
+class Feature(NamedTuple):
+    lowest: float
+    highest: float
+    meaning: str
+    sideways: bool = False  # it changes sign in a mirror
+
+
+# An empty slot reads 1 for distance, x and y, else 0, so that it never looks like an object at
+# distance 0.
 FEATURES = {
-    "seen": (0, 1, "1 if there is such an object"),
-    "distance": (0, 1, "distance to its surface or centre, as a share of the sense radius"),
-    "angle": (-1, 1, "bearing, as a share of a half turn"),
-    "x": (-1, 1, "offset ahead, as a share of the sense radius"),
-    "y": (-1, 1, "offset to the right"),
-    "near": (0, 1, "1 minus distance"),
-    "dx": (-1, 1, "unit bearing, ahead"),
-    "dy": (-1, 1, "unit bearing, to the right"),
-    "px": (-1, 1, "dx times near squared, which grows as the object closes in"),
-    "py": (-1, 1, "dy times near squared"),
-    "vx": (-3, 3, "its velocity ahead, as a share of a ship's top speed"),
-    "vy": (-3, 3, "its velocity to the right"),
-    "shield": (0, 1, "its shield as a share of full, for ships"),
+    "seen": Feature(0, 1, "1 if there is such an object"),
+    "distance": Feature(0, 1, "distance to its surface or centre, as a share of the sense radius"),
+    "angle": Feature(-1, 1, "bearing, as a share of a half turn", True),
+    "x": Feature(-1, 1, "offset ahead, as a share of the sense radius"),
+    "y": Feature(-1, 1, "offset to the right", True),
+    "near": Feature(0, 1, "1 minus distance"),
+    "dx": Feature(-1, 1, "unit bearing, ahead"),
+    "dy": Feature(-1, 1, "unit bearing, to the right", True),
+    "px": Feature(-1, 1, "dx times near squared, which grows as the object closes in"),
+    "py": Feature(-1, 1, "dy times near squared", True),
+    "vx": Feature(-3, 3, "its velocity ahead, as a share of a ship's top speed"),
+    "vy": Feature(-3, 3, "its velocity to the right", True),
+    "shield": Feature(0, 1, "its shield as a share of full, for ships"),
+    "hx": Feature(-1, 1, "its heading, ahead, for ships"),
+    "hy": Feature(-1, 1, "its heading, to the right", True),
 }
 
 OWN_FEATURES = {
-    "vx": (-3, 3, "own velocity ahead, as a share of top speed"),
-    "vy": (-3, 3, "own velocity to the right"),
-    "speed": (0, 3, "own speed, as a share of top speed"),
-    "hx": (-1, 1, "own heading, ahead"),
-    "hy": (-1, 1, "own heading, to the right"),
-    "shield": (0, 1, "own shield, as a share of full"),
-    "hull": (0, 1, "own hull, as a share of full"),
-    "rocket": (0, 1, "1 while armed with rockets"),
-    "armed": (0, 1, "1 while carrying any power-up"),
-    "protected": (0, 1, "1 while protected after spawning"),
-    "rhythm": (-1, 1, "a wave with a period of 1.6 s"),
+    "vx": Feature(-3, 3, "own velocity ahead, as a share of top speed"),
+    "vy": Feature(-3, 3, "own velocity to the right", True),
+    "speed": Feature(0, 3, "own speed, as a share of top speed"),
+    "hx": Feature(-1, 1, "own heading, ahead"),
+    "hy": Feature(-1, 1, "own heading, to the right", True),
+    "shield": Feature(0, 1, "own shield, as a share of full"),
+    "hull": Feature(0, 1, "own hull, as a share of full"),
+    "rocket": Feature(0, 1, "1 while armed with rockets"),
+    "armed": Feature(0, 1, "1 while carrying any power-up"),
+    "protected": Feature(0, 1, "1 while protected after spawning"),
+    "rhythm": Feature(-1, 1, "a wave with a period of 1.6 s", True),
+}
+
+# Enemy shots that will pass within so many pixels, summed in spans of so many seconds from now.
+THREAT_SPANS, THREAT_SECONDS, THREAT_RADIUS, HIT_RADIUS = 3, 0.3, 110.0, 40.0
+THREAT_FEATURES = {
+    "level": Feature(0, 3, "the shots that will pass in this span, the closer the more"),
+    "x": Feature(-3, 3, "how much of that passes ahead"),
+    "y": Feature(-3, 3, "how much of that passes to the right", True),
+    "hit": Feature(0, 3, "those of them that will hit, or graze"),
+    "hit_x": Feature(-3, 3, "how much of that is ahead of the middle"),
+    "hit_y": Feature(-3, 3, "how much of that is to the right of it", True),
+}
+
+DIAL_FEATURES = {
+    "asked": Feature(0, 1, "1 while this dial is off 0"),
+    "goal": Feature(-1, 1, "the amount asked, from the least to the most"),
+    "gap": Feature(-1, 1, "the amount asked less that shown lately, doubled"),
+    "x": Feature(
+        -1, 1, "the gap times the bearing, ahead, of its own course, the enemy or the beacon"
+    ),
+    "y": Feature(-1, 1, "the same, to the right", True),
 }
 
 Encoding = Literal["polar", "cartesian", "rich"]
@@ -74,22 +110,36 @@ def nearest(kind: str, count: int, encoding: Encoding) -> tuple[str, ...]:
     return tuple(f"{slot_name(kind, rank)}.{name}" for rank in range(count) for name in features)
 
 
-def _catalogue() -> dict[str, tuple[int, int, int]]:
-    places = {
-        f"{slot_name(kind, rank)}.{feature}": (kind_index, rank, feature_index)
-        for kind_index, (kind, count) in enumerate(KINDS.items())
-        for rank in range(count)
-        for feature_index, feature in enumerate(FEATURES)
-    }
-    own = {f"self.{name}": (len(KINDS), 0, index) for index, name in enumerate(OWN_FEATURES)}
-    return places | own
+class Sensor(NamedTuple):
+    slot: str  # such as "ship1" or "self"
+    group: str  # a kind of object, "self", "threat" or "dial"
+    rank: int  # of the slot in its group
+    place: int  # of the feature among the slot's
+    feature: Feature
 
 
-# Sensor name -> (kind, rank, feature) indices. `self` counts as the kind after the last.
-SENSORS = _catalogue()
+# Group -> its slots, and the features of each.
+GROUPS = {
+    **{
+        kind: ([slot_name(kind, rank) for rank in range(count)], FEATURES)
+        for kind, count in KINDS.items()
+    },
+    "self": (["self"], OWN_FEATURES),
+    "threat": ([f"threat{span + 1}" for span in range(THREAT_SPANS)], THREAT_FEATURES),
+    "dial": ([f"dial_{name}" for name in DIAL_NAMES], DIAL_FEATURES),
+}
+_POINTLESS = {f"dial_{name}.{axis}" for name in ("fire", "mine") for axis in "xy"}
+
+SENSORS = {
+    f"{slot}.{name}": Sensor(slot, group, rank, place, feature)
+    for group, (slots, features) in GROUPS.items()
+    for rank, slot in enumerate(slots)
+    for place, (name, feature) in enumerate(features.items())
+    if f"{slot}.{name}" not in _POINTLESS
+}
+THREAT_SENSORS = tuple(name for name, sensor in SENSORS.items() if sensor.group == "threat")
+DIAL_SENSORS = tuple(name for name, sensor in SENSORS.items() if sensor.group == "dial")
 
 
 def sensor_range(name: str) -> tuple[float, float]:
-    slot, feature = name.split(".")
-    lowest, highest, _ = (OWN_FEATURES if slot == "self" else FEATURES)[feature]
-    return lowest, highest
+    return SENSORS[name].feature[:2]

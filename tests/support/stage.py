@@ -45,7 +45,7 @@ class Stage:
     def asteroid(self, x, y, radius, vx=0.0, vy=0.0):
         count = len(self.arena.asteroids) + 1
         self.match.arena = self.arena._replace(asteroids=self._asteroids[:count])
-        self._asteroids[count - 1] = (x, y, vx, vy, radius, radius / 2, x, y)
+        self._asteroids[count - 1] = (x, y, vx, vy, radius, radius / 2, x, y, x, y)
         return self._asteroids[count - 1]
 
     def __getitem__(self, seat):

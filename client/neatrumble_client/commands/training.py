@@ -16,6 +16,7 @@ from neatrumble_client.commands.console import (
     timestamp,
 )
 from neatrumble_shared.rewards import TEMPERAMENTS, parse_rewards
+from neatrumble_shared.strength import strength_text
 from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.requests import Request
@@ -55,12 +56,12 @@ def _describe(found: Status) -> Iterator[str]:
             b.score,
             b.births,
             f"{b.practised:.1f}",
-            b.strength and f"{b.strength:.2f}",
+            strength_text(b.strength, b.worst_against, b.worst_ratio),
             b.owner,
         )
         for b in found.bots
     ]
-    yield columns(("Bot", "Score", "Births", "Arena-hours", "Against ace", "Owner"), bots)
+    yield columns(("Bot", "Score", "Births", "Arena-hours", "Strength", "Owner"), bots)
 
 
 @request_command

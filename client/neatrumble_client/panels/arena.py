@@ -19,6 +19,7 @@ from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import short_number
 from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.strength import strength_text
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Entries, Entry, Names, Person, SaveInfo, Saves
 
@@ -104,7 +105,7 @@ class ArenaPanel:
             notes.append("scripted: it never learns")
         elif standing:
             notes.append(f"{short_number(standing.practised)} h practised")
-            notes += [] if standing.strength is None else [f"strength {standing.strength:.2f}"]
+            notes += [f"strength {strength_text(*standing.strength)}"] if standing.strength else []
         adopt, remove = _person_row(ui, row, ship, " · ".join(notes))
         if ship.kind == "bot":
             adoption_button(ui, adopt, session, ship.name)

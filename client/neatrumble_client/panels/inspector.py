@@ -62,7 +62,7 @@ class InspectorPanel:
                 "kills : deaths": f"{standing.kills} : {standing.deaths}",
                 "births": f"{standing.births:,}",
                 "hours practised": short_number(standing.practised),
-                "strength": "–" if standing.strength is None else f"{standing.strength:.2f}",
+                "strength": f"{standing.strength.rating:.2f}" if standing.strength else "–",
             }
             for (label, figure), cell in zip(figures.items(), split(row, 1, 1, 1, 1), strict=True):
                 ui.text(figure, (cell.centerx, cell.y + 13), 16, bold=True, anchor="center")
@@ -78,7 +78,9 @@ class InspectorPanel:
         thought = thoughts.thoughts[self._module] if thoughts and fits else None
         head = rows.take(16)
         hidden = len(network.depths) - 1 - len(network.module.inputs) - len(network.module.outputs)
-        ui.heading(f"Genome {network.member} · {hidden} hidden · {len(network.links)} links", head)
+        ui.heading(
+            f"Genome {network.member} · {hidden} hidden · {network.link_count:,} links", head
+        )
         box = rows.rest(spare=40)
         draw_network(ui, box, network, thought.values if thought else ())
         if thought and thought.state:
@@ -116,8 +118,9 @@ def _curves(ui: Ui, rows: Column, curves: Curves | None) -> None:
     ui.text("| a slider moved", head.midright, 11, theme.GOLD, anchor="midright")
     curve(ui, rows.take(height, 4), fitness, span, theme.ACCENT, marks)
     head = rows.take(18)
-    ui.heading("Strength against ace", head)
+    ui.heading("Strength", head)
     ui.hovering(
-        head, "Ships that the scripted pilot ace loses for each one of this bot’s. 1 is even."
+        head,
+        "Ships that the scripted pilots lose, on average, for each one of this bot’s. 1 is even.",
     )
     curve(ui, rows.take(height), strength, span, theme.GOOD, marks, level=1.0)

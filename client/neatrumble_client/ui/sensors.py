@@ -1,10 +1,12 @@
 """A sensor's colour and meaning, the same wherever it is shown."""
 
 from neatrumble_client.ui import theme
-from neatrumble_shared.sensors import FEATURES, OWN_FEATURES, SENSORS
+from neatrumble_shared.sensors import SENSORS
 
 _COLOURS = {
     "ship": theme.BAD,
+    "enemy": theme.BAD,
+    "threat": (255, 130, 200),
     "ally": theme.GOOD,
     "asteroid": (200, 180, 150),
     "shot": (255, 130, 200),
@@ -20,5 +22,4 @@ def sense_colour(slot: str) -> theme.Colour:
 
 
 def sensor_meaning(name: str) -> str:
-    slot, _, feature = name.partition(".")
-    return (OWN_FEATURES if slot == "self" else FEATURES)[feature][2] if name in SENSORS else ""
+    return SENSORS[name].feature.meaning if name in SENSORS else ""

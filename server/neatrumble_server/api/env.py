@@ -19,7 +19,7 @@ from neatrumble_server.arena.tally import LANDED, SECONDS
 from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.fitness import PERIOD, accuracy_edge, weights
 from neatrumble_server.bots.match import Match
-from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.bots.recipes import NO_COSTS, Recipe
 from neatrumble_server.rng import draw_seed
 from neatrumble_shared.controls import NEUTRAL, Controls
 from neatrumble_shared.errors import UserError, unknown
@@ -95,7 +95,9 @@ class ArenaEnv(ParallelEnv):  # type: ignore[misc]
         self._sensing = new_sensor_buffers(agents)
         for seat in range(agents):
             bind_sensors(self._sensing, seat, self.sensors, frame, SIGHT)
-        self._points = weights(DEFAULT_REWARDS | check_rewards(rewards or {}), Recipe())
+        self._points = weights(
+            DEFAULT_REWARDS | check_rewards(rewards or {}), Recipe(costs=NO_COSTS)
+        )
         self._opponents, self._teams = _line_up(opponents, db), teams
         self._rng = np.random.default_rng()
         self._earned = np.zeros(agents)

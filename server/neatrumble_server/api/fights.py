@@ -14,11 +14,11 @@ from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot, clone_bot
 from neatrumble_server.bots.from_machine import bot_from_file, is_machine_file
+from neatrumble_server.bots.strength import rating_of
 from neatrumble_server.library.checkpoints import Checkpoints
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name, check_text
 from neatrumble_server.training import duels, trainer
-from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import open_executor
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import check_rewards
@@ -46,7 +46,7 @@ def _newcomer(
 
 def _heir(name: str, save: Save, seed: int | None) -> Bot:
     """Without a seed of its own, it goes on exactly as the saved bot would have."""
-    saved = max(save._bots, key=lambda bot: bot.strength or 0.0)
+    saved = max(save._bots, key=lambda bot: rating_of(bot.match_ups))
     bot = saved.copy() if seed is None else clone_bot(saved, name, seed)
     bot.name = name
     return bot
@@ -113,7 +113,7 @@ def train(
         failure: UserError | None = None
         try:
             with _executor(workers, scheduler) as executor:
-                for lesson in trainer.train(bot, arena_hours, Evaluator(executor, opponents)):
+                for lesson in trainer.train(bot, arena_hours, executor, opponents):
                     whole = bot.copy()
                     checkpoints.offer(whole, lesson.arena_hours, arena_hours)
                     on_lesson(lesson)

@@ -10,7 +10,7 @@ from neatrumble_server.arena.tally import ASTEROID
 from neatrumble_server.compiled import inner
 from neatrumble_shared.events import BUMPED
 from neatrumble_shared.flight import bounce, fly
-from neatrumble_shared.rules import ASTEROID_DAMAGE, ASTEROID_DRAG, DT, SPEED_LIMIT
+from neatrumble_shared.rules import ASTEROID_DAMAGE, ASTEROID_DRAG, ASTEROID_SPRING, DT, SPEED_LIMIT
 
 _fly = inner(fly)
 _bounce = inner(bounce)
@@ -36,6 +36,8 @@ def move_bodies(arena: Arena) -> None:
         _set_out(asteroid)
         asteroid.vx *= 1.0 - ASTEROID_DRAG * DT
         asteroid.vy *= 1.0 - ASTEROID_DRAG * DT
+        asteroid.vx += (asteroid.home_x - asteroid.x) * (ASTEROID_SPRING * DT)
+        asteroid.vy += (asteroid.home_y - asteroid.y) * (ASTEROID_SPRING * DT)
         asteroid.x += asteroid.vx * DT
         asteroid.y += asteroid.vy * DT
 

@@ -2,7 +2,7 @@
 
 from neatrumble_server.arena.events import announce
 from neatrumble_server.arena.state import NOBODY, Arena, Ship
-from neatrumble_server.arena.tally import DEATH, KILL, SHIELD_DOWN, SUICIDE
+from neatrumble_server.arena.tally import DEATH, KILL, LOST, OWN_KILL, SHIELD_DOWN, SUICIDE
 from neatrumble_server.compiled import inner
 from neatrumble_shared.events import KILLED
 from neatrumble_shared.rules import BARE_RADIUS, RESPAWN_DELAY, SHIELD_RECHARGE_DELAY, TICK_RATE
@@ -42,11 +42,14 @@ def _destroy(arena: Arena, seat: int, culprit: int, tally_row: int, weapon: int)
     if culprit in (NOBODY, seat):
         ship.score -= 1
         ship.lost += 1
+        arena.tallies[ship.tally_row, LOST] += 1
         arena.tallies[ship.tally_row, SUICIDE] += 1
     else:
         killer = arena.ships[culprit]
         killer.score += 1
         killer.kills += 1
         ship.lost += killer.side != ship.side
+        arena.tallies[ship.tally_row, LOST] += killer.side != ship.side
+        arena.tallies[tally_row, OWN_KILL] += killer.side == ship.side
         arena.tallies[tally_row, KILL] += 1
     announce(arena, KILLED, seat, culprit, weapon, ship.x, ship.y)

@@ -1,14 +1,16 @@
-"""The scripted pilots. Turret, hunter and ace are the yardsticks of learning: never change them."""
+"""The scripted pilots. They are the yardsticks of learning: never change them."""
 
 import math
 
-from neatrumble_server.arena.state import ACE, HUNTER, MINER, ORBITER, TURRET, Arena, Ship
+from neatrumble_server.arena.state import ACE, HUNTER, MINER, ORBITER, TURRET, VETERAN, Arena, Ship
+from neatrumble_server.arena.veteran import safest_move, wished_move
 from neatrumble_server.compiled import inner
 from neatrumble_shared.rules import LASER, ROCKET, SIGHT, WEAPONS
 
 _CLOSE_RANGE = 250.0
 _ASTEROID_BERTH = 140.0
 _ORBIT = 400.0
+_VETERAN_LEAD = 0.95  # a target seldom keeps its course
 _LASER_SPEED, _ROCKET_SPEED = WEAPONS[LASER].speed, WEAPONS[ROCKET].speed
 
 
@@ -23,6 +25,9 @@ def follow_script(arena: Arena, seat: int, enemy: int, distance: float) -> None:
         size = arena.worlds[0].width
         move_x, move_y = ship.hx + 0.5 - ship.x / size, ship.hy + 0.5 - ship.y / size
     if ship.pilot == TURRET:
+        return
+    if ship.pilot == VETERAN:
+        ship.move_x, ship.move_y = safest_move(arena, seat, move_x, move_y)
         return
     for index in range(len(arena.asteroids)):
         asteroid = arena.asteroids[index]
@@ -47,8 +52,11 @@ def _engage(ship: Ship, target: Ship, distance: float) -> tuple[float, float]:
     if ship.pilot == HUNTER:
         return dx * approach, dy * approach
     if ship.pilot == ACE:
-        ship.fire_x, ship.fire_y = _lead(ship, target, dx, dy)
+        ship.fire_x, ship.fire_y = _lead(ship, target, dx, dy, 1.0)
         return 0.6 * approach * dx - dy, 0.6 * approach * dy + dx
+    if ship.pilot == VETERAN:
+        ship.fire_x, ship.fire_y = _lead(ship, target, dx, dy, _VETERAN_LEAD)
+        return wished_move(ship, dx, dy, distance)
     if ship.pilot == ORBITER:
         inward = (distance - _ORBIT) / 100.0
         return inward * dx + dy, inward * dy - dx
@@ -56,9 +64,9 @@ def _engage(ship: Ship, target: Ship, distance: float) -> tuple[float, float]:
 
 
 @inner
-def _lead(ship: Ship, target: Ship, dx: float, dy: float) -> tuple[float, float]:
+def _lead(ship: Ship, target: Ship, dx: float, dy: float, share: float) -> tuple[float, float]:
     """A shot meets its target if it matches the target's speed across the line of sight."""
     speed = _ROCKET_SPEED if ship.weapon == ROCKET else _LASER_SPEED
-    across = min(max((target.vy * dx - target.vx * dy) / speed, -1.0), 1.0)
+    across = min(max(share * (target.vy * dx - target.vx * dy) / speed, -1.0), 1.0)
     along = math.sqrt(1.0 - across * across)
     return along * dx - across * dy, along * dy + across * dx

@@ -4,6 +4,7 @@ from neatrumble_server.arena.spawning import populate
 from neatrumble_server.arena.state import EMPTY, NOBODY, TALLY_ROWS_PER_SEAT, Arena, allocate
 from neatrumble_server.compiled import lean_kernel
 from neatrumble_shared.controls import Controls
+from neatrumble_shared.dials import UNASKED
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import LASER, MAX_SHIPS, SHIELD
 
@@ -55,7 +56,7 @@ def _take_seat(
 
 def leave_seat(arena: Arena, seat: int) -> None:
     world = arena.worlds[0]
-    arena.ships[seat] = 0
+    arena.ships[seat], arena.goals[seat] = 0, UNASKED
     arena.tallies[seat * TALLY_ROWS_PER_SEAT : (seat + 1) * TALLY_ROWS_PER_SEAT] = 0
     shots = arena.shots[: world.shots]
     others = shots[shots["owner"] != seat]

@@ -7,16 +7,37 @@ from typing import NamedTuple
 import numpy as np
 
 from neatrumble_server.arena.damage import allied
-from neatrumble_server.arena.state import Arena, Ship
+from neatrumble_server.arena.dials import APPROACH_DIAL, BEACON_DIAL, SPEED_DIAL, is_asked
+from neatrumble_server.arena.state import NOBODY, Arena, Ship
+from neatrumble_server.arena.threats import closest_approach, is_hostile
 from neatrumble_server.arena.watch import nearest_enemy
 from neatrumble_server.compiled import Floats, Ints, Record, Table, inner, lean_kernel, table
 from neatrumble_shared.layouts import MAX_INPUTS, Frame
 from neatrumble_shared.rules import HULL, LASER, MINE, ROCKET, TICK_RATE, TOP_SPEED
-from neatrumble_shared.sensors import FEATURES, KINDS, MAX_RANK, SENSORS
+from neatrumble_shared.sensors import (
+    FAR_KINDS,
+    FAR_WIDTHS,
+    FEATURES,
+    GROUPS,
+    HIT_RADIUS,
+    KINDS,
+    MAX_RANK,
+    SENSORS,
+    THREAT_FEATURES,
+    THREAT_RADIUS,
+    THREAT_SECONDS,
+    THREAT_SPANS,
+)
 
-_SHIP, _ALLY, _ASTEROID, _SHOT, _MINE, _WALL, _POWERUP, _BEACON, _CENTRE = range(len(KINDS))
-_SELF = len(KINDS)
+_GROUP = {group: index for index, group in enumerate(GROUPS)}
+_SHIP, _ALLY, _ASTEROID, _SHOT, _MINE, _WALL, _POWERUP, _BEACON, _CENTRE, _ENEMY = range(len(KINDS))
+_SELF, _THREAT, _DIAL = _GROUP["self"], _GROUP["threat"], _GROUP["dial"]
+_FAR = tuple(_GROUP[kind] for kind in FAR_KINDS)
+_RANKS = max(len(slots) for slots, _ in GROUPS.values())
+_MOST_SHOTS_IN_RANGE = 1024
 _WIDTH = len(FEATURES)
+_THREAT_WIDTH = len(THREAT_FEATURES)
+_MOST_THREAT = float(THREAT_FEATURES["level"].highest)
 _TARGET_FRAME, _SHIP_FRAME, _WORLD_FRAME = range(3)
 _FRAMES = {"target": _TARGET_FRAME, "ship": _SHIP_FRAME, "world": _WORLD_FRAME}
 _CONE_COS_SQUARED = math.cos(math.radians(15)) ** 2
@@ -38,26 +59,28 @@ class Sighting(Record):
     dy: float
     vx: float
     vy: float
-    shield: float
+    seat: int  # of a ship, or NOBODY
 
 
 class SensorBuffers(NamedTuple):
     """Any number of views, a row each, and scratch space."""
 
     views: Table[View]
-    wanted: Ints  # view, kind: how many of the nearest
+    wanted: Ints  # view, group: how many of its slots
     taps: Ints  # view, sensor: its place in `readings`
     sightings: Table[Sighting]
-    readings: Floats  # kind, rank and feature, flattened
+    shots: Ints  # indices of the enemy shots in range
+    readings: Floats  # group, rank and feature, flattened
 
 
 def new_sensor_buffers(views: int) -> SensorBuffers:
     return SensorBuffers(
         table(View, views),
-        np.zeros((views, len(KINDS)), np.int64),
+        np.zeros((views, len(GROUPS)), np.int64),
         np.zeros((views, MAX_INPUTS), np.int64),
         table(Sighting, MAX_RANK),
-        np.zeros((len(KINDS) + 1) * MAX_RANK * _WIDTH),
+        np.zeros(_MOST_SHOTS_IN_RANGE, np.int64),
+        np.zeros(len(GROUPS) * _RANKS * _WIDTH),
     )
 
 
@@ -65,14 +88,14 @@ def bind_sensors(
     sensing: SensorBuffers, row: int, sensors: Sequence[str], frame: Frame, radius: float
 ) -> None:
     """Set up one view to read the named sensors, in that order."""
-    wanted = [0] * (len(KINDS) + 1)
-    taps = []
-    for kind, rank, feature in map(SENSORS.__getitem__, sensors):
-        wanted[kind] = max(wanted[kind], rank + 1)
-        taps.append((kind * MAX_RANK + rank) * _WIDTH + feature)
-    angles = any(sensor.endswith(".angle") for sensor in sensors)
+    wanted, taps = [0] * len(GROUPS), []
+    for sensor in map(SENSORS.__getitem__, sensors):
+        group = _GROUP[sensor.group]
+        wanted[group] = max(wanted[group], sensor.rank + 1)
+        taps.append(_start(group, sensor.rank) + sensor.place)
+    angles = any(SENSORS[name].feature is FEATURES["angle"] for name in sensors)
     sensing.views[row] = (_FRAMES[frame], radius, len(sensors), angles, 1.0, 0.0)
-    sensing.wanted[row] = wanted[:_SELF]
+    sensing.wanted[row] = wanted
     sensing.taps[row, : len(taps)] = taps
 
 
@@ -81,48 +104,79 @@ def read_sensors(arena: Arena, seat: int, sensing: SensorBuffers, row: int, valu
     """Write what a ship senses through one view to the start of `values`."""
     ship, view = arena.ships[seat], sensing.views[row]
     view.ahead_x, view.ahead_y = (1.0, 0.0) if view.frame == _WORLD_FRAME else (ship.hx, ship.hy)
-    if view.frame == _TARGET_FRAME:
-        enemy, distance = nearest_enemy(arena, seat)
-        if 1e-9 < distance < view.radius:
-            view.ahead_x = (arena.ships[enemy].x - ship.x) / distance
-            view.ahead_y = (arena.ships[enemy].y - ship.y) / distance
+    enemy, distance = nearest_enemy(arena, seat)
+    if view.frame == _TARGET_FRAME and 1e-9 < distance < view.radius:
+        view.ahead_x = (arena.ships[enemy].x - ship.x) / distance
+        view.ahead_y = (arena.ships[enemy].y - ship.y) / distance
+    wanted = sensing.wanted[row]
+    shots = 0
+    if wanted[_SHOT] or wanted[_MINE] or wanted[_THREAT]:
+        shots = _list_shots(arena, seat, view.radius, sensing.shots)
     for kind in range(_SELF):
-        count = sensing.wanted[row, kind]
-        if count == 0:
+        if wanted[kind] == 0:
             continue
-        reach = arena.worlds[0].width * 1.5 if kind >= _BEACON else view.radius
-        for rank in range(count):
-            sensing.sightings[rank].distance = reach
-        _look_for(arena, seat, kind, sensing.sightings[:count])
-        for rank in range(count):
-            start = (kind * MAX_RANK + rank) * _WIDTH
-            _describe(
-                sensing.sightings[rank], view, reach, sensing.readings[start : start + _WIDTH]
-            )
-    _describe_self(ship, view, arena.worlds[0].tick, sensing.readings[_SELF * MAX_RANK * _WIDTH :])
+        reach = arena.worlds[0].width * FAR_WIDTHS if kind in _FAR else view.radius
+        nearest = sensing.sightings[: wanted[kind]]
+        for rank in range(len(nearest)):
+            nearest[rank].distance = reach
+        if kind in (_SHOT, _MINE):
+            _look_for_shots(arena, ship, sensing.shots[:shots], kind == _MINE, nearest)
+        else:
+            _look_for(arena, seat, enemy, kind, nearest)
+        for rank in range(len(nearest)):
+            _describe(arena, nearest[rank], view, reach, sensing.readings[_start(kind, rank) :])
+    _describe_self(ship, view, arena.worlds[0].tick, sensing.readings[_start(_SELF, 0) :])
+    if wanted[_THREAT]:
+        _describe_threats(arena, ship, view, sensing, sensing.shots[:shots])
+    for dial in range(wanted[_DIAL]):
+        _describe_dial(arena, seat, enemy, dial, view, sensing.readings[_start(_DIAL, dial) :])
     for sensor in range(view.sensors):
         values[sensor] = sensing.readings[sensing.taps[row, sensor]]
 
 
 @inner
-def _look_for(arena: Arena, seat: int, kind: int, nearest: Table[Sighting]) -> None:
+def _start(group: int, rank: int) -> int:
+    return (group * _RANKS + rank) * _WIDTH
+
+
+@inner
+def _list_shots(arena: Arena, seat: int, radius: float, listed: Ints) -> int:
+    ship, count = arena.ships[seat], 0
+    for index in range(arena.worlds[0].shots):
+        shot = arena.shots[index]
+        in_range = (shot.x - ship.x) ** 2 + (shot.y - ship.y) ** 2 < radius * radius
+        if in_range and is_hostile(arena, seat, shot) and count < len(listed):
+            listed[count] = index
+            count += 1
+    return count
+
+
+@inner
+def _look_for(arena: Arena, seat: int, enemy: int, kind: int, nearest: Table[Sighting]) -> None:
     world, ship = arena.worlds[0], arena.ships[seat]
     if kind in (_SHIP, _ALLY):
         for index in range(world.seats):
             other = arena.ships[index]
             if other.alive and index != seat and allied(ship, other) == (kind == _ALLY):
-                dx, dy = other.x - ship.x, other.y - ship.y
-                _notice(nearest, dx, dy, 0.0, other.vx, other.vy, other.shield / other.full_shield)
+                _notice(nearest, other.x - ship.x, other.y - ship.y, 0.0, other.vx, other.vy, index)
     elif kind == _ASTEROID:
         for index in range(len(arena.asteroids)):
             rock = arena.asteroids[index]
-            _notice(nearest, rock.x - ship.x, rock.y - ship.y, rock.radius, rock.vx, rock.vy, 0.0)
-    elif kind in (_SHOT, _MINE):
-        _look_for_shots(arena, seat, kind == _MINE, nearest)
+            _notice(
+                nearest, rock.x - ship.x, rock.y - ship.y, rock.radius, rock.vx, rock.vy, NOBODY
+            )
+    elif kind == _ENEMY:
+        if enemy != NOBODY:
+            other = arena.ships[enemy]
+            _notice(nearest, other.x - ship.x, other.y - ship.y, 0.0, other.vx, other.vy, enemy)
     elif kind == _WALL:
         half = world.width / 2
-        _notice(nearest, (0.0 if ship.x < half else world.width) - ship.x, 0.0, 0.0, 0.0, 0.0, 0.0)
-        _notice(nearest, 0.0, (0.0 if ship.y < half else world.width) - ship.y, 0.0, 0.0, 0.0, 0.0)
+        _notice(
+            nearest, (0.0 if ship.x < half else world.width) - ship.x, 0.0, 0.0, 0.0, 0.0, NOBODY
+        )
+        _notice(
+            nearest, 0.0, (0.0 if ship.y < half else world.width) - ship.y, 0.0, 0.0, 0.0, NOBODY
+        )
     else:
         present, x, y = True, world.width / 2, world.width / 2
         if kind == _POWERUP:
@@ -130,28 +184,28 @@ def _look_for(arena: Arena, seat: int, kind: int, nearest: Table[Sighting]) -> N
         elif kind == _BEACON:
             present, x, y = world.beacon, world.beacon_x, world.beacon_y
         if present:
-            _notice(nearest, x - ship.x, y - ship.y, 0.0, 0.0, 0.0, 0.0)
+            _notice(nearest, x - ship.x, y - ship.y, 0.0, 0.0, 0.0, NOBODY)
 
 
 @inner
-def _look_for_shots(arena: Arena, seat: int, mines: bool, nearest: Table[Sighting]) -> None:
+def _look_for_shots(
+    arena: Arena, ship: Ship, listed: Ints, mines: bool, nearest: Table[Sighting]
+) -> None:
     """Others' mines are seen all round; their shots, only from inside the shot's forward cone."""
-    ship = arena.ships[seat]
-    for index in range(arena.worlds[0].shots):
-        shot = arena.shots[index]
+    for index in range(len(listed)):
+        shot = arena.shots[listed[index]]
         if (shot.weapon == MINE) != mines:
             continue
         dx, dy = shot.x - ship.x, shot.y - ship.y
         oncoming = -(dx * shot.vx + dy * shot.vy)
         edge = _CONE_COS_SQUARED * (dx * dx + dy * dy) * (shot.vx**2 + shot.vy**2)
-        visible = mines | (oncoming * abs(oncoming) >= edge)
-        if visible and shot.owner != seat and not allied(ship, arena.ships[shot.owner]):
-            _notice(nearest, dx, dy, 0.0, shot.vx, shot.vy, 0.0)
+        if mines | (oncoming * abs(oncoming) >= edge):
+            _notice(nearest, dx, dy, 0.0, shot.vx, shot.vy, NOBODY)
 
 
 @inner
 def _notice(
-    nearest: Table[Sighting], dx: float, dy: float, size: float, vx: float, vy: float, shield: float
+    nearest: Table[Sighting], dx: float, dy: float, size: float, vx: float, vy: float, seat: int
 ) -> None:
     """Put an object in its place among the nearest, if it has one."""
     rank = len(nearest) - 1
@@ -164,7 +218,7 @@ def _notice(
         rank -= 1
     seen = nearest[rank]
     seen.distance, seen.dx, seen.dy = distance, dx / length, dy / length
-    seen.vx, seen.vy, seen.shield = vx, vy, shield
+    seen.vx, seen.vy, seen.seat = vx, vy, seat
 
 
 @inner
@@ -173,7 +227,7 @@ def _into_frame(view: View, x: float, y: float) -> tuple[float, float]:
 
 
 @inner
-def _describe(seen: Sighting, view: View, reach: float, features: Floats) -> None:
+def _describe(arena: Arena, seen: Sighting, view: View, reach: float, features: Floats) -> None:
     """Write the features in the order of FEATURES."""
     if seen.distance >= reach:
         for index in range(_WIDTH):
@@ -189,7 +243,12 @@ def _describe(seen: Sighting, view: View, reach: float, features: Floats) -> Non
     features[3], features[4], features[5] = dx * distance, dy * distance, near
     features[6], features[7] = dx, dy
     features[8], features[9] = dx * near * near, dy * near * near
-    features[10], features[11], features[12] = vx, vy, seen.shield
+    features[10], features[11] = vx, vy
+    features[12] = features[13] = features[14] = 0.0
+    if seen.seat != NOBODY:
+        other = arena.ships[seen.seat]
+        features[12] = other.shield / other.full_shield
+        features[13], features[14] = _into_frame(view, other.hx, other.hy)
 
 
 @inner
@@ -201,3 +260,58 @@ def _describe_self(ship: Ship, view: View, tick: int, features: Floats) -> None:
     features[5], features[6] = ship.shield / ship.full_shield, ship.hull * (1 / HULL)
     features[7], features[8] = ship.weapon == ROCKET, ship.weapon != LASER
     features[9], features[10] = ship.protection > 0, _RHYTHM[tick % len(_RHYTHM)]
+
+
+@inner
+def _describe_threats(
+    arena: Arena, ship: Ship, view: View, sensing: SensorBuffers, listed: Ints
+) -> None:
+    """Write the features in the order of THREAT_FEATURES. A rocket or mine is as three bolts."""
+    for span in range(THREAT_SPANS):
+        features = sensing.readings[_start(_THREAT, span) :]
+        for index in range(_THREAT_WIDTH):
+            features[index] = 0.0
+    for index in range(len(listed)):
+        shot = arena.shots[listed[index]]
+        seconds, x, y = closest_approach(ship, shot)
+        when = seconds * (1 / THREAT_SECONDS)
+        if 0 <= when < THREAT_SPANS and x * x + y * y < THREAT_RADIUS**2:
+            miss = max(math.sqrt(x * x + y * y), 1e-9)
+            features = sensing.readings[_start(_THREAT, int(when)) :]
+            weight = 1.5 if shot.weapon in (ROCKET, MINE) else 0.5
+            x, y = _into_frame(view, x / miss, y / miss)
+            _add_threat(features, weight * (1 - miss / THREAT_RADIUS), x, y)
+            if miss < HIT_RADIUS:
+                _add_threat(features[3:], weight * min(3 * (1 - miss / HIT_RADIUS), 1.0), x, y)
+
+
+@inner
+def _add_threat(features: Floats, level: float, x: float, y: float) -> None:
+    level = min(level, _MOST_THREAT - features[0])
+    features[0], features[1], features[2] = (
+        features[0] + level,
+        features[1] + x * level,
+        features[2] + y * level,
+    )
+
+
+@inner
+def _describe_dial(
+    arena: Arena, seat: int, enemy: int, dial: int, view: View, features: Floats
+) -> None:
+    """Write the features in the order of DIAL_FEATURES."""
+    features[0] = features[1] = features[2] = features[3] = features[4] = 0.0
+    if not is_asked(arena, seat, dial):
+        return
+    world, ship, goal = arena.worlds[0], arena.ships[seat], arena.goals[seat, dial]
+    gap = min(max(2 * (goal - arena.amounts[seat, dial]), -1.0), 1.0)
+    features[0], features[1], features[2] = 1.0, 2 * goal - 1, gap
+    dx = dy = 0.0
+    if dial == SPEED_DIAL:
+        dx, dy = ship.vx + ship.hx, ship.vy + ship.hy  # at rest, the heading
+    elif dial == BEACON_DIAL:
+        dx, dy = world.beacon_x - ship.x, world.beacon_y - ship.y
+    elif dial == APPROACH_DIAL and enemy != NOBODY:
+        dx, dy = arena.ships[enemy].x - ship.x, arena.ships[enemy].y - ship.y
+    scale = gap / max(math.sqrt(dx * dx + dy * dy), 1e-9)
+    features[3], features[4] = _into_frame(view, dx * scale, dy * scale)

@@ -18,7 +18,7 @@ from neatrumble_server.arena.broad_phase import (
 from neatrumble_server.arena.damage import allied, hurt
 from neatrumble_server.arena.events import announce
 from neatrumble_server.arena.state import NOBODY, Arena, Body, Shot
-from neatrumble_server.arena.tally import DAMAGE, LANDED, SHIELD_HIT
+from neatrumble_server.arena.tally import DAMAGE, LANDED, RIVAL_HIT, SHIELD_HIT
 from neatrumble_server.compiled import inner
 from neatrumble_shared.events import BLAST, HIT
 from neatrumble_shared.rules import DT, MAX_SHIPS, MINE, MINE_DRAG, ROCKET, WEAPONS
@@ -153,6 +153,7 @@ def _wound(arena: Arena, shot: Shot, seat: int, amount: float) -> bool:
     if not own:
         arena.tallies[shot.tally_row, DAMAGE] += 1
         arena.tallies[ship.tally_row, SHIELD_HIT] += ship.shield > 0
+        arena.tallies[ship.tally_row, RIVAL_HIT] += ship.side != arena.ships[shot.owner].side
     hurt(arena, seat, amount, shot.owner, shot.tally_row, shot.weapon)
     return not own
 

@@ -37,6 +37,7 @@ def populate(arena: Arena) -> None:
         asteroid = arena.asteroids[index]
         radius = ASTEROID_RADII[below(arena.rng, len(ASTEROID_RADII))]
         asteroid.x, asteroid.y = _clear_spot(arena, radius)
+        asteroid.home_x, asteroid.home_y = asteroid.x, asteroid.y
         asteroid.radius, asteroid.mass = radius, radius / 2
         speed = between(arena.rng, ASTEROID_SPEEDS[0], ASTEROID_SPEEDS[1])
         angle = between(arena.rng, 0.0, math.tau)

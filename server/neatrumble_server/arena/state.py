@@ -6,10 +6,11 @@ import numpy as np
 
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.compiled import Floats, Ints, Record, Table, table
+from neatrumble_shared.dials import DIALS, UNASKED
 from neatrumble_shared.rules import SCRIPTED_PILOTS, asteroid_count, world_size
 
 # Who flies a seat. An OUTSIDE pilot's controls are written into the ship between ticks.
-EMPTY, OUTSIDE, BRAIN, TURRET, HUNTER, ACE, MINER, ORBITER = range(8)
+EMPTY, OUTSIDE, BRAIN, TURRET, HUNTER, ACE, MINER, ORBITER, VETERAN = range(9)
 SCRIPTS = {name: TURRET + index for index, name in enumerate(SCRIPTED_PILOTS)}
 
 NOBODY = -1
@@ -34,7 +35,8 @@ class Body(Record):
 
 
 class Asteroid(Body):
-    pass
+    home_x: float
+    home_y: float
 
 
 class Ship(Body):
@@ -116,8 +118,11 @@ class Arena(NamedTuple):
     shots: Table[Shot]
     events: Table[Event]
     tallies: Floats  # ledger, column of `arena.tally`
-    rng: Ints  # the state of `dice`
-    strips: Ints  # scratch space of `arena.strips`
+    goals: Floats  # seat, dial: the amount asked, or UNASKED
+    amounts: Floats  # seat, dial: the amount shown lately
+    rng: Ints  # the state of the kernels' random numbers
+    strips: Ints  # scratch space of `arena.broad_phase`
+    moves: Floats  # scratch space of `arena.veteran`: x, y and cost
 
 
 def allocate(seats: int, seed: int) -> Arena:
@@ -131,6 +136,9 @@ def allocate(seats: int, seed: int) -> Arena:
         shots=table(Shot, seats * _SHOTS_PER_SEAT),
         events=table(Event, MAX_EVENTS),
         tallies=np.zeros((seats * TALLY_ROWS_PER_SEAT + 1, len(COLUMNS))),
+        goals=np.full((seats, len(DIALS)), UNASKED),
+        amounts=np.zeros((seats, len(DIALS))),
         rng=np.array([seed]),
+        moves=np.zeros((9, 3)),
         strips=np.zeros((7, max(seats, int(world_size(seats)) // STRIP_WIDTH + 1)), np.int64),
     )

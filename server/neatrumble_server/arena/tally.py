@@ -1,48 +1,55 @@
 """The columns of a tally: an episode's raw, unweighted counts."""
 
-COLUMNS = (
-    "seconds",
-    "alive",  # seconds
-    "company",  # seconds in which the nearest enemy in sight was a person
-    "beaconed",  # seconds alive while there was a beacon
-    "shots",  # bolts and rockets fired
-    "landed",  # of those, the ones that hurt an enemy
-    "damage",
-    "kill",
-    "shield_hit",
-    "shield_down",
-    "asteroid",
-    "suicide",
-    "death",
-    "powerup",
-    "mine",
-    "approach",  # nearness to the nearest enemy, summed over time; so too speed and beacon
-    "speed",
-    "fire",  # volleys
-    "beacon",
-    "accurate",  # seconds × (+1 if over half landed, else −1), entered when the episode closes
-    "praise",
-)
-(
-    SECONDS,
-    ALIVE,
-    COMPANY,
-    BEACONED,
-    SHOTS,
-    LANDED,
-    DAMAGE,
-    KILL,
-    SHIELD_HIT,
-    SHIELD_DOWN,
-    ASTEROID,
-    SUICIDE,
-    DEATH,
-    POWERUP,
-    MINES_LAID,
-    APPROACH,
-    SPEED,
-    FIRE,
-    BEACON,
-    ACCURATE,
-    PRAISE,
-) = range(len(COLUMNS))
+from typing import Literal, NamedTuple
+
+
+class Column(NamedTuple):
+    name: str
+    # The time over which it is a rate. A habit goes by the time alive, or dying would pass for it.
+    per: Literal["seconds", "alive", "beaconed"] = "seconds"
+    signed: bool = False
+
+
+CATALOGUE: list[Column] = []
+
+
+def _declare(column: Column) -> int:
+    CATALOGUE.append(column)
+    return len(CATALOGUE) - 1
+
+
+SECONDS = _declare(Column("seconds"))
+ALIVE = _declare(Column("alive"))  # seconds
+COMPANY = _declare(Column("company"))  # seconds in which the nearest enemy in sight was a person
+BEACONED = _declare(Column("beaconed"))  # seconds alive while there was a beacon
+SHOTS = _declare(Column("shots"))  # bolts and rockets fired
+LANDED = _declare(Column("landed"))  # of those, the ones that hurt an enemy
+DAMAGE = _declare(Column("damage"))
+KILL = _declare(Column("kill"))
+SHIELD_HIT = _declare(Column("shield_hit"))
+SHIELD_DOWN = _declare(Column("shield_down"))
+ASTEROID = _declare(Column("asteroid"))
+SUICIDE = _declare(Column("suicide"))
+DEATH = _declare(Column("death"))
+POWERUP = _declare(Column("powerup"))
+MINES_LAID = _declare(Column("mine"))
+APPROACH = _declare(Column("approach", "alive"))  # nearness of the nearest enemy × seconds
+SPEED = _declare(Column("speed", "alive"))  # share of top speed × seconds
+FIRE = _declare(Column("fire", "alive"))  # volleys
+BEACON = _declare(Column("beacon", "beaconed"))  # nearness of the beacon × seconds
+# Seconds × (+1 if over half landed, else −1), entered when the episode closes.
+ACCURATE = _declare(Column("accurate", signed=True))
+PRAISE = _declare(Column("praise", signed=True))
+# Seconds with no enemy in sight, and those of them spent firing. Not while a dial asks for it.
+ALONE = _declare(Column("alone", "alive"))
+BLIND_FIRE = _declare(Column("blind_fire", "alive"))
+# Where ships have sides, as in a duel: hits from the other, losses to it or by own fault, and kills
+# of the own side.
+RIVAL_HIT = _declare(Column("rival_hit"))
+LOST = _declare(Column("lost"))
+OWN_KILL = _declare(Column("own_kill"))
+MISSED = _declare(
+    Column("missed", "alive")
+)  # seconds × each set dial's miss, as a share of its range
+
+COLUMNS = tuple(column.name for column in CATALOGUE)

@@ -3,12 +3,27 @@
 import math
 
 from neatrumble_server.arena.damage import allied
+from neatrumble_server.arena.dials import (
+    APPROACH_DIAL,
+    BEACON_DIAL,
+    FIRE_DIAL,
+    follow_dials,
+    is_asked,
+)
 from neatrumble_server.arena.state import NOBODY, Arena
-from neatrumble_server.arena.tally import ALIVE, APPROACH, BEACON, BEACONED, COMPANY, SECONDS, SPEED
+from neatrumble_server.arena.tally import (
+    ALIVE,
+    ALONE,
+    APPROACH,
+    BEACON,
+    BEACONED,
+    BLIND_FIRE,
+    COMPANY,
+    SECONDS,
+    SPEED,
+)
 from neatrumble_server.compiled import inner
-from neatrumble_shared.rules import DT, SIGHT, TICKS_PER_DECISION, TOP_SPEED
-
-_INTERVAL = TICKS_PER_DECISION * DT
+from neatrumble_shared.rules import DECISION_SECONDS, FIRE_THRESHOLD, SIGHT, TOP_SPEED
 
 
 @inner
@@ -28,18 +43,26 @@ def nearest_enemy(arena: Arena, seat: int) -> tuple[int, float]:
 @inner
 def keep_time(arena: Arena, seat: int, enemy: int, distance: float) -> None:
     world, ship = arena.worlds[0], arena.ships[seat]
-    arena.tallies[ship.tally_row, SECONDS] += _INTERVAL
+    tally = arena.tallies[ship.tally_row]
+    tally[SECONDS] += DECISION_SECONDS
     if not ship.alive:
         return
-    arena.tallies[ship.tally_row, ALIVE] += _INTERVAL
-    arena.tallies[ship.tally_row, SPEED] += (
-        math.sqrt(ship.vx**2 + ship.vy**2) * _INTERVAL / TOP_SPEED
-    )
-    if distance < SIGHT:
-        arena.tallies[ship.tally_row, APPROACH] += (1.0 - distance / SIGHT) * _INTERVAL
-        if arena.ships[enemy].person:
-            arena.tallies[ship.tally_row, COMPANY] += _INTERVAL
+    speed = math.sqrt(ship.vx**2 + ship.vy**2) / TOP_SPEED
+    nearness, at_beacon = max(1.0 - distance / SIGHT, 0.0), 0.0
+    tally[ALIVE] += DECISION_SECONDS
+    tally[SPEED] += speed * DECISION_SECONDS
+    tally[APPROACH] += nearness * DECISION_SECONDS
+    if distance >= SIGHT:
+        if not (is_asked(arena, seat, APPROACH_DIAL) or is_asked(arena, seat, BEACON_DIAL)):
+            tally[ALONE] += DECISION_SECONDS
+        firing = ship.fire_x**2 + ship.fire_y**2 > FIRE_THRESHOLD**2
+        if firing and not is_asked(arena, seat, FIRE_DIAL):
+            tally[BLIND_FIRE] += DECISION_SECONDS
+    elif arena.ships[enemy].person:
+        tally[COMPANY] += DECISION_SECONDS
     if world.beacon:
-        arena.tallies[ship.tally_row, BEACONED] += _INTERVAL
         away = math.sqrt((world.beacon_x - ship.x) ** 2 + (world.beacon_y - ship.y) ** 2)
-        arena.tallies[ship.tally_row, BEACON] += max(1.0 - 2 * away / world.width, 0.0) * _INTERVAL
+        at_beacon = max(1.0 - 2 * away / world.width, 0.0)
+        tally[BEACONED] += DECISION_SECONDS
+        tally[BEACON] += at_beacon * DECISION_SECONDS
+    follow_dials(arena, seat, speed, nearness, at_beacon)

@@ -1,30 +1,26 @@
-"""Champions kept at hand: one for each of many settings of the sliders.
+"""Champions kept at hand, so that putting the sliders back brings the old champion back.
 
-Their tallies are raw, so the best answer to any new setting is found at once, without flying.
+Their tallies are raw, so the one that best suits any new setting is found without flying.
 """
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from neatrumble_server.bots.brain import Genomes
 from neatrumble_server.bots.fitness import score
 from neatrumble_server.compiled import Floats
-from neatrumble_server.neat.genome import Genome
-from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS, TERM_NAMES
+from neatrumble_shared.rewards import DEFAULT_REWARDS
 
-# Settings that always keep their champion: each slider at each end, and the temperaments.
-NICHES = (
-    *(DEFAULT_REWARDS | {name: end} for name in reversed(TERM_NAMES) for end in (-1.0, 1.0)),
-    *TEMPERAMENTS.values(),
-)
-MAX_OTHERS = 8
+MAX_ENTRIES = 4
 
 
 class ArchiveEntry(NamedTuple):
     """A frozen brain that won a title match under `rewards`, and its tally from that match."""
 
-    genomes: tuple[Genome, ...]
+    genomes: Genomes
     tally: Floats
     rewards: Mapping[str, float]
+    refined_hours: float = 0.0  # the bot's, then
 
 
 def holder(archive: Sequence[ArchiveEntry], rewards: Mapping[str, float]) -> ArchiveEntry | None:
@@ -36,8 +32,18 @@ def best(archive: Sequence[ArchiveEntry], points: Floats) -> ArchiveEntry | None
 
 
 def filed(archive: Sequence[ArchiveEntry], champion: ArchiveEntry) -> tuple[ArchiveEntry, ...]:
-    """Return the archive with a new champion in it. Outside the niches, the newest stay."""
-    kept = [entry for entry in archive if entry.rewards != champion.rewards] + [champion]
-    others = [entry for entry in kept if entry.rewards not in NICHES]
-    oldest = others[0] if len(others) > MAX_OTHERS else None
-    return tuple(entry for entry in kept if entry is not oldest)
+    """Return the archive with a new champion in it.
+
+    The one nearest to the default sliders stays, and the newest. A larger archive, from an older
+    save, does not shrink.
+    """
+    kept = [entry for entry in archive if entry.rewards != champion.rewards]
+    if len(kept) >= max(len(archive), MAX_ENTRIES):
+        usual = min(kept, key=_distance_from_default)
+        oldest = next(entry for entry in kept if entry is not usual)
+        kept = [entry for entry in kept if entry is not oldest]
+    return (*kept, champion)
+
+
+def _distance_from_default(entry: ArchiveEntry) -> float:
+    return sum(abs(entry.rewards[name] - value) for name, value in DEFAULT_REWARDS.items())

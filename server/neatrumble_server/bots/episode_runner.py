@@ -65,6 +65,7 @@ class EpisodeRunner:
         if self.bot.recipe.archive and answer is not None and answer is not self._heeded:
             self.bot.adopt(answer)
         self._heeded = answer
+        self._arena.goals[self.seat] = self.bot.goals
         if self.bot.recipe.selection == "greedy":
             self.next_episode(taken, explore=False)
 
@@ -115,8 +116,8 @@ class EpisodeRunner:
             members.append(scored.population.ids[slot])
             genomes.append(scored.population.genomes[slot])
             scored.engaged.append(members[-1])
-        self.brain = Brain(bot.recipe.layout, tuple(genomes))
-        install(self._buffers, self.seat, self.brain)
+        self.brain = Brain(bot.recipe.layout, tuple(genomes), tuple(bot.goals.tolist()))
+        install(self._arena, self._buffers, [self.seat], self.brain)
         ship.tally_row = (
             self.seat * TALLY_ROWS_PER_SEAT + (ship.tally_row + 1) % TALLY_ROWS_PER_SEAT
         )

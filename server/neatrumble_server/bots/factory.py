@@ -15,6 +15,7 @@ from neatrumble_server.neat.genes import MAX_LINKS
 from neatrumble_server.neat.genome import BIAS, Genome
 from neatrumble_server.neat.population import Population
 from neatrumble_shared.rewards import DEFAULT_REWARDS
+from neatrumble_shared.sensors import SENSORS
 
 _ROOM_FOR_LINKS = 48
 _STARS = (
@@ -33,7 +34,7 @@ def in_line(source: str, output: str) -> bool:
         return True
     if not output.startswith("move") and not source.startswith("ship1."):
         return False
-    sideways = source.endswith(("y", "angle", "rhythm"))
+    sideways = source in SENSORS and SENSORS[source].feature.sideways
     return sideways == output.endswith(".y") or source == "ship1.seen"
 
 

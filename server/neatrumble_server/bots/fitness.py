@@ -2,26 +2,32 @@
 
 import math
 from collections.abc import Mapping
+from typing import get_args
 
 import numpy as np
 
 from neatrumble_server.arena.tally import (
     ACCURATE,
     ALIVE,
-    APPROACH,
-    BEACON,
-    BEACONED,
+    ALONE,
+    BLIND_FIRE,
+    CATALOGUE,
     COLUMNS,
     COMPANY,
+    KILL,
     LANDED,
+    LOST,
+    MISSED,
+    OWN_KILL,
     PRAISE,
+    RIVAL_HIT,
     SECONDS,
     SHOTS,
 )
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.compiled import Floats, kernel
-from neatrumble_shared.layouts import Module
-from neatrumble_shared.rewards import TERM_NAMES, TERMS
+from neatrumble_shared.layouts import Control, Module
+from neatrumble_shared.rewards import TERMS
 
 PERIOD = 8.0
 # One episode is mostly luck: a practice record this long counts half, the population's mean half.
@@ -35,26 +41,47 @@ _BOTS_ONLY_SHARE = 0.1
 # bad, and one lucky shot is no perfect record.
 _ASSUMED_SHOTS_A_SECOND, _USUAL_ACCURACY = 0.25, 0.1
 
-_COLUMN_OF = {name: COLUMNS.index("landed" if name == "accuracy" else name) for name in TERM_NAMES}
-_OWN_TERMS = {
-    "move": set(TERM_NAMES) - {"damage", "kill", "accuracy", "fire", "mine"},
-    "shoot": {"damage", "kill", "accuracy", "fire"},
-    "mine": {"mine", "suicide"},
-}
+_COLUMN_OF = {term.name: COLUMNS.index(term.column or term.name) for term in TERMS}
+_SPANS = np.array([COLUMNS.index(column.per) for column in CATALOGUE])
 
 
-def weights(rewards: Mapping[str, float], recipe: Recipe, module: Module | None = None) -> Floats:
-    """Points for one unit of each tally column: for a whole brain, or for one of its modules."""
-    counted = set(TERM_NAMES)
-    if module is not None and recipe.credit == "own":
-        counted = set().union(*(_OWN_TERMS[control] for control in module.controls))
+def weights(
+    rewards: Mapping[str, float],
+    recipe: Recipe,
+    module: Module | None = None,
+    boldness: float = 0.0,
+) -> Floats:
+    """Points for one unit of each tally column: for a whole brain, or for one of its modules.
+
+    Above 0, boldness pays more for killing the bot's own kind. Below, rivals' hits cost more.
+    """
+    controls = set(module.controls if module and recipe.credit == "own" else get_args(Control))
     points = np.zeros(len(COLUMNS))
     for term in TERMS:
-        if term.name in counted:
+        if controls.intersection(term.controls):
             points[_COLUMN_OF[term.name]] = rewards[term.name] * term.scale
     if recipe.all_or_nothing_accuracy:
         points[ACCURATE], points[LANDED] = points[LANDED] / PERIOD, 0.0
+    points[ALONE] = -recipe.costs.alone * ("move" in controls)
+    points[BLIND_FIRE] = -recipe.costs.blind_fire * ("shoot" in controls)
+    caution = (1 + max(-boldness, 0.0)) * ("move" in controls)
+    points[RIVAL_HIT], points[LOST] = -recipe.costs.hit * caution, -recipe.costs.loss * caution
+    points[OWN_KILL] = 2 * max(points[KILL], 0.0) * max(boldness, 0.0)
+    points[MISSED] = -recipe.costs.dial
     return points
+
+
+def decision_rewards(points: Floats, tally: Floats | None) -> Floats:
+    """Points for each thing as it is counted, for a brain that has flown as this tally says.
+
+    Accuracy is a share, so it is paid as what one more shot, and one more that lands, change it by.
+    """
+    rewards, paid = points.copy(), points[LANDED] + points[ACCURATE] * PERIOD
+    tally = np.eye(len(COLUMNS))[SECONDS] if tally is None else tally
+    shots = (tally[SHOTS] / tally[SECONDS] + _ASSUMED_SHOTS_A_SECOND) * PERIOD
+    rewards[LANDED], rewards[ACCURATE] = paid / shots, 0.0
+    rewards[SHOTS] = -paid / shots * (accuracy_edge(tally) + _USUAL_ACCURACY)
+    return rewards
 
 
 def close_episode(tally: Floats) -> Floats:
@@ -65,11 +92,9 @@ def close_episode(tally: Floats) -> Floats:
 
 @kernel
 def score(tally: Floats, points: Floats) -> float:
-    """Habits are taken over the time alive, or dying would pass for keeping still."""
     total = 0.0
     for column in range(len(tally)):
-        habit = APPROACH <= column < BEACON
-        span = tally[BEACONED if column == BEACON else ALIVE if habit else SECONDS]
+        span = tally[_SPANS[column]]
         if span > 0 and column != LANDED:
             total += tally[column] * points[column] * PERIOD / span
     return total + float(points[LANDED]) * accuracy_edge(tally)

@@ -21,7 +21,7 @@ from neatrumble_server.knowledge.machine import Machine
 from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import RICH_SENSORS, Layout, Module, State
-from neatrumble_shared.rules import TICK_RATE
+from neatrumble_shared.rules import SCRIPTED_PILOTS, TICK_RATE
 from neatrumble_shared.sensors import SENSORS
 
 # Thresholds drift. The logic keeps its meaning, so that a state's name stays true.
@@ -109,6 +109,7 @@ def _trial(brain: Brain, recipe: Recipe, seed: int) -> Floats:
     """Fly one practice arena, because every champion has a tally for the sliders to judge."""
     schooling = recipe.schooling
     rivals = [brain if rival == PAST_SELF else rival for rival in schooling.opponents]
+    rivals = rivals or list(SCRIPTED_PILOTS[: schooling.learners])
     match = Match(schooling.learners + len(rivals), seed, watched=False)
     for pilot in (*[brain] * schooling.learners, *rivals):
         match.add_pilot(pilot)

@@ -7,16 +7,15 @@ from typing import TypedDict, Unpack
 import numpy as np
 
 from neatrumble_server.arena.seating import leave_seat, new_arena, take_seat
-from neatrumble_server.arena.state import BRAIN, OUTSIDE, SCRIPTS, Event
+from neatrumble_server.arena.state import BRAIN, OUTSIDE, Event
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.bots.brain import Pilot, script_number
 from neatrumble_server.bots.episode_runner import EpisodeRunner
 from neatrumble_server.bots.fitness import behaviour
 from neatrumble_server.bots.ghost import Recording
 from neatrumble_server.bots.simulation import advance, install, new_brain_buffers
 from neatrumble_server.compiled import Floats, Table
-from neatrumble_shared.errors import unknown
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
 from neatrumble_shared.scenarios import Scenario
@@ -68,11 +67,9 @@ class Match:
         """Seat a scripted pilot, or a brain that does not evolve."""
         if not isinstance(pilot, str):
             seat = take_seat(self.arena, BRAIN, **loadout)
-            install(self.buffers, seat, pilot)
+            install(self.arena, self.buffers, [seat], pilot)
             return seat
-        if pilot not in SCRIPTS:
-            raise unknown("scripted pilot", pilot, SCRIPTS)
-        return take_seat(self.arena, SCRIPTS[pilot], **loadout)
+        return take_seat(self.arena, script_number(pilot), **loadout)
 
     def add_bot(self, bot: Bot, **loadout: Unpack[Loadout]) -> int:
         seat = take_seat(self.arena, BRAIN, **loadout)

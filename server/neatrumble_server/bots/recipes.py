@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from neatrumble_server.neat.settings import Breeding, Chance, Mutation, Size
 from neatrumble_shared.errors import UserError, unknown
@@ -13,6 +14,7 @@ from neatrumble_shared.rules import SCRIPTED_PILOTS
 from neatrumble_shared.util.spelling import known
 
 Seconds = Annotated[float, Meta(ge=1, le=3600)]
+Cost = Annotated[float, Meta(ge=0, le=1000)]
 
 # Stands, among the opponents, for one of the bot's own earlier champions.
 PAST_SELF = "self"
@@ -24,18 +26,62 @@ class Schooling(Struct, frozen=True, forbid_unknown_fields=True):
     """How a bot learns in headless arenas, in `train` and in practice."""
 
     episode_seconds: Seconds = 12.0
-    learners: Annotated[int, Meta(ge=1, le=32)] = 7
-    opponents: Annotated[tuple[str, ...], Meta(min_length=1, max_length=32)] = (
-        *("ace", "ace", "hunter"),
-    )
-    excursions: Annotated[float, Meta(ge=0, le=0.9)] = 0.25  # of lessons, for other rewards
+    learners: Annotated[int, Meta(ge=1, le=32)] = 5
+    # A seat each. With none, the league takes as many seats as the learners.
+    opponents: Annotated[tuple[str, ...], Meta(max_length=32)] = ()
+    # That each of ten copies should make among themselves; 0 to leave it to the sliders.
+    kills_a_minute: Annotated[float, Meta(ge=0, le=10)] = 2.4
+
+    @property
+    def seats(self) -> int:
+        return self.learners + (len(self.opponents) or self.learners)
+
+    @property
+    def arena_cost(self) -> float:
+        """Ship-seconds in one arena."""
+        return self.seats * self.episode_seconds
 
     def __post_init__(self) -> None:
-        if (self.learners + len(self.opponents)) * self.episode_seconds > _MOST_SHIP_SECONDS:
+        if self.arena_cost > _MOST_SHIP_SECONDS:
             raise UserError(f"ships × episode_seconds must be at most {_MOST_SHIP_SECONDS}")
         for opponent in self.opponents:
             if opponent not in (*SCRIPTED_PILOTS, PAST_SELF):
                 raise unknown("opponent", opponent, (*SCRIPTED_PILOTS, PAST_SELF))
+
+
+class Refinement(Struct, frozen=True, forbid_unknown_fields=True):
+    """How children are made by policy gradients."""
+
+    share: Chance = 0.95  # of the effort of a lesson that goes into making children; 0 for none
+    children: Annotated[int, Meta(ge=1, le=64)] = 2  # that learn at once, each on a worker
+    hidden: Annotated[int, Meta(ge=0, le=256)] = 32  # nodes in the layer that a genome gains
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.02
+    discount: Annotated[float, Meta(ge=0, le=0.999)] = 0.98
+    gae_lambda: Chance = 0.93
+    clip: Chance = 0.2
+    epochs: Annotated[int, Meta(ge=1, le=8)] = 1
+    minibatch: Annotated[int, Meta(ge=128, le=65536)] = 1024
+    dial_share: Annotated[float, Meta(ge=0, le=0.6)] = 0.1  # of ships; 0 for a bot without dials
+    dials_from_hours: Annotated[float, Meta(ge=0, le=1e9)] = 64.0
+
+    @property
+    def makes_dials(self) -> bool:
+        return self.share > 0 and self.dial_share > 0
+
+
+class Costs(Struct, frozen=True, forbid_unknown_fields=True):
+    """What things cost in points, whatever the sliders. Without them, strong bots hide or spray."""
+
+    alone: Cost = 1.0  # a second with no enemy in sight
+    blind_fire: Cost = 1.0  # a second of firing then
+    hit: Cost = 1.5  # each hit by an opponent in practice, as against one of the bot's own crew
+    loss: Cost = 15.0  # each death but at the crew's hands
+    dial: Cost = 8.0  # a second of missing a dial's goal by its whole range
+
+
+NO_COSTS, NO_REFINEMENT = Costs(0.0, 0.0, 0.0, 0.0, 0.0), Refinement(share=0.0)
+_FIXED_LINE_UP = Schooling(learners=7, opponents=("ace", "ace", "hunter"), kills_a_minute=0.0)
+_EVOLUTION_SIZE = 60
 
 
 class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
@@ -52,9 +98,11 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     first_weights: Size = 0.3
     practises: bool = True
     archive: bool = True
+    costs: Costs = Costs()
     schooling: Schooling = Schooling()
+    refinement: Refinement = Refinement()
     breeding: Breeding = Breeding(
-        size=60,
+        size=12,
         species=1,
         disjoint_cost=0.02,
         weight_cost=1.0,
@@ -100,12 +148,35 @@ def paper_recipe(layout: Literal["single", "modular"], selection: Selection) -> 
         first_weights=1.0,
         practises=False,
         archive=False,
+        costs=NO_COSTS,
+        schooling=_FIXED_LINE_UP,
+        refinement=NO_REFINEMENT,
         breeding=Breeding(size=20 if layout == "single" else 10, species=2),
+    )
+
+
+def modernised(recipe: Recipe) -> Recipe:
+    """A recipe from before the league and refinement, with today's defaults in place of its own."""
+    if not recipe.practises:
+        return recipe
+    today = Recipe()
+    lively = replace(recipe.schooling, kills_a_minute=today.schooling.kills_a_minute)
+    size = today.breeding.size if recipe.breeding.size == _EVOLUTION_SIZE else recipe.breeding.size
+    return replace(
+        recipe,
+        costs=today.costs,
+        schooling=today.schooling if recipe.schooling == _FIXED_LINE_UP else lively,
+        refinement=today.refinement,
+        breeding=replace(recipe.breeding, size=size),
     )
 
 
 PRESETS = {
     "default": Preset(Recipe(), DEFAULT_REWARDS),
+    "evolution": Preset(
+        Recipe(refinement=NO_REFINEMENT, breeding=replace(Recipe().breeding, size=_EVOLUTION_SIZE)),
+        DEFAULT_REWARDS,
+    ),
     "paper": Preset(paper_recipe("modular", "greedy"), PAPER_REWARDS),
 }
 

@@ -10,6 +10,7 @@ from neatrumble_server.bots.fitness import estimate
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.population import Population
+from neatrumble_server.neat.settings import Breeding
 
 _LEADERS = 4
 _TESTED_SECONDS = 2.0
@@ -62,6 +63,14 @@ class ScoredPopulation:
             record += tally
             if record[SECONDS] > memory:
                 record *= memory / record[SECONDS]
+
+    def shrink(self, breeding: Breeding, points: Floats) -> None:
+        """Breed by these settings from now on, and keep as many of the fittest as they say."""
+        kept, population = sorted(self.ranking(points)[: breeding.size]), self.population
+        population.genomes = [population.genomes[slot] for slot in kept]
+        population.ids = [population.ids[slot] for slot in kept]
+        population.species, population.breeding = population.species[kept], breeding
+        self.practice, self.live, self.turn = self.practice[kept], self.live[kept], 0
 
     def level(self, seconds: float) -> None:
         """Cut practice records down to this length, so that all members compete as equals."""

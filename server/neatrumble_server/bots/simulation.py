@@ -18,15 +18,17 @@ from neatrumble_server.arena.state import BRAIN, EMPTY, Arena
 from neatrumble_server.arena.tick import tick
 from neatrumble_server.arena.watch import keep_time, nearest_enemy
 from neatrumble_server.bots.brain import Brain, check_fit
+from neatrumble_server.bots.traces import NO_TRACES, Traces, explore
 from neatrumble_server.compiled import Floats, Ints, Record, Table, inner, lean_kernel, table
-from neatrumble_server.neat.genes import MAX_LINKS, MAX_NODES
-from neatrumble_server.neat.network import Step, Wire, activate, wire_up
+from neatrumble_server.neat.genes import MAX_NODES
+from neatrumble_server.neat.genome import Genome
+from neatrumble_server.neat.network import MAX_WIRES, Program, Step, activate, wire_up
 from neatrumble_shared.layouts import DIRECTIONS, MAX_MODULES, MAX_STATES, Module
 from neatrumble_shared.rules import TICKS_PER_DECISION
 
 _ABSENT = -1
 _STATE_THRESHOLD = 0.6
-_MINE_THRESHOLD = 0.5
+_BUTTON_THRESHOLD = 0.5
 _CHOICES = len(DIRECTIONS)
 _COMPASS = np.array([(math.cos(k * math.tau / 8), math.sin(k * math.tau / 8)) for k in range(8)])
 
@@ -34,38 +36,42 @@ _COMPASS = np.array([(math.cos(k * math.tau / 8), math.sin(k * math.tau / 8)) fo
 class Decoding(Record):
     """Where a module's network keeps what. The places are indices into its values."""
 
+    program: int  # the row that holds its program, which ships with one brain share
+    trace_row: int  # the row of `Traces` that it explores with, or _ABSENT
     nodes: int
     first_output: int
     move: int
     shoot: int
     mine: int
+    hold: int
     directions: bool
     states: int
     state: int
 
 
 class BrainBuffers(NamedTuple):
-    """Module m of seat s has row s × MAX_MODULES + m; in `steps` and `wires`, a run of rows."""
+    """Module m of seat s has row s × MAX_MODULES + m; in `programs`, a run of rows."""
 
     modules: Ints  # by seat: how many
     sensing: SensorBuffers
     decodings: Table[Decoding]
     settings: Floats  # row, state: move x and y, fire x and y, mine
-    steps: Table[Step]
-    wires: Table[Wire]
+    programs: Program
     values: Floats
+    traces: Traces
 
 
-def new_brain_buffers(seats: int) -> BrainBuffers:
+def new_brain_buffers(seats: int, traces: Traces = NO_TRACES) -> BrainBuffers:
     rows = seats * MAX_MODULES
+    wires = rows * MAX_WIRES
     return BrainBuffers(
         np.zeros(seats, np.int64),
         new_sensor_buffers(rows),
         table(Decoding, rows),
         np.zeros((rows, MAX_STATES, 5)),
-        table(Step, rows * MAX_NODES),
-        table(Wire, rows * MAX_LINKS),
-        np.zeros((rows, 2 * MAX_NODES)),
+        Program(table(Step, rows * MAX_NODES), np.empty(wires), np.empty(wires, np.uint16)),
+        np.empty((rows, 2 * MAX_NODES)),
+        traces,
     )
 
 
@@ -85,31 +91,51 @@ def _wiring(module: Module) -> _Wiring:
     jobs = [name.partition(".")[0] for name in module.outputs]
     places = (
         first_output + jobs.index(job) if job in jobs else _ABSENT
-        for job in ("move", "shoot", "mine")
+        for job in ("move", "shoot", "mine", "hold")
     )
     settings = [(*state.move, *state.fire, float(state.mine)) for state in module.states]
     return _Wiring(sensing, (first_output, *places), settings)
 
 
-def install(buffers: BrainBuffers, seat: int, brain: Brain) -> None:
-    """Put a brain in a seat, with its memory cleared."""
-    buffers.modules[seat] = len(brain.genomes)
-    pairs = zip(brain.layout.modules, brain.genomes, strict=True)
-    for row, (module, genome) in enumerate(pairs, start=seat * MAX_MODULES):
+def install(arena: Arena, buffers: BrainBuffers, seats: list[int], brain: Brain) -> None:
+    """Put a brain in some seats, with its memory cleared. The first holds it for them all."""
+    arena.goals[seats] = brain.goals
+    for index, (module, genome) in enumerate(zip(brain.layout.modules, brain.genomes, strict=True)):
         check_fit(genome, module)
-        wiring = _wiring(module)
-        buffers.sensing.views[row] = wiring.sensing.views[0]
-        buffers.sensing.wanted[row], buffers.sensing.taps[row] = (
-            wiring.sensing.wanted,
-            wiring.sensing.taps,
-        )
+        wiring, first = _wiring(module), seats[0] * MAX_MODULES + index
         directions, states = module.decoder == "directions", len(module.states)
-        buffers.decodings[row] = (len(genome.nodes), *wiring.places, directions, states, 0)
-        if states:
-            buffers.settings[row, :states] = wiring.settings
-        buffers.values[row, : 2 * len(genome.nodes)] = 0
-        steps, wires = buffers.steps[row * MAX_NODES :], buffers.wires[row * MAX_LINKS :]
-        wire_up(genome.nodes, genome.links, genome.first_output, steps, wires)
+        rewire(buffers, seats[0], index, genome)
+        for seat in seats:
+            row = seat * MAX_MODULES + index
+            buffers.modules[seat] = len(brain.genomes)
+            buffers.sensing.views[row] = wiring.sensing.views[0]
+            buffers.sensing.wanted[row] = wiring.sensing.wanted
+            buffers.sensing.taps[row] = wiring.sensing.taps
+            buffers.decodings[row] = (
+                first,
+                _ABSENT,
+                len(genome.nodes),
+                *wiring.places,
+                directions,
+                states,
+                0,
+            )
+            if states:
+                buffers.settings[row, :states] = wiring.settings
+            buffers.values[row, : 2 * len(genome.nodes)] = 0
+
+
+def rewire(buffers: BrainBuffers, seat: int, module: int, genome: Genome) -> None:
+    """Give an installed module other weights, and leave its memory."""
+    row, (steps, weights, sources) = seat * MAX_MODULES + module, buffers.programs
+    program = Program(
+        steps[row * MAX_NODES :], weights[row * MAX_WIRES :], sources[row * MAX_WIRES :]
+    )
+    wire_up(genome.nodes, genome.links, genome.first_output, program)
+
+
+def attach_trace(buffers: BrainBuffers, seat: int, module: int, trace: int) -> None:
+    buffers.decodings[seat * MAX_MODULES + module].trace_row = trace
 
 
 class Thought(NamedTuple):
@@ -161,9 +187,13 @@ def _think(arena: Arena, buffers: BrainBuffers, seat: int) -> None:
         read_sensors(arena, seat, buffers.sensing, row, values[1:])
         for state in range(decoding.states):
             values[1 + view.sensors + state] = state == decoding.state
-        first_step = row * MAX_NODES
-        steps = buffers.steps[first_step : first_step + decoding.nodes - decoding.first_output]
-        activate(steps, buffers.wires[row * MAX_LINKS :], values)
+        steps, weights, sources = buffers.programs
+        step, wire = decoding.program * MAX_NODES, decoding.program * MAX_WIRES
+        steps = steps[step : step + decoding.nodes - decoding.first_output]
+        activate(Program(steps, weights[wire:], sources[wire:]), values)
+        if decoding.trace_row != _ABSENT:
+            tally = arena.tallies[ship.tally_row]
+            explore(buffers.traces, decoding.trace_row, tally, values, decoding.first_output)
         if decoding.states:
             highest = _highest(values, decoding.first_output, decoding.states)
             if values[decoding.first_output + highest] > _STATE_THRESHOLD:
@@ -171,10 +201,11 @@ def _think(arena: Arena, buffers: BrainBuffers, seat: int) -> None:
         held = buffers.settings[row, decoding.state]
         if decoding.move != _ABSENT:
             ship.move_x, ship.move_y = _stick(decoding, view, values, decoding.move, held[0:2])
-        if decoding.shoot != _ABSENT:
+        holding = decoding.hold != _ABSENT and values[decoding.hold] > _BUTTON_THRESHOLD
+        if decoding.shoot != _ABSENT and not holding:
             ship.fire_x, ship.fire_y = _stick(decoding, view, values, decoding.shoot, held[2:4])
         if decoding.mine != _ABSENT:
-            ship.mine = values[decoding.mine] + held[4] * (decoding.states > 0) > _MINE_THRESHOLD
+            ship.mine = values[decoding.mine] + held[4] * (decoding.states > 0) > _BUTTON_THRESHOLD
 
 
 @inner

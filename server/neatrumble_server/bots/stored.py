@@ -5,26 +5,31 @@ Tallies and rewards go by name, so that a later release can add columns and term
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
-from neatrumble_server.arena.tally import ACCURATE, COLUMNS, SECONDS
+from neatrumble_server.arena.tally import CATALOGUE, COLUMNS, SECONDS
 from neatrumble_server.bots.archive import ArchiveEntry
-from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.bot import LEAST_BOLDNESS, MOST_BOLDNESS, ActorCritic, Boldness, Bot
 from neatrumble_server.bots.brain import check_fit
-from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.bots.recipes import NO_COSTS, NO_REFINEMENT, Recipe
 from neatrumble_server.bots.scored_population import ScoredPopulation
+from neatrumble_server.bots.strength import MatchUp
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.population import Population
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.layouts import Module
+from neatrumble_shared.layouts import MAX_MODULES, Module
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 Amount = Annotated[float, Meta(ge=0, le=1e18)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Word = Annotated[str, Meta(max_length=32)]
 Hex128 = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,32}\Z")]
 
 # What is read is cut down to these, far below what may be stored and far above real use, so that a
@@ -49,11 +54,12 @@ class StoredArchiveEntry(Struct, frozen=True, forbid_unknown_fields=True):
     genomes: list[str]
     tally: bytes
     rewards: dict[str, float]
+    refined_hours: Amount = 0.0
 
 
 class StoredBot(Struct, frozen=True, forbid_unknown_fields=True):
     name: Annotated[str, Meta(min_length=1, max_length=64)]
-    recipe: Recipe
+    recipe: dict[str, Any]
     rewards: dict[str, float]
     columns: Annotated[list[str], Meta(min_length=1, max_length=256)]
     populations: list[StoredPopulation] = field(name="stables")
@@ -64,18 +70,25 @@ class StoredBot(Struct, frozen=True, forbid_unknown_fields=True):
     births: Count
     lessons: Count
     practised: Amount
-    strength: Amount | None
+    strength: Amount | None = None  # only in format 1: the duel ratio against ace
+    # Format 1 has none of the rest.
+    rules_version: Annotated[int, Meta(ge=1, le=10**6)] = 1
+    actor_critics: Annotated[list[tuple[str, str]], Meta(max_length=MAX_MODULES)] = []
+    refined_hours: Amount = 0.0
+    boldness: tuple[
+        Annotated[float, Meta(ge=LEAST_BOLDNESS, le=MOST_BOLDNESS)],
+        Annotated[float, Meta(ge=-10, le=10)],
+    ] = Boldness()
+    loss_shares: Annotated[dict[Word, Share], Meta(max_length=256)] = {}
+    match_ups: Annotated[dict[Word, tuple[Amount, Amount]], Meta(max_length=256)] = {}
 
 
 def genomes_of(bot: Bot) -> list[Genome]:
     """Every genome that the bot holds, in a fixed order."""
     members = [genome for scored in bot.populations for genome in scored.population.genomes]
     archived = [genome for entry in bot.archive for genome in entry.genomes]
-    return (
-        members
-        + archived
-        + [genome for past_champion in bot.past_champions for genome in past_champion]
-    )
+    later = (*bot.past_champions, *bot.actor_critics)
+    return members + archived + [genome for genomes in later for genome in genomes]
 
 
 def digest_of(bots: Iterable[Bot]) -> str:
@@ -93,12 +106,14 @@ def store(bot: Bot) -> StoredBot:
     spare = state["uinteger"] if state["has_uint32"] else -1
     return StoredBot(
         name=bot.name,
-        recipe=bot.recipe,
+        recipe=msgspec.to_builtins(bot.recipe),
         rewards=dict(bot.rewards),
         columns=list(COLUMNS),
         populations=[_store_population(scored) for scored in bot.populations],
         archive=[
-            StoredArchiveEntry(_digests(kept.genomes), kept.tally.tobytes(), dict(kept.rewards))
+            StoredArchiveEntry(
+                _digests(kept.genomes), kept.tally.tobytes(), dict(kept.rewards), kept.refined_hours
+            )
             for kept in bot.archive
         ],
         past_champions=[_digests(past_champion) for past_champion in bot.past_champions],
@@ -107,7 +122,12 @@ def store(bot: Bot) -> StoredBot:
         births=bot.births,
         lessons=bot.lessons,
         practised=float(bot.practised),
-        strength=bot.strength,
+        rules_version=bot.rules_version,
+        actor_critics=[(actor.digest, critic.digest) for actor, critic in bot.actor_critics],
+        refined_hours=bot.refined_hours,
+        boldness=bot.boldness,
+        loss_shares=dict(bot.loss_shares),
+        match_ups={pilot: (beaten, lost) for pilot, (beaten, lost) in bot.match_ups.items()},
     )
 
 
@@ -129,7 +149,7 @@ def _store_population(scored: ScoredPopulation) -> StoredPopulation:
 def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
     """Rebuild a bot, or raise UserError if its parts do not fit together."""
     reader = _Reader(stored, genomes)
-    modules = stored.recipe.layout.modules
+    modules = reader.recipe.layout.modules
     reader.require(len(stored.populations) == len(modules), "it lacks a population for a module")
     rng = np.random.default_rng(0)
     position, increment, spare = stored.rng
@@ -141,7 +161,7 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
     }
     return Bot(
         name=stored.name,
-        recipe=stored.recipe,
+        recipe=reader.recipe,
         populations=[
             reader.scored(*pair) for pair in zip(stored.populations, modules, strict=True)
         ],
@@ -153,7 +173,12 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
         births=min(stored.births, _ROOMY),
         lessons=min(stored.lessons, _ROOMY),
         practised=min(stored.practised, _ROOMY),
-        strength=stored.strength,
+        rules_version=stored.rules_version,
+        actor_critics=reader.actor_critics(),
+        refined_hours=min(stored.refined_hours, _ROOMY),
+        boldness=Boldness(*stored.boldness),
+        loss_shares=dict(stored.loss_shares),
+        match_ups=_match_ups(stored),
     )
 
 
@@ -161,9 +186,41 @@ def _whole(rewards: Mapping[str, float]) -> dict[str, float]:
     return dict.fromkeys(DEFAULT_REWARDS, 0.0) | check_rewards(rewards)
 
 
+def _match_ups(stored: StoredBot) -> dict[str, MatchUp]:
+    if stored.strength is not None:
+        return {"ace": MatchUp(stored.strength, 1.0)}
+    return {pilot: MatchUp(*losses) for pilot, losses in stored.match_ups.items()}
+
+
 class _Reader:
     def __init__(self, stored: StoredBot, genomes: Mapping[str, Genome]) -> None:
         self._stored, self._genomes = stored, genomes
+        self.recipe = self._read_recipe()
+
+    def _read_recipe(self) -> Recipe:
+        """One of format 1 learns as it did, until `growth.make_ready` brings it up to date."""
+        fields, first_format = self._stored.recipe, "refinement" not in self._stored.recipe
+        if first_format and isinstance(schooling := fields.get("schooling"), dict):
+            kept = {name: value for name, value in schooling.items() if name != "excursions"}
+            fields = fields | {"schooling": kept | {"kills_a_minute": 0.0}}
+        try:
+            recipe = msgspec.convert(fields, Recipe)
+        except msgspec.ValidationError as error:
+            raise UserError(f"the stored bot {self._stored.name!r} is not valid: {error}") from None
+        return replace(recipe, costs=NO_COSTS, refinement=NO_REFINEMENT) if first_format else recipe
+
+    def actor_critics(self) -> tuple[ActorCritic, ...]:
+        if not self._stored.actor_critics:
+            return ()
+        actors, critics = zip(*self._stored.actor_critics, strict=True)
+        self.require(self._genomes.keys() >= set(critics), "a genome is missing")
+        pairs = tuple(
+            map(ActorCritic, self.brain(list(actors)), map(self._genomes.__getitem__, critics))
+        )
+        for actor, critic in pairs:
+            fits = critic.inputs == actor.inputs and len(critic.outputs) == 1
+            self.require(fits and not critic.recurrent.any(), "a critic does not fit its actor")
+        return pairs
 
     def require(self, holds: object, fault: str) -> None:
         if not holds:
@@ -175,7 +232,7 @@ class _Reader:
         return self._genomes[digest]
 
     def brain(self, digests: list[str]) -> tuple[Genome, ...]:
-        modules = self._stored.recipe.layout.modules
+        modules = self.recipe.layout.modules
         self.require(len(digests) == len(modules), "a champion lacks a module")
         return tuple(map(self.genome, digests, modules))
 
@@ -186,14 +243,19 @@ class _Reader:
         tallies = np.zeros((rows, len(COLUMNS)))
         places = [COLUMNS.index(name) for name in columns]
         tallies[:, places] = np.frombuffer(data, "<f8").reshape(rows, -1)
-        counts = tallies[:, :ACCURATE]
+        counts = tallies[:, [not column.signed for column in CATALOGUE]]
         self.require(np.isfinite(tallies).all() and (counts >= 0).all(), "a tally is out of range")
         return tallies.clip(-_ROOMY, _ROOMY)
 
     def entry(self, stored: StoredArchiveEntry) -> ArchiveEntry:
         [tally] = self.tallies(stored.tally, 1)
         self.require(tally[SECONDS] >= 1e-3, "a champion has never flown")
-        return ArchiveEntry(self.brain(stored.genomes), tally, _whole(stored.rewards))
+        return ArchiveEntry(
+            self.brain(stored.genomes),
+            tally,
+            _whole(stored.rewards),
+            min(stored.refined_hours, _ROOMY),
+        )
 
     def scored(self, stored: StoredPopulation, module: Module) -> ScoredPopulation:
         size = len(stored.genomes)
@@ -202,7 +264,7 @@ class _Reader:
         unused = max(stored.ids) < stored.next_id and max(stored.species) < stored.next_species
         self.require(unused, "an id would be used twice")
         members = [self.genome(digest, module) for digest in stored.genomes]
-        population = Population(members, self._stored.recipe.breeding)
+        population = Population(members, self.recipe.breeding)
         population.ids, population.next_id = stored.ids.copy(), stored.next_id
         population.species, population.next_species = np.array(stored.species), stored.next_species
         population.threshold = stored.threshold

@@ -114,11 +114,21 @@ def new(
 @_group.command()
 def sensors() -> None:
     """List what a machine can read in the arena."""
-    from neatrumble_shared.sensors import FEATURES, KINDS, OWN_FEATURES
+    from neatrumble_shared.sensors import (
+        FEATURES,
+        KINDS,
+        OWN_FEATURES,
+        THREAT_FEATURES,
+        THREAT_SPANS,
+    )
 
     slots = (kind if count == 1 else f"{kind}1..{count}" for kind, count in KINDS.items())
     print(f"OBJECT is one of these, 1 being the nearest:\n  {', '.join(slots)}")
-    for slot, features in (("OBJECT", FEATURES), ("self", OWN_FEATURES)):
+    for slot, features in (
+        ("OBJECT", FEATURES),
+        ("self", OWN_FEATURES),
+        (f"threat1..{THREAT_SPANS}", THREAT_FEATURES),
+    ):
         print()
-        for feature, (low, high, meaning) in features.items():
+        for feature, (low, high, meaning, _) in features.items():
             print(f"{slot + '.' + feature:17}{low:2} to {high}  {meaning}")

@@ -10,7 +10,7 @@ from neatrumble_server.cli.library.common import open_library, points
 from neatrumble_server.cli.options import Database, Force, Json, Scheduler, Seed, Workers, report
 from neatrumble_server.cli.progress import progress_bar
 from neatrumble_server.cli.signals import ending_as_ctrl_c
-from neatrumble_shared.rules import SCRIPTED_PILOTS, YARDSTICKS
+from neatrumble_shared.rules import SCRIPTED_PILOTS
 from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.util.tables import columns, csv_bytes
 from neatrumble_shared.wire.text import name_key
@@ -52,7 +52,9 @@ def tournament(
 
     outputs = Outputs(ranking_file, duels_file, force=force, db=db)
     with open_library(db) as library:
-        entrants = _entrants(library, names or [*YARDSTICKS, *{s.name for s in library.saves()}])
+        entrants = _entrants(
+            library, names or [*SCRIPTED_PILOTS, *{s.name for s in library.saves()}]
+        )
     total, pairings = len(entrants) * (len(entrants) - 1) // 2, []
     with (
         ending_as_ctrl_c(),

@@ -69,7 +69,7 @@ def train(
 
         def on_lesson(lesson: Progress) -> None:
             lessons.append(lesson)
-            show(lesson.arena_hours, arena_hours, f"{lesson.strength:.2f} against ace")
+            show(lesson.arena_hours, arena_hours, f"strength {lesson.strength:.2f}")
 
         save = api.train(
             name,
@@ -91,7 +91,8 @@ def train(
     report(
         {"name": save.name, "version": save.version, "digest": save.digest, **last._asdict()},
         f"Saved {save.ref} after {last.arena_hours:.1f} arena-hours. "
-        f"In a short duel against ace it scored {last.strength:.2f}.",
+        f"Its strength is about {last.strength:.2f}; its worst match-up is {last.worst_against}, "
+        f"at {last.worst_ratio:.2f}.",
         as_json,
     )
     _write_curves(outputs, [lesson._asdict() for lesson in lessons], curves, plot, save.ref)

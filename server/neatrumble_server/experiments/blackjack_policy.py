@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from neatrumble_server.compiled import Bools, Floats, Table, lean_kernel
+from neatrumble_server.compiled import Bools, Floats, lean_kernel
 from neatrumble_server.experiments.cards import OPEN_CARDS, TOTALS, blank_policy
 from neatrumble_server.knowledge.compiler import STATE_THRESHOLD, compile_machine
 from neatrumble_server.knowledge.machine import Machine
 from neatrumble_server.neat.genome import Genome
-from neatrumble_server.neat.network import Network, Step, Wire, activate
+from neatrumble_server.neat.network import Network, Program, activate
 from neatrumble_shared.errors import UserError
 
 _RANGES = {"hand": (2, 21), "dealer": (2, 11)}
@@ -67,14 +67,13 @@ def network_policy(genome: Genome) -> Bools:
         if drawn and hit == 0:
             policy[1] = policy[0]
         else:
-            _tabulate(network.steps, network.wires, network.values, _INPUTS, state, hit, cells)
+            _tabulate(network.program, network.values, _INPUTS, state, hit, cells)
     return policy
 
 
 @lean_kernel
 def _tabulate(
-    steps: Table[Step],
-    wires: Table[Wire],
+    program: Program,
     values: Floats,
     inputs: Floats,
     state: int,
@@ -88,7 +87,7 @@ def _tabulate(
         for total in range(totals):
             cell = card * totals + total
             values[1], values[2] = inputs[cell, 0], inputs[cell, 1]
-            activate(steps, wires, values)
+            activate(program, values)
             highest = int(values[6] > values[5])
             following = highest if values[5 + highest] > STATE_THRESHOLD else state
             stands[card, total] = following != hit

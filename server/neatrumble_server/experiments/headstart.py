@@ -12,7 +12,6 @@ from neatrumble_server.experiments.statistics import estimate, measured
 from neatrumble_server.experiments.study import Bars, Curves, Result, Results, Study
 from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_server.training.duels import MAX_MINUTES, duel
-from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.rewards import DEFAULT_REWARDS
@@ -48,7 +47,7 @@ def run(settings: HeadStart, seed: int) -> Result:
         "start_vs_machine": duel([bot.champion], rival, minutes, seed).ratio,
     }
     curve = [{"arena_hours": 0.0, "ratio": measures["start_vs_machine"]}]
-    for progress in train(bot, settings.arena_hours, Evaluator(InlineExecutor())):
+    for progress in train(bot, settings.arena_hours, InlineExecutor()):
         glance = duel([bot.champion], rival, minutes / _CURVE_SHARE, seed + bot.lessons)
         curve.append({"arena_hours": progress.arena_hours, "ratio": glance.ratio})
     final = duel([bot.champion], rival, minutes, seed)

@@ -11,7 +11,7 @@ from neatrumble_server.experiments.claims import judge_claims, verdict
 from neatrumble_server.experiments.statistics import estimate, measured
 from neatrumble_server.experiments.study import Bars, Curves, Result, Results, Study
 from neatrumble_shared.rewards import PAPER_REWARDS, check_rewards
-from neatrumble_shared.rules import MAX_SHIPS, YARDSTICKS
+from neatrumble_shared.rules import MAX_SHIPS
 
 _PUBLISHED_PEAKS = {
     "modular greedy": 36.76,
@@ -19,6 +19,7 @@ _PUBLISHED_PEAKS = {
     "modular iterative": 30.05,
     "single iterative": 22.01,
 }
+_RIVALS = ("turret", "hunter", "ace")
 _BOTS_DRAWN = ("bot_1", "bot_2", "bot_3", "bot_4")
 # The modular set-ups' evaluation. A single network's is twice as long.
 _SHORTEST_EVALUATION = 80.0
@@ -59,7 +60,7 @@ def run(game: Game, seed: int) -> Result:
         "early_fitness": float(np.mean(fitness[: max(len(fitness) // 4, 1)])),
     }
     bots = list(match.bots.values())
-    return Result(measures | strengths(bots, YARDSTICKS, game.duel_minutes, seed), curve)
+    return Result(measures | strengths(bots, _RIVALS, game.duel_minutes, seed), curve)
 
 
 _MEASURES = ("final_fitness", "early_fitness", "equal_time_fitness", "vs_hunter")
@@ -113,9 +114,9 @@ STUDY = Study(
         Curves("by-time", "hours", "fitness", "The same, by simulated time"),
         *(
             Bars(f"vs-{pilot}", f"vs_{pilot}", f"Champions against {pilot}", {"level": 1.0})
-            for pilot in YARDSTICKS
+            for pilot in _RIVALS
         ),
     ),
-    shown=("final_fitness", *(f"vs_{pilot}" for pilot in YARDSTICKS)),
+    shown=("final_fitness", *(f"vs_{pilot}" for pilot in _RIVALS)),
     conclude=conclude,
 )

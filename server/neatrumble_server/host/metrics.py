@@ -35,7 +35,7 @@ class Metrics:
         self.bots = self._gauge("bots", "Bots in the game")
         self.births = self._gauge("births", "Children born to the bots now in the game")
         self.practised = self._gauge("practised_arena_hours", "Practice behind those bots")
-        self.strength = self._gauge("strength", "Their mean duel ratio against ace")
+        self.strength = self._gauge("strength", "Their mean rating against the scripted pilots")
         self.tasks = self._gauge("tasks", "Tasks on the event loop")
 
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:

@@ -59,7 +59,7 @@ def _summary(bot: Bot) -> BotSummary:
         [module.name for module in bot.recipe.layout.modules],
         bot.births,
         float(bot.practised) / SHIP_SECONDS_PER_ARENA_HOUR,
-        bot.strength,
+        *(bot.strength or ()),
     )
 
 

@@ -157,10 +157,13 @@ def _assemble(pools: list[Pool], first: Bot) -> Bot:
     parents = [source.bot for pool in pools for source in pool.sources]
     bot.births = max(parent.births for parent in parents)
     bot.practised = max(parent.practised for parent in parents)
-    # Or its first lesson would take the rewards for new, and replace a third of what was mixed.
-    bot.schooled_for = bot.rewards
-    niches = [kept.rewards for parent in parents for kept in parent.archive if recipe.archive]
-    for rewards in [*niches, bot.rewards]:
+    bot.refined_hours = max(parent.refined_hours for parent in parents)
+    bot.rules_version = first.rules_version
+    bot.boldness = first.boldness
+    # Or its first lesson would take the rewards for new, and replace what was mixed.
+    bot.schooled_for = bot.payments
+    settings = [kept.rewards for parent in parents for kept in parent.archive if recipe.archive]
+    for rewards in [*settings, bot.payments]:
         if entry := _entry(bot, pools, rewards):
             bot.archive = filed(bot.archive, entry)
     return bot
@@ -168,7 +171,7 @@ def _assemble(pools: list[Pool], first: Bot) -> Bot:
 
 def _entry(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> ArchiveEntry | None:
     """Join each part's answer to these rewards. For the bot's own, that is each one's champion."""
-    asked = None if rewards == bot.rewards else rewards
+    asked = None if rewards == bot.payments else rewards
     found = [pool.best_for(asked, weights(rewards, bot.recipe)) for pool in pools]
     flown = [
         (pool, candidate.tally)
@@ -182,4 +185,4 @@ def _entry(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> Archive
         places = [COLUMNS.index(name) for c in pool.controls for name in _OWN_COLUMNS.get(c, ())]
         tally[places] = own[places] * tally[SECONDS] / own[SECONDS]
     genomes = map(fitted, (candidate.genome for candidate in found), bot.recipe.layout.modules)
-    return ArchiveEntry(tuple(genomes), tally, rewards)
+    return ArchiveEntry(tuple(genomes), tally, rewards, bot.refined_hours)

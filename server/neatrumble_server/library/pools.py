@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from neatrumble_server.arena.tally import SECONDS
 from neatrumble_server.bots.archive import best, holder
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import output_nodes
 from neatrumble_server.bots.fitness import score, weights
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.compiled import Floats
 from neatrumble_server.library.cutting import cut_genome, cut_module
-from neatrumble_server.neat.genome import Genome, with_inputs
+from neatrumble_server.neat.genome import Genome, extended
 from neatrumble_server.neat.population import Population
 from neatrumble_server.neat.settings import Breeding
 from neatrumble_shared.errors import UserError
@@ -81,7 +82,7 @@ class Source:
 
     def candidates(self) -> list[Candidate]:
         """The picked ranks, or else all, with the champion first."""
-        ranked = [self._champion(self.bot.rewards), *self._members()]
+        ranked = [self._champion(self.bot.payments), *self._members()]
         return [ranked[rank] for rank in self.ranks] or ranked
 
     def best_for(self, rewards: Mapping[str, float] | None) -> Candidate:
@@ -107,7 +108,10 @@ class Pool:
                         f"they differ in {field}{detail}, so their networks mean different things"
                     )
         sensors = dict.fromkeys(name for source in self.sources for name in source.module.sensors)
-        return replace(cut_module(first.module, self.controls), sensors=tuple(sensors))
+        safety = any(source.module.safety for source in self.sources)
+        return replace(
+            cut_module(first.module, self.controls), sensors=tuple(sensors), safety=safety
+        )
 
     def least_size(self) -> int:
         """As large as any source, with room for every pick and for each other source's champion."""
@@ -154,4 +158,4 @@ class Pool:
 
 
 def fitted(genome: Genome, module: Module) -> Genome:
-    return with_inputs(cut_genome(genome, module.outputs), module.inputs)
+    return cut_genome(extended(genome, module.inputs, output_nodes(module)), module.outputs)

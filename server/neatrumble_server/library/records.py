@@ -12,7 +12,9 @@ class BotSummary(Struct, frozen=True):
     modules: list[str]
     births: int
     arena_hours: float
-    strength: float | None
+    strength: float | None = None  # against the panel; against ace if there is no worst match-up
+    worst_against: str | None = None
+    worst_ratio: float | None = None
 
 
 class Rating(Struct, frozen=True):

@@ -14,16 +14,18 @@ _STAYS_DISABLED = 0.75
 
 def cross(fittest: Genome, mates: Sequence[Genome], average: bool, seed: int) -> Genome:
     """The child has the fittest parent's structure. All parents count alike in matching genes."""
-    links = _copy_links(fittest)
+    links = fittest.copy_links()
     rng = np.array([seed])
     for count, mate in enumerate(mates, start=2):
         _take_from(links, mate.links, 1 / count, average, len(mates) == 1, rng)
     return Genome(fittest.inputs, fittest.outputs, fittest.nodes, links)
 
 
-def _copy_links(genome: Genome) -> Table[Link]:
-    # NumPy copies padded records field by field, which is far slower than copying bytes.
-    return np.asarray(genome.links).view(np.uint8).copy().view(Link.dtype)  # type: ignore[return-value]
+def with_weights_of(structure: Genome, source: Genome, share: float = 1.0) -> Genome:
+    """Move the weights of one genome this share of the way to another's, where both have a link."""
+    links = structure.copy_links()
+    _take_from(links, source.links, share, True, False, np.array([0]))
+    return Genome(structure.inputs, structure.outputs, structure.nodes, links)
 
 
 @lean_kernel

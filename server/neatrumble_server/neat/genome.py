@@ -53,6 +53,10 @@ class Genome:
         depth = self.nodes["depth"]
         return cast(Bools, depth[self.links["source"]] >= depth[self.links["target"]])
 
+    def copy_links(self) -> Table[Link]:
+        # NumPy copies padded records field by field, which is far slower than copying bytes.
+        return np.asarray(self.links).view(np.uint8).copy().view(Link.dtype)  # type: ignore[return-value]
+
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.to_bytes()).hexdigest()
@@ -171,14 +175,35 @@ def build_genome(
     )
 
 
-def with_inputs(genome: Genome, inputs: tuple[str, ...]) -> Genome:
-    """Return a genome that behaves the same, over a list of inputs that includes its own."""
-    if inputs == genome.inputs:
+def extended(genome: Genome, inputs: tuple[str, ...], outputs: Sequence[NodeSpec] = ()) -> Genome:
+    """Return a genome that behaves the same, over a list of inputs that includes its own.
+
+    Any of the outputs that it lacks are added after its own, unconnected.
+    """
+    added = [node for node in outputs if node.name not in genome.outputs]
+    if inputs == genome.inputs and not added:
         return genome
     _, _, node_bytes, link_bytes = _DECODER.decode(genome.to_bytes())
-    shift = len(inputs) - len(genome.inputs)
-    later = range(genome.first_output + shift, len(genome.nodes) + shift)
+    rows = [(named_id(f"out:{n.name}"), n.depth, n.plasticity, n.activation) for n in added]
+    own = len(genome.outputs)
+    nodes = np.insert(np.frombuffer(node_bytes, _STORED_NODE), own, np.array(rows, _STORED_NODE))
+    later = np.arange(len(genome.nodes) - genome.first_output)
+    later += 1 + len(inputs) + len(added) * (later >= own)
     moved = np.array([0, *(1 + inputs.index(name) for name in genome.inputs), *later])
     wires = np.frombuffer(link_bytes, _STORED_LINK).copy()
     wires["source"], wires["target"] = moved[wires["source"]], moved[wires["target"]]
-    return _assemble(inputs, genome.outputs, np.frombuffer(node_bytes, _STORED_NODE), wires)
+    return _assemble(inputs, (*genome.outputs, *(node.name for node in added)), nodes, wires)
+
+
+def with_genes(genome: Genome, nodes: Table[Node], links: Table[Link]) -> Genome:
+    """Return a genome with more hidden nodes, and more links, whose numbers are worked out here."""
+    all_nodes, all_links = (
+        table(Node, len(genome.nodes) + len(nodes)),
+        table(Link, len(genome.links) + len(links)),
+    )
+    all_nodes[: len(genome.nodes)], all_nodes[len(genome.nodes) :] = genome.nodes, nodes
+    all_links[: len(genome.links)], all_links[len(genome.links) :] = genome.links, links
+    _number(all_nodes, all_links)
+    return Genome(
+        genome.inputs, genome.outputs, all_nodes, all_links[np.argsort(all_links["innovation"])]
+    )

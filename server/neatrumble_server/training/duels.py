@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from neatrumble_server.bots.brain import Pilot
-from neatrumble_server.bots.match import Loadout
 from neatrumble_server.compiled import Ints
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.executors import InlineExecutor
@@ -18,9 +17,9 @@ from neatrumble_shared.errors import UserError
 
 SHIPS_A_SIDE = 5
 MAX_MINUTES = 10_000
+LOSSES_A_MINUTE = 2  # hiding is no win: the other side must lose at least so many ships
 _ARENA_MINUTES = 3.0
 _RESAMPLES = 2000
-_LOADOUTS = [Loadout(side=seat % 2) for seat in range(2 * SHIPS_A_SIDE)]
 
 
 class Duel(NamedTuple):
@@ -33,8 +32,7 @@ class Duel(NamedTuple):
 
     @property
     def engaged(self) -> bool:
-        """Hiding is no win: a ratio counts only if B lost two ships a minute."""
-        return self.b_lost >= 2 * self.minutes
+        return self.b_lost >= LOSSES_A_MINUTE * self.minutes
 
 
 def duel_rollouts(
@@ -50,7 +48,6 @@ def duel_rollouts(
             [pilot for pair in islice(pairs, SHIPS_A_SIDE) for pilot in pair],
             60 * minutes / arenas,
             draw_seed(rng),
-            _LOADOUTS,
         )
         for _ in range(arenas)
     ]

@@ -7,89 +7,102 @@ then takes in the survivors one at a time.
         ...
 """
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.ghost import Recording, fit_ghost
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.compiled import Floats
 from neatrumble_server.rng import draw_seed
-from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
-from neatrumble_server.training.lessons import give_lesson
-from neatrumble_server.training.titles import crown
-from neatrumble_server.training.trainer import measure_strength
+from neatrumble_server.training.lessons import Company, give_lesson
+from neatrumble_server.training.rating import measure_strength
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 
 LESSON_ARENA_HOURS = 1.0
-_MAX_GHOSTS = 4
-# Under the usual rewards it pays to trade lives with a ghost, which punishes no habit.
-STAKES_AMONG_PEOPLE = 6.0
-_STRENGTH_MINUTES = 4.0
-# How far one short duel moves the strength on show.
-_STRENGTH_STEP = 0.4
+_MAX_GHOSTS, _MAX_PEERS = 4, 2
+_Item = TypeVar("_Item")
 
 
 class Assignment(NamedTuple):
     bot: Bot  # a copy
     samples: list[Floats]  # of people's play, for ghosts
+    peers: list[Brain]
     arena_hours: float
 
 
 def assign(
-    bot: Bot, recordings: Iterable[Recording] = (), arena_hours: float = LESSON_ARENA_HOURS
+    bot: Bot,
+    recordings: Iterable[Recording] = (),
+    arena_hours: float = LESSON_ARENA_HOURS,
+    peers: Iterable[Bot] = (),
 ) -> Assignment:
-    pupil = bot.copy()
-    pupil.rng = np.random.default_rng(draw_seed(bot.rng))
-    people = list(recordings)
-    pupil.stakes = STAKES_AMONG_PEOPLE if people else 1.0
-    chosen = pupil.rng.permutation(len(people))[:_MAX_GHOSTS].tolist()
-    return Assignment(pupil, [people[index].samples() for index in chosen], arena_hours)
+    trainee = bot.copy()
+    rng = trainee.rng = np.random.default_rng(draw_seed(bot.rng))
+    samples = [recording.samples() for recording in _some(list(recordings), _MAX_GHOSTS, rng)]
+    others = _some([peer for peer in peers if peer is not bot], _MAX_PEERS, rng)
+    return Assignment(trainee, samples, [peer.champion for peer in others], arena_hours)
+
+
+def _some(items: Sequence[_Item], most: int, rng: np.random.Generator) -> list[_Item]:
+    return [items[index] for index in sorted(rng.permutation(len(items))[:most])]
 
 
 def practise(assignment: Assignment) -> Bot:
     """Return the copy as it is after the lesson."""
-    pupil = assignment.bot.copy()
+    trainee, executor = assignment.bot.copy(), InlineExecutor()
     ghosts = [ghost for ghost in map(fit_ghost, assignment.samples) if ghost is not None]
-    evaluator = Evaluator(InlineExecutor(), ghosts=ghosts)
-    give_lesson(pupil, evaluator, assignment.arena_hours * SHIP_SECONDS_PER_ARENA_HOUR)
-    before, now = pupil.strength, measure_strength(pupil, evaluator, _STRENGTH_MINUTES)
-    if before is not None and assignment.bot.schooled_for == pupil.rewards:
-        pupil.strength = before + (now - before) * _STRENGTH_STEP
-    return pupil
+    effort = assignment.arena_hours * SHIP_SECONDS_PER_ARENA_HOUR
+    give_lesson(trainee, executor, effort, Company(peers=assignment.peers, ghosts=ghosts))
+    measure_strength(trainee, executor, effort)
+    return trainee
 
 
 def absorb(bot: Bot, assignment: Assignment, report: Bot) -> Iterator[None]:
     """Bring a lesson home, pausing after each child. The bot is whole at every pause."""
-    sent, champion = assignment.bot, report.archive[-1]
-    crown(bot, champion)
-    bot.past_champions, bot.schooled_for, bot.strength = (
-        report.past_champions,
-        report.schooled_for,
-        report.strength,
-    )
+    sent = assignment.bot
+    grown = report.recipe != sent.recipe or len(report.actor_critics) != len(sent.actor_critics)
+    if grown:
+        _take_everything(bot, report)
+    bot.crown(report.archive[-1])
+    bot.past_champions, bot.actor_critics = report.past_champions, report.actor_critics
+    bot.loss_shares, bot.match_ups = report.loss_shares, report.match_ups
+    bot.refined_hours = report.refined_hours
+    bot.schooled_for, bot.rules_version = report.schooled_for, report.rules_version
+    bot.boldness = report.boldness
+    bot.steer({})
     bot.lessons += 1
     bot.practised += report.practised - sent.practised
     bot.births += report.births - sent.births
-    # The children were bred for the sliders as they stood, and would displace those that obey.
-    if champion.rewards != bot.rewards:
-        return
-    for module, schooled in enumerate(report.populations):
-        yield from _take_children(bot, module, sent.populations[module], schooled)
+    # Children bred for the payments as they stood would displace those that obey.
+    if not grown and report.payments == bot.payments:
+        for module, schooled in enumerate(report.populations):
+            yield from _take_children(bot, module, sent.populations[module], schooled)
+
+
+def _take_everything(bot: Bot, report: Bot) -> None:
+    """The lesson gave every genome new senses or links, so the old ones no longer fit."""
+    for home, schooled in zip(bot.populations, report.populations, strict=True):
+        schooled.engaged = home.engaged
+    bot.recipe = replace(report.recipe, selection=bot.recipe.selection)
+    bot.populations, bot.archive = report.populations, report.archive
+    bot.steer({})
 
 
 def _take_children(
     bot: Bot, module: int, sent: ScoredPopulation, schooled: ScoredPopulation
 ) -> Iterator[None]:
     """The best come first, each in the place of a member that the lesson dropped."""
-    scored, rewards, points = bot.populations[module], bot.rewards, bot.points[module]
+    scored, rewards, points = bot.populations[module], bot.payments, bot.points[module]
     dropped = set(sent.population.ids) - set(schooled.population.ids)
     for slot in schooled.ranking(points):
         member, tally = schooled.population.ids[slot], schooled.practice[slot]
-        if bot.rewards != rewards:
+        if bot.payments != rewards:
             return
         if member >= sent.population.next_id:
             spared = scored.spared(scored.fitness(points))

@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from neatrumble_server.arena.seating import place_beacon
-from neatrumble_server.arena.state import TALLY_ROWS_PER_SEAT
-from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.arena.seating import new_arena, place_beacon, take_seat
+from neatrumble_server.arena.state import BRAIN, TALLY_ROWS_PER_SEAT, Arena
+from neatrumble_server.bots.brain import Brain, Pilot, script_number
 from neatrumble_server.bots.fitness import close_episode
-from neatrumble_server.bots.match import Loadout, Match
+from neatrumble_server.bots.simulation import BrainBuffers, advance, install, new_brain_buffers
+from neatrumble_server.bots.traces import NO_TRACES, Traces
 from neatrumble_server.compiled import Floats, Ints
 from neatrumble_shared.rules import TICK_RATE
 
@@ -22,7 +23,7 @@ class Rollout(NamedTuple):
     pilots: Sequence[Pilot]
     seconds: float
     seed: int
-    loadouts: Sequence[Loadout] = ()  # by pilot
+    crew: int | None = None  # so many first pilots are one side; by default, every other one is
     beacon: bool = False
     # "early": one from the start, as there mostly is in a game that has run a while.
     # "plenty": also another as soon as that is taken.
@@ -38,19 +39,33 @@ class Outcome(NamedTuple):
     lost: Ints  # by pilot: deaths at the hands of the other side, or by its own fault
 
 
-def fly(rollout: Rollout) -> Outcome:
-    match = Match(len(rollout.pilots), rollout.seed, watched=False)
-    arena = match.arena
+def set_up(rollout: Rollout, traces: Traces = NO_TRACES) -> tuple[Arena, BrainBuffers]:
+    seats = len(rollout.pilots)
+    arena, buffers = new_arena(seats, rollout.seed), new_brain_buffers(seats, traces)
+    brains: dict[object, tuple[Brain, list[int]]] = {}
     for seat, pilot in enumerate(rollout.pilots):
-        match.add_pilot(pilot, **(rollout.loadouts[seat] if rollout.loadouts else {}))
-    if rollout.beacon:
-        x, y = np.random.default_rng(rollout.seed).uniform(0.15, 0.85, 2) * arena.worlds[0].width
-        place_beacon(arena, (x, y))
+        side = seat % 2 if rollout.crew is None else int(seat >= rollout.crew)
+        take_seat(arena, script_number(pilot) if isinstance(pilot, str) else BRAIN, side=side)
+        if not isinstance(pilot, str):
+            brains.setdefault((pilot.genomes, pilot.goals), (pilot, []))[1].append(seat)
+    for brain, shared_by in brains.values():
+        install(arena, buffers, shared_by, brain)
+    move_beacon(arena, rollout.beacon, np.random.default_rng(rollout.seed))
     if rollout.powerups != "usual":
         arena.worlds[0].powerup_wait = 0
     if rollout.powerups == "plenty":
         arena.worlds[0].powerup_delay = 0
-    match.step(round(rollout.seconds * TICK_RATE))
+    return arena, buffers
+
+
+def move_beacon(arena: Arena, present: bool, rng: np.random.Generator) -> None:
+    x, y = rng.uniform(0.15, 0.85, 2) * arena.worlds[0].width
+    place_beacon(arena, (x, y) if present else None)
+
+
+def fly(rollout: Rollout) -> Outcome:
+    arena, buffers = set_up(rollout)
+    advance(arena, buffers, round(rollout.seconds * TICK_RATE))
     tallies = arena.tallies[:-1:TALLY_ROWS_PER_SEAT].copy()
     for tally in tallies:
         close_episode(tally)

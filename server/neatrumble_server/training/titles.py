@@ -1,85 +1,89 @@
 """Title matches: nobody is crowned on the episodes that made it a favourite."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from neatrumble_server.bots.archive import ArchiveEntry, filed
-from neatrumble_server.bots.bot import MAX_PAST_CHAMPIONS, Bot
+from neatrumble_server.bots.archive import ArchiveEntry
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import Genomes
 from neatrumble_server.bots.fitness import score
 from neatrumble_server.compiled import Floats
-from neatrumble_server.neat.crossover import cross
-from neatrumble_server.training.evaluator import Evaluator, Genomes
+from neatrumble_server.neat.crossover import with_weights_of
+from neatrumble_server.training.evaluator import Evaluator, copies_in_crew
 
-CONTENDERS = 4
-LEAST_ARENAS = 6
-_MARGIN, _SETTLED_MARGIN = 1.0, 3.0  # in standard errors
-_HEIR = 2  # its place among the contenders
-
-
-def leaders(bot: Bot) -> tuple[Genomes, Genomes]:
-    """The fittest members, and the average of the fittest.
-
-    Each leader is good partly by luck, and their mutations cancel out in the average.
-    """
-    fittest, averages = [], []
-    for scored, points in zip(bot.populations, bot.points, strict=True):
-        ranking = scored.ranking(points)
-        leading = ranking[: max(len(ranking) // 3, 1)]
-        first, *others = (scored.population.genomes[slot] for slot in leading)
-        fittest.append(first)
-        averages.append(cross(first, others, True, 0))
-    return tuple(fittest), tuple(averages)
+# In standard errors: whoever does so much worse against any one opponent has forgotten it.
+_FORGOTTEN = 3.0
+# A champion is kept to spar against whenever a bot's practice has grown by this factor.
+_PAST_SPACING = 1.5
 
 
-def _average(*brains: Genomes) -> Genomes:
-    """It has the first brain's structure."""
-    return tuple(cross(first, others, True, 0) for first, *others in zip(*brains, strict=True))
-
-
-def crown(bot: Bot, champion: ArchiveEntry) -> None:
-    bot.archive = filed(bot.archive, champion) if bot.recipe.archive else (champion,)
+class TitleRules(NamedTuple):
+    ship_seconds: float
+    heir_step: float  # how far the heir lies from the champion toward the first proposal
+    heir_margin: float  # by how many standard errors the heir must beat the champion
+    margin: float  # the same for the proposals
+    must_fight: bool  # the title stays where it is, unless the proposals are lively
 
 
 def hold_title_match(
-    bot: Bot, evaluator: Evaluator, arenas: int, trail: Sequence[Genomes], *, settled: bool
+    bot: Bot,
+    evaluator: Evaluator,
+    proposals: Sequence[Genomes],
+    rules: TitleRules,
+    *,
+    lively: bool = True,
 ) -> ArchiveEntry:
-    """The champion meets the fittest members, the average of the leaders along `trail`, and its
-    heir: itself with its weights moved a third of the way to that average.
+    """The proposals meet the champion and its heir, against each opponent in turn.
 
-    Gains are soon too small for one match to prove, so the heir needs no margin. It takes little
-    risk, and a line of heirs averages out the luck of many lessons. The others may differ in
-    structure, and a lost link seldom comes back, so a `settled` bot asks real proof of them.
+    Gains are soon too small for one match to prove, so the heir gets the benefit of the doubt. It
+    takes little risk, and a line of heirs averages out the luck of many lessons.
     """
-    fittest, latest = leaders(bot)
-    average = _average(latest, *trail)
-    contenders = [fittest, average]
-    if reigning := bot.best_entry():
-        contenders += [_average(reigning.genomes, reigning.genomes, average), reigning.genomes]
-    tallies = evaluator.test(bot, contenders, arenas)
-    means, _ = _scores(bot, tallies)
-    winner = int(means.argmax())
-    if reigning:
-        winner = clear_winner(bot, tallies, _SETTLED_MARGIN if settled else _MARGIN)
-        if winner > _HEIR and means[_HEIR] > means[winner]:
-            winner = _HEIR
-    champion = ArchiveEntry(contenders[winner], tallies[winner].sum(0), bot.rewards)
-    crown(bot, champion)
-    if reigning is None or champion.genomes is not reigning.genomes:
-        bot.past_champions = (*bot.past_champions, champion.genomes)[-MAX_PAST_CHAMPIONS:]
+    reigning, contenders = bot.best_entry(), list(proposals) or [bot.champion.genomes]
+    margins = [rules.margin] * len(contenders)
+    if reigning and rules.heir_step == 1:
+        margins[0] = rules.heir_margin
+    elif reigning:
+        pairs = zip(contenders[0], reigning.genomes, strict=True)
+        contenders.append(
+            tuple(with_weights_of(new, old, 1 - rules.heir_step) for new, old in pairs)
+        )
+        margins.append(rules.heir_margin)
+    contenders += [reigning.genomes] if reigning else []
+    everyone, schooling = evaluator.opponents.sides(), bot.recipe.schooling
+    ships = len(contenders) * copies_in_crew(bot, len(contenders)) + len(everyone[0].pilots)
+    arenas = max(int(rules.ship_seconds / (ships * schooling.episode_seconds)), 2)
+    sides = [everyone[(bot.lessons * arenas + arena) % len(everyone)] for arena in range(arenas)]
+    tallies = evaluator.compare(bot, contenders, sides)
+    scores = np.array([[score(tally, bot.brain_points) for tally in row] for row in tallies])
+    winner = int(scores.mean(1).argmax())
+    if reigning and rules.must_fight and not lively:
+        winner = len(contenders) - 1
+    elif reigning:
+        winner = _challenge(scores, margins, [side.name for side in sides])
+    champion = ArchiveEntry(
+        contenders[winner], tallies[winner].sum(0), bot.payments, bot.refined_hours
+    )
+    bot.crown(champion)
+    if winner < len(proposals) and winner > 0:
+        bot.refine_from(champion.genomes)
+    if not bot.past_champions or _era(bot.lessons + 1) > _era(bot.lessons):
+        bot.retire(champion.genomes)
     return champion
 
 
-def _scores(bot: Bot, tallies: Floats) -> tuple[Floats, Floats]:
-    """Each brain's fitness over its arenas, and the standard error of that."""
-    points = bot.brain_points
-    scores = np.array([[score(tally, points) for tally in arenas] for arenas in tallies])
-    return scores.mean(1), scores.std(1, ddof=1) / np.sqrt(scores.shape[1])
+def _era(lessons: int) -> int:
+    return math.floor(math.log(lessons + 1, _PAST_SPACING))
 
 
-def clear_winner(bot: Bot, tallies: Floats, margin: float) -> int:
-    """The last brain holds the title, and keeps it unless beaten by so many standard errors."""
-    means, errors = _scores(bot, tallies)
-    best = int(means.argmax())
-    clear = means[best] - means[-1] > margin * np.hypot(errors[best], errors[-1])
-    return best if clear else len(means) - 1
+def _challenge(scores: Floats, margins: Sequence[float], opponents: Sequence[str]) -> int:
+    """The last row holds the title. Return the best that beats it by its margin, or else it."""
+    leads = scores[:-1] - scores[-1]
+    spread = math.sqrt(leads.var(1, ddof=1).mean()) + 1e-9
+    passes = leads.mean(1) * math.sqrt(len(opponents)) / spread > margins
+    for name in set(opponents):
+        against = leads[:, np.array(opponents) == name]
+        passes &= against.mean(1) * math.sqrt(against.shape[1]) / spread > -_FORGOTTEN
+    return int(np.where(passes, leads.mean(1), -np.inf).argmax()) if passes.any() else len(leads)

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from neatrumble_shared.layouts import Module
 from neatrumble_shared.scenarios import Mode
+from neatrumble_shared.strength import Strength
 from neatrumble_shared.wire.limits import Axis, Code, Colour, Label, Serial
 from neatrumble_shared.wire.requests import AnyRequest
 from neatrumble_shared.wire.results import AnyResult, Entry, Kind, Person
@@ -129,7 +130,7 @@ class Standing(Struct, frozen=True, array_like=True):
     deaths: int
     births: int = 0
     practised: float = 0.0  # arena-hours
-    strength: float | None = None  # duel ratio against ace
+    strength: Strength | None = None
 
 
 class Pulse(Message, frozen=True):
@@ -161,7 +162,8 @@ class Network(Struct, frozen=True):
     species: int
     species_sizes: dict[int, int]
     depths: list[float]  # by node: 0 for inputs, 1 for outputs, between for hidden ones
-    links: list[tuple[int, int, float]]  # source, target and weight of those that are enabled
+    links: list[tuple[int, int, float]]  # source, target and weight of the strongest
+    link_count: int  # all that are enabled
 
 
 class Anatomy(Message, frozen=True):

@@ -48,7 +48,9 @@ class BotStatus(Struct, frozen=True):
     births: int
     lessons: int
     practised: float  # arena-hours
-    strength: float | None  # duel ratio against ace
+    strength: float | None  # these three are a `strength.Strength`
+    worst_against: str | None
+    worst_ratio: float | None
     score: int
     owner: str | None
     rewards: dict[str, float]

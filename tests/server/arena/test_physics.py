@@ -106,7 +106,7 @@ def test_replay_is_that_of_this_rules_version():
     stage = Stage()
     stage.match = Match(16, seed=7, watched=False)
     for seat in range(16):
-        stage.match.add_pilot(SCRIPTED_PILOTS[seat % 5], weapon=seat % 4, team=seat % 7 // 5)
+        stage.match.add_pilot(SCRIPTED_PILOTS[seat % 6], weapon=seat % 4, team=seat % 7 // 5)
     stage.run(420)
     names = ("x", "y", "vx", "vy", "shield", "hull", "score")
     state = [stage.arena.ships[name] for name in names]
@@ -115,4 +115,4 @@ def test_replay_is_that_of_this_rules_version():
         state.append(stage.sense(2, *sensors[first : first + 100], frame="target"))
     rounded = np.round(np.concatenate(state), 2) + 0.0
     replay = hashlib.sha256(rounded.tobytes()).hexdigest()[:16]
-    assert (RULES_VERSION, replay) == (1, "13c4da0b7850d1d5")
+    assert (RULES_VERSION, replay) == (2, "468a594b64b9bf5b")

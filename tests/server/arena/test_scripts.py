@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
 import pytest
 from pytest import approx
 
+from neatrumble_server.bots.match import Match
+from neatrumble_server.training.duels import duel
 from tests.support.stage import Stage
 
 
@@ -51,3 +54,17 @@ def test_ace_aims_where_the_target_will_be():
     *_, aim_x, aim_y = sticks(stage, seat)
     arrival = 400 / (640 * aim_x - 100)
     assert 640 * aim_y * arrival == approx(250 * arrival)
+
+
+def test_veteran_beats_ace_three_to_one():
+    assert duel(["veteran"], ["ace"], minutes=90, seed=5).ratio > 2.8
+
+
+def test_a_long_fight_leaves_the_asteroids_scattered():
+    match = Match(16, seed=3, watched=False)
+    for _ in range(10):
+        match.add_pilot("ace")
+    match.step(20 * 60 * 60)
+    asteroids, half = match.arena.asteroids, match.arena.worlds[0].width / 2
+    outward = np.maximum(abs(asteroids["x"] - half), abs(asteroids["y"] - half))
+    assert (half - outward < asteroids["radius"] + 60).sum() <= 4

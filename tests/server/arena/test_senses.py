@@ -81,3 +81,21 @@ def test_every_sensor_keeps_to_its_stated_range(stage):
         for name, value in zip(batch, stage.sense(moment % 16, *batch), strict=True):
             lowest, highest = sensor_range(name)
             assert lowest - 1e-9 <= value <= highest + 1e-9, name
+
+
+def test_threats_say_when_and_on_which_side_a_shot_will_pass():
+    stage = Stage()
+    seat, shooter = stage.ship(1000, 1000), stage.ship(1300, 1022)
+    stage.tap(shooter, fire_x=-1)
+    sensed = stage.sense(seat, *(f"threat{n}.{f}" for n in (1, 2) for f in ("level", "y", "hit")))
+    assert sensed == pytest.approx([0, 0, 0, 0.4, 0.4, 0.5], abs=0.01)
+    stage[seat].vy = -320
+    assert stage.sense(seat, "threat2.level", "threat2.hit") == [0, 0]
+    assert stage.sense(shooter, "threat1.level", "threat2.level") == [0, 0]
+
+
+def test_the_nearest_enemy_is_sensed_across_the_world():
+    stage = Stage()
+    seat = stage.ship(100, 100)
+    stage.ship(100, 2200)
+    assert stage.sense(seat, "ship1.seen", "enemy.seen", "enemy.dy") == [0, 1, 1]

@@ -15,7 +15,6 @@ from neatrumble_server.knowledge.files import load_machine
 from neatrumble_server.knowledge.machine import MAX_COMPARISONS, MAX_RULES, MAX_VARIABLES
 from neatrumble_server.neat.network import Network
 from neatrumble_server.training.duels import duel
-from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.errors import UserError
@@ -93,7 +92,7 @@ def test_evolution_takes_up_senses_and_actions_that_the_machine_never_used():
         return bool(change.any()), bool(match.arena.ships["mine_reload"].any())
 
     assert reactions() == (False, False)
-    list(train(bot, 2, Evaluator(InlineExecutor())))
+    list(train(bot, 2, InlineExecutor()))
     assert reactions() == (True, True)
 
 

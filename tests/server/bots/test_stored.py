@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.stored import StoredBot, digest_of, genomes_of, restore, store
 from neatrumble_server.neat.genome import Genome
-from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.errors import UserError
@@ -16,7 +15,7 @@ from tests.support.bots import small_bot
 @pytest.fixture(scope="module")
 def bot():
     bot = small_bot(layout="modular")
-    list(train(bot, 0.2, Evaluator(InlineExecutor())))
+    list(train(bot, 0.2, InlineExecutor()))
     return bot
 
 
@@ -28,10 +27,11 @@ def test_restored_bot_goes_on_exactly_and_reuses_no_id(bot):
     stored = msgspec.msgpack.decode(msgspec.msgpack.encode(store(bot)), type=StoredBot)
     twins = bot.copy(), restore(stored, genomes(bot))
     for twin in twins:
-        list(train(twin, 0.2, Evaluator(InlineExecutor())))
+        list(train(twin, 0.2, InlineExecutor()))
     assert store(twins[0]) == store(twins[1])
     assert digest_of(twins[:1]) == digest_of(twins[1:]) != digest_of([bot])
-    assert min(twins[1].populations[0].population.ids) >= bot.populations[0].population.next_id
+    before, after = (each.populations[0].population for each in (bot, twins[1]))
+    assert min(set(after.ids) - set(before.ids)) >= before.next_id
 
 
 def test_save_from_before_a_term_existed_still_opens(bot):
@@ -81,7 +81,7 @@ def test_bot_stored_at_the_limits_can_go_on_and_be_stored_again(bot):
     extreme = restore(
         replace(stored, births=2**62, practised=1e18, populations=populations), genomes(bot)
     )
-    list(train(extreme, 0.2, Evaluator(InlineExecutor())))
+    list(train(extreme, 0.2, InlineExecutor()))
     again = msgspec.msgpack.decode(msgspec.msgpack.encode(store(extreme)), type=StoredBot)
     assert restore(again, genomes(extreme)).births == pytest.approx(extreme.births)
 

@@ -28,7 +28,6 @@ from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.ticker import Ticker
 from neatrumble_server.host.views.reports import Reports
-from neatrumble_server.training.titles import crown
 from neatrumble_shared.rules import world_size
 from tests.support.clock import FakeClock
 from tests.support.servers import hello
@@ -89,9 +88,8 @@ def test_bots_take_turns_the_steered_first_and_easy_ones_rest(parts):
         return [parts.clock.advance(1) or scheduler.next_trainee() for _ in range(count)]
 
     def crown_champion():
-        crown(
-            easy.bot,
-            ArchiveEntry(easy.bot.champion.genomes, np.ones(len(COLUMNS)), easy.bot.rewards),
+        easy.bot.crown(
+            ArchiveEntry(easy.bot.champion.genomes, np.ones(len(COLUMNS)), easy.bot.rewards)
         )
 
     crown_champion()
@@ -99,7 +97,7 @@ def test_bots_take_turns_the_steered_first_and_easy_ones_rest(parts):
     parts.steering.steer("id", "Ann", {"speed": 1.0}, first)
     assert trainees(2) == [first, second]
     for value, is_new in ((1.0, True), (-1.0, True), (1.0, False)):
-        parts.steering.steer("id", "Ann", {"speed": value}, easy)
+        parts.steering.steer("id", "Ann", {"death": value}, easy)
         assert (trainees(1) == [easy]) == is_new
         crown_champion()
         assert easy not in trainees(6)

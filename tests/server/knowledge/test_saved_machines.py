@@ -7,7 +7,6 @@ from neatrumble_server.bots.from_machine import bot_from_file
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.mixing import Part, mix
-from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.rollouts import Rollout, fly
 from neatrumble_server.training.trainer import train
@@ -55,5 +54,5 @@ def test_mixed_machines_go_on_evolving(library, parts):
     library.save("twin", [machine("duellist", 1)])
     library.save("blank", [blank_bot("blank", Recipe(), DEFAULT_REWARDS, 0)])
     (bot,) = library.load(mix(library, "mixed", parts).ref).bots
-    list(train(bot, 0.3, Evaluator(InlineExecutor())))
+    list(train(bot, 0.3, InlineExecutor()))
     assert bot.births > 0

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from neatrumble_server.bots.changes import changed
+from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.from_machine import bot_from_file
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.library import exchange, ratings
@@ -22,6 +23,8 @@ from neatrumble_server.library.mixing import Part, mix
 from neatrumble_server.library.records import Rating
 from neatrumble_server.library.schema import revision_of
 from neatrumble_server.neat.network import Network
+from neatrumble_server.training.executors import InlineExecutor
+from neatrumble_server.training.trainer import train
 from tests.support.saves import Clock, small_bot
 
 FOLDER = Path(__file__).parent / "fixtures"
@@ -52,10 +55,13 @@ def populate(library):
     recipe, rewards = PRESETS["default"]
     recipe = changed(recipe, {"breeding": {"size": 2}})
     veteran = small_bot(1, size=3, growth=20)
-    veteran.past_champions, veteran.strength = (veteran.archive[0].genomes,), 1.5
+    veteran.past_champions = (veteran.archive[0].genomes,)
     veteran.give_birth()
+    refined = blank_bot("Mira", changed(recipe, {"refinement": {"hidden": 2}}), rewards, 4)
+    list(train(refined, 0.2, InlineExecutor()))
     bots = [
         veteran,
+        refined,
         small_bot(2, name="Rigel", preset="paper", size=2),
         bot_from_file("Altair", Path("duellist.toml"), recipe, rewards, 3),
     ]

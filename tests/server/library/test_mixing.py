@@ -9,7 +9,6 @@ from neatrumble_server.library.cutting import cut_genome
 from neatrumble_server.library.mixing import Part, members, mix
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.network import Network
-from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.rollouts import Rollout, fly
 from neatrumble_server.training.trainer import train
@@ -144,7 +143,7 @@ def test_a_mixed_bot_goes_on_evolving(home):
     bots = {"ann": small_bot(1, size=10, growth=9), "bob": small_bot(2, size=6, growth=9)}
     bot = mixed(home, bots, Part("ann"), Part("bob", "shoot", ranks=[1, 2]))
     before = {member.digest for member in members(bot)}
-    assert list(train(bot, 0.3, Evaluator(InlineExecutor())))
+    assert list(train(bot, 0.3, InlineExecutor()))
     for module in (0, 1):
         assert len(ranked(bot, module)) == 10
         assert {genome.digest for genome in ranked(bot, module)} - before

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from neatrumble_server.neat.crossover import cross, distance
 from neatrumble_server.neat.genes import LINEAR
-from neatrumble_server.neat.genome import Genome, NodeSpec, build_genome, with_inputs
+from neatrumble_server.neat.genome import Genome, NodeSpec, build_genome, extended
 from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.network import Network
 from neatrumble_server.neat.settings import Mutation
@@ -86,7 +86,7 @@ def test_recurrent_link_is_one_step_late():
 
 
 def test_more_inputs_change_no_behaviour(veteran):
-    wider = Network(with_inputs(veteran, ("new", *reversed(INPUTS))))
+    wider = Network(extended(veteran, ("new", *reversed(INPUTS))))
     original = Network(veteran)
     for signal in SIGNALS:
         assert wider([7.0, *signal[::-1]]) == pytest.approx(original(signal))

@@ -16,6 +16,7 @@ from neatrumble_server.cli.library.common import (
 )
 from neatrumble_server.cli.options import Database, Json
 from neatrumble_server.cli.progress import progress_bar
+from neatrumble_shared.strength import strength_text
 from neatrumble_shared.util.tables import columns
 
 if TYPE_CHECKING:
@@ -95,14 +96,14 @@ def _description(info: "SaveInfo") -> str:
             ", ".join(bot.modules),
             bot.births,
             f"{bot.arena_hours:.1f}",
-            _figure(bot.strength),
+            strength_text(bot.strength, bot.worst_against, bot.worst_ratio),
         )
         for bot in info.bots
     ]
     return "\n\n".join(
         (
             columns(("save", info.ref), (fact for fact in facts.items() if fact[1])),
-            columns(("bot", "modules", "births", "arena-hours", "ratio against ace"), bots),
+            columns(("bot", "modules", "births", "arena-hours", "strength"), bots),
         )
     )
 

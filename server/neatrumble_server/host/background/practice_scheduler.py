@@ -4,7 +4,6 @@ import asyncio
 import logging
 from weakref import WeakKeyDictionary
 
-from neatrumble_server.bots.archive import holder
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.game import Game, LiveBot
 from neatrumble_server.host.game.lobby import Lobby
@@ -84,7 +83,7 @@ class PracticeScheduler:
         """An easy bot rests between lessons, unless it has no answer to its sliders yet."""
         now, bot = self._clock.monotonic(), live.bot
         rested = now >= self._rested_at.setdefault(live, now + self._rest(live))
-        return rested or holder(bot.archive, bot.rewards) is None
+        return rested or not bot.has_champion or bot.learning_dials
 
     async def _run_lessons(self, worker: Worker) -> None:
         while True:
@@ -106,7 +105,10 @@ class PracticeScheduler:
 
     async def _give_lesson(self, worker: Worker, trainee: LiveBot) -> None:
         assignment = assign(
-            trainee.bot, self._lobby.recordings(), self._settings.lesson_arena_hours
+            trainee.bot,
+            self._lobby.recordings(),
+            self._settings.lesson_arena_hours,
+            [live.bot for live in self._game.bots],
         )
         report = await worker.call(practice_jobs.practise, assignment)
         await self._idle.turn()

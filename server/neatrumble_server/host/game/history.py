@@ -25,7 +25,8 @@ class History:
         fitness = np.concatenate(by_module)
         judged = fitness[~np.isnan(fitness)]
         best, mean = (float(judged.max()), float(judged.mean())) if len(judged) else (None, None)
-        self.points.append(Point(seconds, best, mean, bot.strength))
+        rating = bot.strength.rating if bot.strength else None
+        self.points.append(Point(seconds, best, mean, rating))
         if len(self.points) > _POINTS:
             del self.points[1 : _POINTS // 2 : 2]
         self.version += 1

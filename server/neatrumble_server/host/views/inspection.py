@@ -3,14 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.simulation import last_thought
 from neatrumble_server.host.game.game import LiveBot
 from neatrumble_shared.layouts import Module
+from neatrumble_shared.sensors import FAR_KINDS, FAR_WIDTHS, KINDS, SENSORS
 from neatrumble_shared.wire.messages import (
     Anatomy,
     Curves,
@@ -22,7 +25,7 @@ from neatrumble_shared.wire.messages import (
 )
 
 _SENSING = new_sensor_buffers(1)
-_FAR_SIGHTED = ("beacon", "centre")  # sensed across one and a half worlds
+_MOST_LINKS = 300  # of thousands, which could neither be sent so often nor drawn
 
 
 def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[ServerMessage]:
@@ -41,7 +44,7 @@ def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[S
 def _anatomy(match: Match, live: LiveBot) -> Anatomy:
     bot, runner = live.bot, match.runners[live.seat]
     networks = []
-    for index, module in enumerate(bot.recipe.layout.modules):
+    for index, module in enumerate(runner.brain.layout.modules):
         scored, member, genome = (
             bot.populations[index],
             runner.members[index],
@@ -58,16 +61,25 @@ def _anatomy(match: Match, live: LiveBot) -> Anatomy:
                 -1 if slot is None else species[slot],
                 dict(Counter(species)),
                 genome.nodes["depth"].tolist(),
-                links[["source", "target", "weight"]].tolist(),
+                _strongest(links, genome.first_output)[["source", "target", "weight"]].tolist(),
+                len(links),
             )
         )
     return Anatomy(live.name, live.seat, bot.recipe.selection, networks)
 
 
+def _strongest(links: NDArray[Any], first_output: int) -> NDArray[Any]:
+    """Links from the inputs far outnumber the rest, and must leave room for them."""
+    order = np.argsort(-np.abs(links["weight"]), kind="stable")
+    from_input = links["source"][order] < first_output
+    inner = order[~from_input][: _MOST_LINKS // 3]
+    return links.take(np.concatenate([order[from_input][: _MOST_LINKS - len(inner)], inner]))
+
+
 def _thoughts(match: Match, live: LiveBot) -> Thoughts:
     thoughts: list[Thought] = []
     sightings: dict[str, Sighting] = {}
-    for index, module in enumerate(live.bot.recipe.layout.modules):
+    for index, module in enumerate(match.runners[live.seat].brain.layout.modules):
         thought = last_thought(match.buffers, live.seat, index)
         state = module.states[thought.state].name if module.states else None
         thoughts.append(Thought(thought.values.tolist(), thought.ahead, state))
@@ -79,7 +91,7 @@ def _thoughts(match: Match, live: LiveBot) -> Thoughts:
 def _sightings(match: Match, seat: int, module: Module) -> Iterator[Sighting]:
     """Look again through the module's own sensors, but in the world's frame."""
     ship = match.arena.ships[seat]
-    slots = sorted({sensor.partition(".")[0] for sensor in module.sensors} - {"self"})
+    slots = sorted({SENSORS[name].slot for name in module.sensors if SENSORS[name].group in KINDS})
     if not (ship.alive and slots):
         return
     sensors = [f"{slot}.{feature}" for slot in slots for feature in ("seen", "x", "y")]
@@ -88,5 +100,5 @@ def _sightings(match: Match, seat: int, module: Module) -> Iterator[Sighting]:
     read_sensors(match.arena, seat, _SENSING, 0, values)
     for slot, (seen, x, y) in zip(slots, values.reshape(-1, 3).tolist(), strict=True):
         if seen:
-            reach = match.arena.worlds[0].width * 1.5 if slot in _FAR_SIGHTED else module.radius
+            reach = match.arena.worlds[0].width * FAR_WIDTHS if slot in FAR_KINDS else module.radius
             yield Sighting(slot, float(ship.x + x * reach), float(ship.y + y * reach))

@@ -100,13 +100,16 @@ class Reports:
 
     def _bot_status(self, live: LiveBot) -> BotStatus:
         match, bot, seat = self._game.match, live.bot, live.seat
+        rating, worst_against, worst_ratio = bot.strength or (None, None, None)
         return BotStatus(
             name=live.name,
             seat=seat,
             births=bot.births,
             lessons=bot.lessons,
             practised=_hours(live),
-            strength=bot.strength,
+            strength=rating,
+            worst_against=worst_against,
+            worst_ratio=worst_ratio,
             score=int(match.arena.ships["score"][seat]),
             owner=_owner(live),
             rewards=dict(bot.rewards),
@@ -137,7 +140,7 @@ class Reports:
     def measure(self, metrics: Metrics) -> str:
         """Bring the gauges up to date, and return the page."""
         bots = [live.bot for live in self._game.bots]
-        strengths = [bot.strength for bot in bots if bot.strength is not None]
+        strengths = [bot.strength.rating for bot in bots if bot.strength]
         metrics.people.set(sum(user.link is not None for user in self._lobby.people))
         metrics.bots.set(len(bots))
         metrics.births.set(sum(bot.births for bot in bots))

@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 from openskill.models import BradleyTerryFull
 
-from neatrumble_server.training.duels import Duel
+from neatrumble_server.training.duels import LOSSES_A_MINUTE, Duel
 
 # At most: losses in one arena are not independent, and a bloody pairing must not outvote the rest.
 _GAMES_A_MINUTE = 7
-_LOSSES_A_MINUTE = 2
 NEWCOMER_SIGMA = 300.0
 
 _MODEL = BradleyTerryFull(
@@ -37,7 +36,7 @@ class Game(NamedTuple):
 
 def games_of(a: str, b: str, result: Duel, scripted: Collection[str]) -> list[Game]:
     """Hiding is no win: a save loses a game for each ship short of two a minute that it beat."""
-    quota = _LOSSES_A_MINUTE * result.minutes
+    quota = LOSSES_A_MINUTE * result.minutes
     a_won = result.b_lost + (0 if b in scripted else max(quota - result.a_lost, 0))
     b_won = result.a_lost + (0 if a in scripted else max(quota - result.b_lost, 0))
     most = _GAMES_A_MINUTE * result.minutes

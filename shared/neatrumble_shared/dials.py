@@ -1,0 +1,29 @@
+"""Dials: the sliders that describe a style. A position asks for an amount of a behaviour."""
+
+from typing import NamedTuple
+
+from neatrumble_shared.rules import LASER, MINE, WEAPONS
+
+
+class Dial(NamedTuple):
+    name: str  # that of its reward term
+    most: float  # what +1 asks for, in the term's unit. An amount is a share of this
+    seconds: float  # a ship's running amount looks back about this far
+
+
+DIALS = (
+    Dial("speed", 0.85, 0.3),
+    Dial("approach", 0.9, 0.3),
+    Dial("fire", 1 / WEAPONS[LASER].delay, 2.0),
+    Dial("mine", 1 / WEAPONS[MINE].delay, 6.0),
+    Dial("beacon", 1.0, 0.1),
+)
+DIAL_NAMES = tuple(dial.name for dial in DIALS)
+UNASKED = -1.0
+
+
+def amount_asked(position: float, habit: float) -> float:
+    """From the amount that a bot shows unasked, a dial goes evenly to the least and the most."""
+    if position == 0:
+        return UNASKED
+    return habit + position * (1 - habit if position > 0 else habit)
