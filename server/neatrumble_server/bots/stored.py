@@ -25,6 +25,7 @@ from neatrumble_server.neat.population import Population
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import MAX_MODULES, Module
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
+from neatrumble_shared.wire.text import plain_line
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 Amount = Annotated[float, Meta(ge=0, le=1e18)]
@@ -206,7 +207,7 @@ class _Reader:
         try:
             recipe = msgspec.convert(fields, Recipe)
         except msgspec.ValidationError as error:
-            raise UserError(f"the stored bot {self._stored.name!r} is not valid: {error}") from None
+            raise self._invalid(plain_line(str(error)[:300])) from None
         return replace(recipe, costs=NO_COSTS, refinement=NO_REFINEMENT) if first_format else recipe
 
     def actor_critics(self) -> tuple[ActorCritic, ...]:
@@ -224,7 +225,10 @@ class _Reader:
 
     def require(self, holds: object, fault: str) -> None:
         if not holds:
-            raise UserError(f"the stored bot {self._stored.name!r} is not valid: {fault}")
+            raise self._invalid(fault)
+
+    def _invalid(self, fault: str) -> UserError:
+        return UserError(f"the stored bot {self._stored.name!r} is not valid: {fault}")
 
     def genome(self, digest: str, module: Module) -> Genome:
         self.require(digest in self._genomes, "a genome is missing")

@@ -5,14 +5,14 @@ from msgspec.structs import replace
 from neatrumble_server.bots.from_machine import machine_brain
 from neatrumble_server.experiments.hero import Hero, run
 from neatrumble_server.experiments.hero_rounds import fight
-from neatrumble_server.knowledge.files import examples
-from neatrumble_server.modes.hero import HERO_TEAM, SWARM_TEAM, HeroMode, starting_machine
+from neatrumble_server.knowledge.files import examples, load_machine
+from neatrumble_server.modes.hero import HERO_TEAM, SWARM_TEAM, HeroMode
 
 SETTINGS = Hero(examples()["hero"], examples()["swarm"])
 
 
 def test_each_starting_machine_wins_some_rounds():
-    hero, swarm = (machine_brain(starting_machine(team)) for team in (HERO_TEAM, SWARM_TEAM))
+    hero, swarm = (machine_brain(load_machine(name)) for name in ("hero", "swarm"))
     hero_rounds = [fight(HeroMode(), hero, swarm, seed) for seed in range(80)]
     winners = Counter(hero_round.winner for hero_round in hero_rounds)
     assert min(winners[HERO_TEAM], winners[SWARM_TEAM]) >= 8

@@ -37,7 +37,7 @@ def test_options_win_over_a_file_as_notepad_saves_it(tmp_path):
         ("[practice]\nbots = 4", "line 2: move bots above the first [table]"),
         ("[rewards]\nbots = 4", "line 2: move bots above the first [table]"),
         ("[recipe]\nbots = 4", "line 2: move bots above the first [table]"),
-        ("\nshare = 1", "line 2: move share under [practice]"),
+        ("\nshare = 1", "line 2: move share under [recipe.refinement] or [practice]"),
         ("[recipe.breeding]\n\nsize = 1", "line 3: breeding.size must be a whole number from 2"),
         ("autosave_seconds = nan", "autosave_seconds"),
         ("bots = 9\nseats = 8", "do not fit in 8 seats"),

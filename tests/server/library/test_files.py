@@ -73,7 +73,10 @@ BAD_FILES = {
     "cut in the body": (lambda data: data[:-1], "truncated"),
     "altered": (lambda data: data[:99] + bytes([data[99] ^ 1]) + data[100:], "altered"),
     "lengthened": (lambda data: data + b"\n", "altered"),
-    "newer": (lambda data: wrapped(b"anything", version=2), "newer neatrumble"),
+    "newer": (
+        lambda data: wrapped(b"anything", version=files.FORMAT_VERSION + 1),
+        "newer neatrumble",
+    ),
     "oversized": (lambda data: data.ljust(files.MAX_FILE_BYTES + 1), "at most 64 MB"),
     "oversized unpacked": (lambda data: wrapped(bytes(files.MAX_UNPACKED_BYTES + 1)), "128 MB"),
     "wrong digest": (lambda data: edited(data, digest="0" * 64), "do not match its digest"),

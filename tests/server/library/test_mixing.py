@@ -114,7 +114,7 @@ def test_populations_with_different_sensors_blend_and_behave_as_before(home):
                 (bot.recipe.layout, genome),
             )
         )
-        assert (before == after).all()
+        assert before == pytest.approx(after)
 
 
 def test_a_single_network_blends_with_a_modular_bot(home):

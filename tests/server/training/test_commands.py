@@ -34,7 +34,7 @@ def test_trained_save_has_curves_and_can_duel(tmp_path):
     )
     saved = json.loads(trained.stdout)
     assert (saved["name"], saved["version"], len(saved["digest"])) == ("Vega", 1, 64)
-    assert "against ace" in trained.stderr
+    assert "strength" in trained.stderr
     [row] = csv.DictReader(curves.read_text().splitlines())
     assert float(row["strength"]) == saved["strength"]
     assert plot.read_bytes().startswith(b"\x89PNG")
@@ -48,7 +48,7 @@ def test_a_signal_to_the_whole_group_ends_the_run_with_its_save(ending, workers)
     with subprocess.Popen(
         command, stdout=-1, stderr=-1, text=True, start_new_session=True
     ) as training:
-        assert "against ace" in training.stderr.readline()
+        assert "strength" in training.stderr.readline()
         time.sleep(0.2)  # between two lessons, the workers would not be missed
         os.killpg(training.pid, signal.Signals[ending])
         output, errors = training.communicate()
@@ -62,7 +62,7 @@ def test_a_signal_to_the_whole_group_ends_the_run_with_its_save(ending, workers)
 def test_a_killed_run_is_listed_and_goes_on():
     command = [*SERVER, "train", "Vega", "--arena-hours", "5000", "--workers", "1"]
     with subprocess.Popen(command, stderr=-1, text=True) as training:
-        assert "against ace" in training.stderr.readline()
+        assert "strength" in training.stderr.readline()
         training.kill()
     listed = json.loads(run("library", "list", "--json").stdout)
     assert [s["note"][:10] for s in listed if s["name"] == "Vega"] == ["unfinished"]
