@@ -22,10 +22,12 @@ from neatrumble_client.app import App, open_display
 from neatrumble_client.preferences import Preferences
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_shared import rules
+from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.events import FIRED, HIT, KILLED
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.wire import messages
 from neatrumble_shared.wire import snapshot as wire
+from neatrumble_shared.wire.results import Reading
 
 SHIPS = 32
 SIZE = rules.world_size(SHIPS)
@@ -116,7 +118,9 @@ def measure(app, frames):
     link, rng = StagedLink(), np.random.default_rng(1)
 
     def pulse():
-        return messages.Pulse({term: rng.random() for term in DEFAULT_REWARDS}, [], 0.0, [])
+        dials = {name: Reading(*rng.random(3).tolist()) for name in DIAL_NAMES}
+        behaviour = {term: rng.random() for term in DEFAULT_REWARDS}
+        return messages.Pulse(behaviour, [], 0.0, [], dials, [])
 
     link.inbox += [pulse() for _ in range(60)]
     app.screen = GameScreen(app, link, print)

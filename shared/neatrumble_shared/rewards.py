@@ -61,14 +61,16 @@ _PAPER_POINTS = {
 }
 PAPER_REWARDS = {term.name: _PAPER_POINTS.get(term.name, 0) / term.scale for term in TERMS}
 
-# Whole settings of the sliders that the window offers as buttons.
-TEMPERAMENTS = {
-    "default": DEFAULT_REWARDS,
-    "aggressive": DEFAULT_REWARDS | {"damage": 0.4, "kill": 0.4, "approach": 0.15, "death": 0.0},
-    "sniper": DEFAULT_REWARDS | {"accuracy": 0.3, "approach": -0.1, "fire": -0.1},
-    "evasive": DEFAULT_REWARDS | {"shield_hit": -0.6, "death": -0.6, "approach": -0.6},
-    "pacifist": DEFAULT_REWARDS | {"damage": -0.5, "kill": -0.5, "fire": -1.0, "mine": -1.0},
+# Whole settings of the sliders that the window offers as buttons. Their dials act at once, and
+# their payments with practice.
+_DEPARTURES: dict[str, dict[str, float]] = {
+    "default": {},
+    "aggressive": {"approach": 0.4, "fire": 0.5, "damage": 0.4, "kill": 0.4, "death": 0.0},
+    "sniper": {"fire": -0.25, "accuracy": 1.0, "damage": 0.0},
+    "evasive": {"approach": -1.0, "speed": 0.3, "shield_hit": -1.0, "death": -0.3},
+    "pacifist": {"fire": -1.0, "mine": -1.0, "damage": -0.5, "kill": -0.5},
 }
+TEMPERAMENTS = {name: DEFAULT_REWARDS | sliders for name, sliders in _DEPARTURES.items()}
 
 
 def check_rewards(rewards: Mapping[str, float]) -> dict[str, float]:

@@ -12,6 +12,7 @@ from neatrumble_client.screens.join import JoinScreen
 from neatrumble_client.screens.waiting import Joining
 from neatrumble_server.knowledge.files import examples
 from neatrumble_shared.controls import NEUTRAL
+from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS
 from neatrumble_shared.wire import requests
 from tests.support.servers import ADMIN_CODE, CODE, Server, ask, until
@@ -104,6 +105,32 @@ def test_presets_undo_and_adopted_sliders(user, enter, server):
     assert status.rewards["approach"] == 0
     user.click(f"Release {name}")
     user.until(lambda: game.session.seats.bots[name].owner is None)
+
+
+def test_styles_come_first_and_say_who_is_still_learning_them(user, enter, server):
+    enter()
+    user.click("Default")
+    user.see("measured")
+    assert {name for name in user.ui.targets if "slider:" in name} == {
+        f"slider:{name}" for name in DIAL_NAMES
+    }
+    user.drag("slider:speed", 0.5, 0.01)
+    user.see("2 bots are still learning the dials. Practice is stopped.")
+    user.click("Page:Payments")
+    user.drag("slider:kill", 0.5, 0.99)
+    user.until(lambda: server.status().rewards["kill"] == 1)
+    user.click("Default")
+
+
+def test_inspector_shows_what_praise_did(user, enter):
+    game = enter()
+    user.click("Inspect", "Praise")
+    user.see(f"praised {game.sidebar.bot}: genome")
+    inspection = game.session.inspection
+    user.until(
+        lambda: inspection.anatomy and any(r.praise for r in inspection.anatomy.networks[0].ranking)
+    )
+    user.see("flying: place")
 
 
 def test_machine_file_becomes_a_bot_whose_state_the_inspector_names(user, enter, tmp_path):

@@ -47,8 +47,20 @@ def _describe(found: Status) -> Iterator[str]:
         if names:
             yield plain_line(f"{title}: {', '.join(names)}")
     yield ""
-    terms = [(t, f"{v:+.2f}", f"{found.behaviour[t]:.3f}") for t, v in found.rewards.items()]
-    yield columns(("Term", "Slider", "Behaviour"), terms)
+    dials = [
+        (name, f"{found.rewards[name]:+.2f}", _amount(reading.asked), _amount(reading.measured))
+        for name, reading in found.dials.items()
+    ]
+    yield columns(("Style", "Slider", "Asked", "Measured"), dials)
+    if learning := [bot.name for bot in found.bots if bot.learning_dials]:
+        yield plain_line(f"Still learning the dials: {', '.join(learning)}")
+    yield ""
+    payments = [
+        (name, f"{value:+.2f}", f"{found.behaviour[name]:.3f}")
+        for name, value in found.rewards.items()
+        if name not in found.dials
+    ]
+    yield columns(("Payment", "Slider", "Behaviour"), payments)
     yield ""
     bots = [
         (
@@ -62,6 +74,10 @@ def _describe(found: Status) -> Iterator[str]:
         for b in found.bots
     ]
     yield columns(("Bot", "Score", "Births", "Arena-hours", "Strength", "Owner"), bots)
+
+
+def _amount(share: float | None) -> str:
+    return "-" if share is None else f"{share:.0%}"
 
 
 @request_command

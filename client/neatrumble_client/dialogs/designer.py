@@ -13,7 +13,14 @@ from neatrumble_client.ui.sensors import sense_colour, sensor_meaning
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import LAYOUTS, MAX_INPUTS, Decoder, Frame, Selection
-from neatrumble_shared.sensors import FEATURES, KINDS, OWN_FEATURES, Encoding, slot_name
+from neatrumble_shared.sensors import (
+    DIAL_SENSORS,
+    FEATURES,
+    GROUPS,
+    KINDS,
+    Encoding,
+    slot_name,
+)
 from neatrumble_shared.wire.limits import MAX_NAME
 from neatrumble_shared.wire.requests import AddBot
 from neatrumble_shared.wire.results import Done
@@ -23,7 +30,13 @@ _SELECTIONS: dict[Selection, str] = {"greedy": "Mostly the best", "iterative": "
 _DECODERS: dict[Decoder, str] = {"stick": "Analogue stick", "directions": "Nine directions"}
 _FRAMES: dict[Frame, str] = {"target": "Nearest enemy", "ship": "Own nose", "world": "East"}
 _ENCODINGS: dict[Encoding, str] = {"rich": "Rich", "polar": "Polar", "cartesian": "Cartesian"}
-_KIND_LABELS = {"ship": "enemies", "ally": "team-mates", "powerup": "power-up"}
+_KIND_LABELS = {
+    "ship": "enemies",
+    "ally": "team-mates",
+    "powerup": "power-up",
+    "enemy": "enemy, however far",
+}
+_THREAT_TIP = "Where enemy shots will pass, in each of the next three spans of 0.3 s"
 _CELL = 21
 
 
@@ -81,7 +94,8 @@ class Designer(RequestDialog):
         tips: dict[Selection, str] = {"greedy": "ε-greedy", "iterative": "Iterative"}
         self._selection = ui.choice("Selection", rows.take(28), _SELECTIONS, self._selection, tips)
         note = (
-            "Each network evolves in a population of its own, from random genomes. "
+            "Each network evolves in a population of its own, from random genomes. Its first "
+            "lesson adds hidden nodes, and the sensors for the dials. "
             "Fewer sensors learn sooner; more can learn further."
         )
         ui.paragraph(note, (rows.area.x, rows.y + 14), rows.area.w, 12, theme.MUTED)
@@ -94,15 +108,18 @@ def _settings(ui: Ui, rows: Column, draft: ModuleDraft) -> None:
     draft.frame = ui.choice("Frame", rows.take(26), _FRAMES, draft.frame)
     ui.heading("How many of the nearest it senses", rows.take(18, 2))
     for kind, most in KINDS.items():
-        label, stepper = split(rows.take(23, 3), 1.3, 1)
+        label, stepper = split(rows.take(22, 2), 1.6, 1)
         name = _KIND_LABELS.get(kind, kind + "s" * (most > 1))
         ui.text(name.capitalize(), label.midleft, 13, sense_colour(kind))
         count = draft.count(kind)
         if (wanted := ui.stepper(kind, stepper, count, 0, most)) != count:
             draft.set_count(kind, wanted)
-    label, stepper = split(rows.take(23), 1.3, 1)
+    label, stepper = split(rows.take(22), 1.6, 1)
     ui.text("Within a radius of", label.midleft, 13)
     draft.radius = ui.stepper("radius", stepper, round(draft.radius), 50, 1000, 50)
+    threats = draft.senses_threats
+    if ui.toggle("Senses where shots will pass", rows.take(24), threats, _THREAT_TIP) != threats:
+        draft.sense_threats(not threats)
     ui.heading("Described as", rows.take(18, 2))
     if (
         encoding := ui.choice("Encoding", rows.take(26), _ENCODINGS, draft.encoding)
@@ -113,17 +130,22 @@ def _settings(ui: Ui, rows: Column, draft: ModuleDraft) -> None:
 def _sensor_grid(ui: Ui, rows: Column, draft: ModuleDraft) -> None:
     title = f"{len(draft.sensors)} of at most {MAX_INPUTS} sensors. Click one to switch it"
     ui.heading(title, rows.take(18))
+    if len(draft.sensors) > (most := MAX_INPUTS - len(DIAL_SENSORS)):
+        warning = f"With more than {most}, there is no room for the dials, which stay payments."
+        ui.text(warning, rows.take(16).midleft, 12, theme.GOLD)
     slots = [slot_name(kind, rank) for kind in KINDS for rank in range(draft.count(kind))]
-    with ui.scrolling("sensors", rows.rest(), (len(slots) + 3.6) * (_CELL + 3)) as grid:
+    with ui.scrolling("sensors", rows.rest(), (len(slots) + 7) * (_CELL + 3)) as grid:
         _sensor_rows(ui, grid, draft, slots, list(FEATURES))
-        grid.take(12)
-        _sensor_rows(ui, grid, draft, ["self"], list(OWN_FEATURES))
+        for group_slots, features in (GROUPS["self"], GROUPS["threat"]):
+            grid.take(10)
+            _sensor_rows(ui, grid, draft, group_slots, list(features))
 
 
 def _sensor_rows(
     ui: Ui, grid: Column, draft: ModuleDraft, slots: list[str], features: list[str]
 ) -> None:
-    shares = (1.85, *(1 + 0.12 * max(len(feature) - 5, 0) for feature in features))
+    widths = [1 + 0.2 * max(len(feature) - 4, 0) for feature in features]
+    shares = (sum(widths) / 7.5, *widths)
     for feature, cell in zip(features, split(grid.take(_CELL), *shares, gap=3)[1:], strict=True):
         ui.text(feature, cell.center, 10, theme.MUTED, anchor="center")
     for slot in slots:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import MAX_MODULES, Control, Decoder, Frame, Layout, Module
-from neatrumble_shared.sensors import KINDS, SENSORS, Encoding, nearest, slot_name
+from neatrumble_shared.sensors import KINDS, SENSORS, THREAT_SENSORS, Encoding, nearest, slot_name
 
 CONTROLS: tuple[Control, ...] = ("move", "shoot", "mine")
 
@@ -30,6 +30,13 @@ class ModuleDraft:
         added -= set(nearest(kind, self.count(kind), self.encoding))
         dropped = {slot_name(kind, rank) for rank in range(count, KINDS[kind])}
         self.sensors = {s for s in self.sensors | added if s.partition(".")[0] not in dropped}
+
+    @property
+    def senses_threats(self) -> bool:
+        return not self.sensors.isdisjoint(THREAT_SENSORS)
+
+    def sense_threats(self, wanted: bool) -> None:
+        self.sensors = self.sensors - {*THREAT_SENSORS} | {*THREAT_SENSORS * wanted}
 
     def encode(self, encoding: Encoding) -> None:
         self.encoding = encoding

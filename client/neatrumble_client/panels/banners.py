@@ -62,7 +62,7 @@ def draw_hint(ui: Ui, view: FRect, bindings: Bindings) -> bool:
     tips = (
         ([key(way) for way in ("up", "left", "down", "right")], "Fly"),
         (["Mouse"], f"Aim and click to fire. {key('mine')} lays a mine."),
-        ([key("train")], "Drag a slider: green rewards the bots, red punishes."),
+        ([key("train")], "Drag a slider to change how the bots fly."),
         ([key("praise"), key("scold")], "Praise or scold the bot nearest the pointer."),
         ([key("arena")], "Too hard? Choose an easier level here."),
     )

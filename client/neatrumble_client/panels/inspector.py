@@ -14,6 +14,11 @@ from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.wire.messages import Anatomy, Curves, Network
 from neatrumble_shared.wire.requests import Praise
 
+_STRENGTH_TIP = (
+    "The ships that the scripted pilots lose for each one of this bot’s: on average, and against "
+    "the one that suits it least. 1 is even."
+)
+
 
 class InspectorPanel:
     def __init__(self, session: Session, viewpoint: Viewpoint) -> None:
@@ -38,8 +43,8 @@ class InspectorPanel:
         self._actions(ui, rows.take(24), bot)
         self._figures(ui, rows.take(40), bots[bot].seat)
         if inspection.anatomy and inspection.bot == bot:
-            self._brain(ui, Column(rows.rest(spare=196), 4), inspection.anatomy)
-            _curves(ui, Column(rows.rest(), 2), inspection.curves)
+            self._brain(ui, Column(rows.rest(spare=96), 4), inspection.anatomy)
+            _curves(ui, rows.rest(), inspection.curves)
 
     def _kills(self, bot: str) -> int:
         standing = self._session.standings.get(self._session.seats.bots[bot].seat)
@@ -48,7 +53,7 @@ class InspectorPanel:
     def _actions(self, ui: Ui, row: FRect, bot: str) -> None:
         praise, scold, follow = split(row, 1, 1, 1)
         for label, cell in (("Praise", praise), ("Scold", scold)):
-            tip = "It counts for the genome that is flying now"
+            tip = "It moves the genome that is flying now up or down the ranking below"
             if ui.button(label, cell, enabled=self._session.may_change_bots, tip=tip, size=12):
                 self._session.pending.ask_aloud(Praise(bot, good=label == "Praise"))
         seat = self._session.seats.bots[bot].seat
@@ -61,12 +66,18 @@ class InspectorPanel:
             figures = {
                 "kills : deaths": f"{standing.kills} : {standing.deaths}",
                 "births": f"{standing.births:,}",
-                "hours practised": short_number(standing.practised),
-                "strength": f"{standing.strength.rating:.2f}" if standing.strength else "–",
+                "arena-hours": short_number(standing.practised),
             }
-            for (label, figure), cell in zip(figures.items(), split(row, 1, 1, 1, 1), strict=True):
+            if strength := standing.strength:
+                figures["strength"] = f"{strength.rating:.2f}"
+                figures[f"worst: {strength.worst_against}"] = f"{strength.worst_ratio:.2f}"
+            else:
+                figures |= {"strength": "–", "worst": "–"}
+            cells = split(row, 1.2, 1.2, 1.1, 0.9, 1.3, gap=0)
+            for (label, figure), cell in zip(figures.items(), cells, strict=True):
                 ui.text(figure, (cell.centerx, cell.y + 13), 16, bold=True, anchor="center")
                 ui.text(label, (cell.centerx, cell.y + 31), 11, theme.MUTED, anchor="center")
+            ui.hovering(cells[-2].union(cells[-1]), _STRENGTH_TIP)
 
     def _brain(self, ui: Ui, rows: Column, anatomy: Anatomy) -> None:
         names = dict(enumerate(network.module.name for network in anatomy.networks))
@@ -81,7 +92,7 @@ class InspectorPanel:
         ui.heading(
             f"Genome {network.member} · {hidden} hidden · {network.link_count:,} links", head
         )
-        box = rows.rest(spare=40)
+        box = rows.rest(spare=42)
         draw_network(ui, box, network, thought.values if thought else ())
         if thought and thought.state:
             text = f"State: {thought.state}"
@@ -90,37 +101,39 @@ class InspectorPanel:
                 chip := chip.move_to(midtop=(box.centerx, box.y + 6)), theme.PANEL, theme.GOLD, 12
             )
             ui.text(text, chip.center, 13, theme.GOLD, bold=True, anchor="center")
-        sizes = network.species_sizes
-        ui.heading(f"{len(sizes)} species among {sum(sizes.values())} genomes", rows.take(18, 2))
-        _species(ui, rows.take(14), network)
+        _ranking(ui, rows, network)
 
 
-def _species(ui: Ui, row: FRect, network: Network) -> None:
-    sizes = {species: size for species, size in sorted(network.species_sizes.items()) if size}
-    cells = split(row, *sizes.values(), gap=2) if sizes else []
-    for (species, size), cell in zip(sizes.items(), cells, strict=True):
-        flying = species == network.species
-        ui.fill(cell, theme.blend(theme.ROW, COLOURS[species % len(COLOURS)], 1 if flying else 0.4))
-        ui.hovering(cell, f"Species {species}: {size} genomes")
-        if flying and cell.w > 40:
-            ui.text("flying", cell.center, 10, theme.SPACE, bold=True, anchor="center")
+def _ranking(ui: Ui, rows: Column, network: Network) -> None:
+    """The population from the fittest down, coloured by species and marked with any praise."""
+    ranking, head = network.ranking, rows.take(18, 2)
+    species = len({ranked.species for ranked in ranking})
+    ui.heading(f"{len(ranking)} genomes in {species} species, fittest first", head)
+    cells = split(rows.take(14), *[1] * len(ranking), gap=min(120 / len(ranking), 2))
+    for place, (ranked, cell) in enumerate(zip(ranking, cells, strict=True), start=1):
+        flying = ranked.member == network.member
+        colour = COLOURS[ranked.species % len(COLOURS)]
+        ui.fill(cell, theme.blend(theme.ROW, colour, 1 if flying else 0.3))
+        tip = f"Genome {ranked.member}, of species {ranked.species}"
+        if ranked.praise:
+            word, ink = ("praised", theme.GOOD) if ranked.praise > 0 else ("scolded", theme.BAD)
+            ui.fill(FRect(cell.x, cell.bottom + 1, cell.w, 4), ink)
+            tip += f", {word}"
+        ui.hovering(cell, tip)
+        if flying:
+            ui.text(f"flying: place {place}", head.midright, 11, colour, anchor="midright")
 
 
-def _curves(ui: Ui, rows: Column, curves: Curves | None) -> None:
+def _curves(ui: Ui, area: FRect, curves: Curves | None) -> None:
     points, marks = (curves.points, curves.marks) if curves else ([], [])
     times = [point.seconds for point in points] or [0.0]
     span = (times[0], max([times[-1], times[0] + 30, *(time for time, _ in marks)]))
     fitness = [(point.seconds, point.best) for point in points if point.best is not None]
     strength = [(point.seconds, point.strength) for point in points if point.strength is not None]
-    height = rows.area.h / 2 - 22
-    head = rows.take(18)
-    ui.heading(f"Best fitness, last {max(round((span[1] - span[0]) / 60), 1)} min", head)
+    left, right = (Column(half, 2) for half in split(area, 1, 1))
+    minutes = max(round((span[1] - span[0]) / 60), 1)
+    ui.heading(f"Best fitness, last {minutes} min", left.take(18))
+    curve(ui, left.rest(), fitness, span, theme.ACCENT, marks)
+    ui.heading("Strength", head := right.take(18))
     ui.text("| a slider moved", head.midright, 11, theme.GOLD, anchor="midright")
-    curve(ui, rows.take(height, 4), fitness, span, theme.ACCENT, marks)
-    head = rows.take(18)
-    ui.heading("Strength", head)
-    ui.hovering(
-        head,
-        "Ships that the scripted pilots lose, on average, for each one of this bot’s. 1 is even.",
-    )
-    curve(ui, rows.take(height), strength, span, theme.GOOD, marks, level=1.0)
+    curve(ui, right.rest(), strength, span, theme.GOOD, marks, level=1.0)

@@ -19,6 +19,8 @@ HISTORY_SECONDS = 60
 _KEPT_LINES = 100
 _LONGEST_SHOT_LEAD = 15.0
 
+Measures = messages.Pulse | messages.Thoughts  # the `behaviour` and `dials` of all bots, or of one
+
 
 class Line(NamedTuple):
     """Something said or done, for the chat box."""
@@ -37,7 +39,7 @@ class Inspection:
         self.anatomy: messages.Anatomy | None = None
         self.thoughts: messages.Thoughts | None = None
         self.curves: messages.Curves | None = None
-        self.behaviour: deque[dict[str, float]] = deque(maxlen=HISTORY_SECONDS)
+        self.history: deque[Measures] = deque(maxlen=HISTORY_SECONDS)
 
 
 class Session:
@@ -52,7 +54,7 @@ class Session:
         self.sender = InputSender(link)
         self.inspection = Inspection(None)
         self.lines: deque[Line] = deque(maxlen=_KEPT_LINES)
-        self.behaviour: deque[dict[str, float]] = deque(maxlen=HISTORY_SECONDS)
+        self.history: deque[Measures] = deque(maxlen=HISTORY_SECONDS)
         self.standings: dict[int, messages.Standing] = {}
 
     @property
@@ -115,10 +117,10 @@ class Session:
             case messages.Sliders():
                 self.sliders = message
             case messages.Pulse():
-                self.behaviour.append(message.behaviour)
+                self.history.append(message)
                 self.standings = {standing.seat: standing for standing in message.standings}
                 if inspection.thoughts:
-                    inspection.behaviour.append(inspection.thoughts.behaviour)
+                    inspection.history.append(inspection.thoughts)
             case messages.Chat():
                 self.lines.append(Line(message.who, message.text, True, now))
             case messages.Notice():

@@ -49,11 +49,13 @@ def curve(
 
 
 @lru_cache(maxsize=64)
-def sparkline(size: tuple[int, int], values: tuple[float, ...], length: int) -> Surface:
-    """The newest of up to `length` values is at the right; the floor is 0."""
+def sparkline(
+    size: tuple[int, int], values: tuple[float, ...], length: int, top: float = 1e-9
+) -> Surface:
+    """The newest of up to `length` values is at the right; the scale is 0 to `top`, or more."""
     picture = Surface((2 * size[0], 2 * size[1]))
     picture.fill(theme.PANEL)
-    top, floor = max(*values, 1e-9), picture.height - 2
+    top, floor = max(*values, top), picture.height - 2
     step = picture.width / (length - 1)
     points = [
         (picture.width - step * age, floor - (floor - 1) * value / top)
@@ -61,7 +63,7 @@ def sparkline(size: tuple[int, int], values: tuple[float, ...], length: int) -> 
     ]
     area = [*points, (points[-1][0], floor), (picture.width, floor)]
     pygame.draw.polygon(picture, theme.blend(theme.PANEL, theme.ACCENT, 0.22), area)
-    pygame.draw.lines(picture, theme.ACCENT, False, points, max(picture.height // 12, 2))
+    pygame.draw.lines(picture, theme.ACCENT, False, points, max(picture.height // 32, 2))
     return pygame.transform.smoothscale(picture, size)
 
 

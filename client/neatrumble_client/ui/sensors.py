@@ -14,11 +14,12 @@ _COLOURS = {
     "wall": (90, 150, 255),
     "powerup": theme.GOLD,
     "beacon": theme.GOOD,
+    "dial": theme.ACCENT,
 }
 
 
 def sense_colour(slot: str) -> theme.Colour:
-    return _COLOURS.get(slot.rstrip("1234"), theme.MUTED)
+    return _COLOURS.get(slot.partition("_")[0].rstrip("1234"), theme.MUTED)
 
 
 def sensor_meaning(name: str) -> str:

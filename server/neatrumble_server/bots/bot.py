@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from msgspec import structs
 
+from neatrumble_server.arena.dials import MINE_DIAL
 from neatrumble_server.arena.tally import BEACON, BEACONED, PRAISE, SECONDS
 from neatrumble_server.bots.archive import ArchiveEntry, best, filed, holder
 from neatrumble_server.bots.brain import Brain, Genomes
@@ -34,6 +35,8 @@ LEAST_BOLDNESS, MOST_BOLDNESS = -2.0, 6.0
 _ADOPTED = 9  # one more than a shortlist
 # After a payment has moved by 1, a bot learns as fast as it did with so many arena-hours behind it.
 _FRESH_HOURS = 8.0
+# A network that is asked for no mines still lays this amount. One that lays fewer is not asked.
+_FEWEST_MINES = 0.05
 _TINY = sys.float_info.min  # mutation takes the logarithm of a nudge, so none may round to 0
 # So slight that the child may start from its parent's tally.
 _LIKENESS = Mutation(
@@ -143,26 +146,31 @@ class Bot:
         )
 
     @property
+    def usual_amounts(self) -> list[float]:
+        """By dial: the amount that the champion shows unasked."""
+        if (entry := self.best_entry()) is None:
+            return [0.0] * len(DIALS)
+        rates = behaviour(entry.tally)
+        rates["beacon"] = entry.tally[BEACON] / max(entry.tally[BEACONED], 1e-9)
+        return [min(float(rates[dial.name]) / dial.most, 1.0) for dial in DIALS]
+
+    @property
     def goals(self) -> Floats:
         """By dial: the amount that its slider asks for."""
         if not self.has_dials or self.payments == self.rewards:
             return np.full(len(DIALS), UNASKED)
-        entry = self.best_entry()
-        rates = behaviour(entry.tally) if entry else dict.fromkeys(DIAL_NAMES, 0.0)
-        if entry:
-            rates["beacon"] = entry.tally[BEACON] / max(entry.tally[BEACONED], 1e-9)
-        return np.array(
-            [amount_asked(self.rewards[d.name], min(rates[d.name] / d.most, 1.0)) for d in DIALS]
-        )
+        positions, habits = [self.rewards[name] for name in DIAL_NAMES], self.usual_amounts
+        if habits[MINE_DIAL] < _FEWEST_MINES:
+            positions[MINE_DIAL] = max(positions[MINE_DIAL], 0.0)
+        return np.array(list(map(amount_asked, positions, habits)))
 
     @property
     def learning_dials(self) -> bool:
-        """Whether a dial is turned that practice has yet to teach it."""
+        """Whether a dial is turned that its next lesson will teach it."""
         turned = any(self.rewards[name] for name in DIAL_NAMES)
-        learns = self.recipe.refinement.makes_dials or (
-            self.rules_version == 1 and self.recipe.practises
-        )
-        return turned and learns and not self.has_dials
+        learns = self.recipe.refinement.makes_dials or self.rules_version == 1
+        taught = self.has_dials or self.actor_critics  # as far as its networks have room
+        return turned and learns and self.recipe.practises and not taught
 
     @property
     def strength(self) -> Strength | None:

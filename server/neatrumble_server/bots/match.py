@@ -22,6 +22,7 @@ from neatrumble_shared.scenarios import Scenario
 
 _SAMPLE_TICKS = TICK_RATE // 2
 _BEHAVIOUR_SAMPLES = 10  # five seconds
+_AMOUNT_SAMPLES = 4
 
 
 class Loadout(TypedDict, total=False):
@@ -42,6 +43,7 @@ class Match:
         self.recordings: dict[int, Recording] = {}  # of people, by seat
         self._watched = watched
         self._totals: dict[int, deque[Floats]] = {}
+        self._amounts: deque[Floats] = deque(maxlen=_AMOUNT_SAMPLES)
         self._steered: dict[int, None] = {}  # an ordered set of seats
 
     @property
@@ -126,6 +128,11 @@ class Match:
             recent += self.runners[seat].total() - self._totals[seat][0]
         return behaviour(np.maximum(recent, 0))
 
+    def amounts(self) -> Floats:
+        """By seat and dial: the running amount, averaged over the last two seconds."""
+        amounts: Floats = np.mean([*self._amounts, self.arena.amounts], axis=0)
+        return amounts
+
     def _taken(self, seat: int) -> set[str]:
         """No two ships fly one genome. Unwatched, bots are not clones, and hashing is spared."""
         others = (
@@ -151,6 +158,8 @@ class Match:
                 runner.next_episode(self._taken(seat))
             if self._watched and now % _SAMPLE_TICKS == 0:
                 self._totals[seat].append(runner.total())
+        if self._watched and now % _SAMPLE_TICKS == 0:
+            self._amounts.append(self.arena.amounts.copy())
         for seat, recording in self.recordings.items():
             if (now + seat) % TICKS_PER_DECISION == 0:
                 recording.sample(self.arena, seat)

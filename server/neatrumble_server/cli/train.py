@@ -13,6 +13,7 @@ from neatrumble_server.cli.signals import interruption
 from neatrumble_server.extras import require
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import parse_rewards
+from neatrumble_shared.strength import strength_text
 from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.util.tables import csv_bytes
 
@@ -69,7 +70,8 @@ def train(
 
         def on_lesson(lesson: Progress) -> None:
             lessons.append(lesson)
-            show(lesson.arena_hours, arena_hours, f"strength {lesson.strength:.2f}")
+            strength = strength_text(lesson.strength, lesson.worst_against, lesson.worst_ratio)
+            show(lesson.arena_hours, arena_hours, f"strength {strength}")
 
         save = api.train(
             name,

@@ -36,6 +36,7 @@ class Metrics:
         self.births = self._gauge("births", "Children born to the bots now in the game")
         self.practised = self._gauge("practised_arena_hours", "Practice behind those bots")
         self.strength = self._gauge("strength", "Their mean rating against the scripted pilots")
+        self.worst_ratio = self._gauge("worst_ratio", "The worst match-up of any of them")
         self.tasks = self._gauge("tasks", "Tasks on the event loop")
 
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:

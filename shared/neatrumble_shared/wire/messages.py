@@ -9,7 +9,7 @@ from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.strength import Strength
 from neatrumble_shared.wire.limits import Axis, Code, Colour, Label, Serial
 from neatrumble_shared.wire.requests import AnyRequest
-from neatrumble_shared.wire.results import AnyResult, Entry, Kind, Person
+from neatrumble_shared.wire.results import AnyResult, Entry, Kind, Person, Reading
 from neatrumble_shared.wire.snapshot import Snapshot
 
 # A console only makes requests: it is not listed, and is sent nothing that it did not ask for.
@@ -140,6 +140,8 @@ class Pulse(Message, frozen=True):
     standings: list[Standing]
     practised: float  # arena-hours, by the bots now in the game
     practising: list[str]  # bots that are in a lesson
+    dials: dict[str, Reading]  # each of the bots that follow its shared slider
+    learning_dials: list[str]  # bots that have yet to be taught a dial that is turned
 
 
 class Chat(Message, frozen=True):
@@ -153,21 +155,27 @@ class Notice(Message, frozen=True):
     entry: Entry
 
 
+class Ranked(Struct, frozen=True, array_like=True):
+    """A member of a population."""
+
+    member: int
+    species: int
+    praise: float  # from −1 for scolded to 1 for praised
+
+
 class Network(Struct, frozen=True):
     """Nodes are the bias, `module.inputs`, `module.outputs`, then hidden ones."""
 
     module: Module
     member: int
-    fitness: float | None
-    species: int
-    species_sizes: dict[int, int]
+    ranking: list[Ranked]  # its population, from the fittest down
     depths: list[float]  # by node: 0 for inputs, 1 for outputs, between for hidden ones
     links: list[tuple[int, int, float]]  # source, target and weight of the strongest
     link_count: int  # all that are enabled
 
 
 class Anatomy(Message, frozen=True):
-    """The inspected bot's networks. Sent whenever other genomes take the controls."""
+    """The inspected bot's networks. Sent when other genomes take the controls, and after praise."""
 
     bot: str
     seat: int
@@ -194,6 +202,7 @@ class Thoughts(Message, frozen=True):
     thoughts: list[Thought]  # by module
     sightings: list[Sighting]
     behaviour: dict[str, float]
+    dials: dict[str, Reading]
 
 
 class Point(Struct, frozen=True, array_like=True):

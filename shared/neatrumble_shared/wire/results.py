@@ -42,6 +42,14 @@ class Person(Struct, frozen=True):
     score: int = 0
 
 
+class Reading(Struct, frozen=True):
+    """One dial of some bots. Each figure is an amount, from 0 for none to 1 for the most."""
+
+    usual: float | None  # with the dial at 0; None for bots without dials
+    asked: float | None  # None for those too, and while the dial is at 0
+    measured: float | None  # None without a bot, or for the beacon's dial without a beacon
+
+
 class BotStatus(Struct, frozen=True):
     name: str
     seat: int
@@ -55,6 +63,8 @@ class BotStatus(Struct, frozen=True):
     owner: str | None
     rewards: dict[str, float]
     behaviour: dict[str, float]
+    dials: dict[str, Reading]
+    learning_dials: bool
     flying: list[str]  # digests of the genomes at the controls, by module
 
 
@@ -65,6 +75,7 @@ class Status(Result, frozen=True):
     spectators: list[Person]
     rewards: dict[str, float]
     behaviour: dict[str, float]
+    dials: dict[str, Reading]
     bots: list[BotStatus]
     partners: list[str]
     mode: Mode

@@ -3,6 +3,7 @@ import pytest
 from neatrumble_client.dialogs.layout_draft import LayoutDraft
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import LAYOUTS
+from neatrumble_shared.sensors import THREAT_SENSORS
 
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
@@ -19,6 +20,15 @@ def test_counts_and_encodings_choose_the_sensors():
     assert draft.sensors == {"ship1.distance", "ship1.angle", "wall1.distance", "wall1.angle"}
     draft.encode("cartesian")
     assert draft.sensors == {"ship1.x", "ship1.y", "wall1.x", "wall1.y"}
+
+
+def test_threat_senses_are_switched_together():
+    draft = LayoutDraft(LAYOUTS["single"]).drafts[0]
+    before = set(draft.sensors)
+    draft.sense_threats(False)
+    assert not draft.senses_threats and before - draft.sensors == set(THREAT_SENSORS)
+    draft.sense_threats(True)
+    assert draft.senses_threats and draft.sensors == before
 
 
 def test_design_without_jobs_or_senses_is_refused():

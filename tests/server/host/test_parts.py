@@ -8,9 +8,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from neatrumble_server.arena.tally import COLUMNS
+from neatrumble_server.arena.tally import COLUMNS, SECONDS
 from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.factory import blank_bot
+from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
@@ -18,6 +19,7 @@ from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.history import History
 from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.praise import give_praise
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
@@ -29,6 +31,7 @@ from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.ticker import Ticker
 from neatrumble_server.host.views.reports import Reports
 from neatrumble_shared.rules import world_size
+from tests.support.bots import bot_with_dials
 from tests.support.clock import FakeClock
 from tests.support.servers import hello
 
@@ -94,7 +97,7 @@ def test_bots_take_turns_the_steered_first_and_easy_ones_rest(parts):
 
     crown_champion()
     assert trainees(4) == [first, second, third, first]
-    parts.steering.steer("id", "Ann", {"speed": 1.0}, first)
+    parts.steering.steer("id", "Ann", {"kill": 1.0}, first)
     assert trainees(2) == [first, second]
     for value, is_new in ((1.0, True), (-1.0, True), (1.0, False)):
         parts.steering.steer("id", "Ann", {"death": value}, easy)
@@ -105,6 +108,44 @@ def test_bots_take_turns_the_steered_first_and_easy_ones_rest(parts):
     assert trainees(12).count(easy) == 1
     parts.store.record.practice = 0
     assert trainees(1) == [None]
+
+
+def test_a_turned_dial_is_urgent_only_for_a_bot_that_has_yet_to_learn_it(parts):
+    bots = (BOT.copy(), bot_with_dials(), BOT.copy())
+    other, taught, untaught = (parts.game.add_bot(bot, BotMetadata(), []) for bot in bots)
+    for live in (taught, untaught):
+        parts.steering.steer("id", "Ann", {"speed": 1.0}, live)
+    assert parts.reports.pulse().learning_dials == [untaught.name]
+    assert [parts.scheduler.next_trainee() for _ in range(2)] == [untaught, untaught]
+    make_ready(untaught.bot)
+    assert parts.reports.pulse().learning_dials == []
+    assert parts.scheduler.next_trainee() is other
+    parts.steering.steer("id", "Ann", {"kill": 1.0}, untaught)
+    assert parts.scheduler.next_trainee() is untaught
+
+
+def test_a_dial_is_read_on_one_scale_from_the_bots_that_follow_it(parts):
+    _, second = (parts.game.add_bot(bot_with_dials(fire=2.0), BotMetadata(), []) for _ in range(2))
+    parts.steering.steer("id", "Ann", {"fire": 0.5}, None)
+    parts.steering.steer("id", "Ann", {"fire": -1.0}, second)
+    parts.game.match.step(20 * 60)
+    status = parts.reports.status()
+    shared, own = status.dials["fire"], status.bots[1].dials["fire"]
+    assert (shared.usual, shared.asked) == pytest.approx((0.3, 0.65))
+    assert shared.measured == pytest.approx(0.65, abs=0.15)
+    assert (own.asked, own.measured) == pytest.approx((0, 0), abs=0.02)
+    assert status.dials["speed"].asked is status.dials["beacon"].measured is None
+
+
+def test_praise_and_scolding_say_what_they_did(parts):
+    match, live = parts.game.match, parts.game.add_bot(BOT.copy(), BotMetadata(), [])
+    [scored], [member] = live.bot.populations, match.runners[live.seat].members
+    scored.practice[:, SECONDS] = 8
+    assert give_praise(match, live.seat, good=True) == f"genome {member} stays in place 1 of 12"
+    scored.live[:] = 0
+    said = give_praise(match, live.seat, good=False)
+    [heir] = match.runners[live.seat].members
+    assert said == f"genome {member} falls from place 1 to 12 of 12, and {heir} takes over"
 
 
 def test_a_history_keeps_its_beginning_in_bounded_memory():

@@ -60,7 +60,7 @@ class PracticeScheduler:
                 await worker.stop()
 
     def next_trainee(self) -> LiveBot | None:
-        """One whose sliders have just moved, or else whoever has waited longest."""
+        """One that has new payments or a dial to learn, or else whoever has waited longest."""
         if self._record.practice == 0 or self._game.speed == 0:
             return None
         ready = [
@@ -70,7 +70,8 @@ class PracticeScheduler:
         ]
         if not ready:
             return None
-        trainee = min(ready, key=lambda r: (not r.steered, self._last_lesson.get(r, 0)))
+        urgent = [live for live in ready if live.steered or live.bot.learning_dials]
+        trainee = min(urgent or ready, key=lambda live: self._last_lesson.get(live, 0))
         now = self._last_lesson[trainee] = self._clock.monotonic()
         self._rested_at[trainee] = now + self._rest(trainee)
         trainee.steered = False

@@ -36,7 +36,7 @@ class LiveBot:
     meta: BotMetadata
     seat: int
     history: History = field(default_factory=History)
-    steered: bool = False  # since its last lesson began
+    steered: bool = False  # its payments have changed since its last lesson began
 
     @property
     def name(self) -> str:

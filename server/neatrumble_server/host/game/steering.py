@@ -126,8 +126,9 @@ class Steering:
 
     def apply(self, live: LiveBot, changes: Mapping[str, float]) -> None:
         if any(live.bot.rewards[term] != value for term, value in changes.items()):
+            payments = live.bot.payments
             self._game.match.steer(changes, [live.seat])
-            live.steered = True
+            live.steered |= live.bot.payments != payments
 
     def finished(self, *, everything: bool = False) -> list[Move]:
         """The moves that are ready for the log. Each is returned once."""

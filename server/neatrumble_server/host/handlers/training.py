@@ -4,6 +4,7 @@ from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
 from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.praise import give_praise
 from neatrumble_server.host.game.steering import Steering, require_may_steer
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.records import Owner
@@ -38,10 +39,10 @@ def steer(ctx: RequestContext, request: requests.Steer, game: Game, steering: St
 def praise(ctx: RequestContext, request: requests.Praise, game: Game) -> Done:
     live = game.find(request.bot)
     require_may_steer(live, ctx.sender.id)
-    game.match.praise(live.seat, 1.0 if request.good else -1.0)
+    effect = give_praise(game.match, live.seat, good=request.good)
     live.meta.checkpoint = None
     word = "praised" if request.good else "scolded"
-    return ctx.announce("praise", f"{word} {live.name}", logged=False)
+    return ctx.announce("praise", f"{word} {live.name}: {effect}", logged=False)
 
 
 def adopt(ctx: RequestContext, request: requests.Adopt, game: Game, quotas: Quotas) -> Done:

@@ -1,7 +1,5 @@
 """What is going on inside one bot, for whoever is looking."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,15 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
+from neatrumble_server.arena.tally import PRAISE
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.simulation import last_thought
 from neatrumble_server.host.game.game import LiveBot
+from neatrumble_server.host.views.dials import bot_readings
 from neatrumble_shared.layouts import Module
 from neatrumble_shared.sensors import FAR_KINDS, FAR_WIDTHS, KINDS, SENSORS
 from neatrumble_shared.wire.messages import (
     Anatomy,
     Curves,
     Network,
+    Ranked,
     ServerMessage,
     Sighting,
     Thought,
@@ -31,7 +32,8 @@ _MOST_LINKS = 300  # of thousands, which could neither be sent so often nor draw
 def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[ServerMessage]:
     """The messages that bring an inspector up to date. `shown` remembers what it has."""
     history = live.history
-    flying = (id(live), *match.runners[live.seat].members)
+    praise = [scored.live[:, PRAISE].sum() for scored in live.bot.populations]
+    flying = (id(live), *match.runners[live.seat].members, *praise)
     if shown.get("anatomy") != flying:
         shown["anatomy"] = flying
         yield _anatomy(match, live)
@@ -50,16 +52,17 @@ def _anatomy(match: Match, live: LiveBot) -> Anatomy:
             runner.members[index],
             runner.brain.genomes[index],
         )
-        slot, species = scored.slot_of(member), scored.population.species.tolist()
-        fitness = math.nan if slot is None else float(scored.fitness(bot.points[index])[slot])
+        ids, species = scored.population.ids, scored.population.species.tolist()
+        ranking = [
+            Ranked(ids[slot], species[slot], float(scored.live[slot, PRAISE]))
+            for slot in scored.ranking(bot.points[index])
+        ]
         links = np.asarray(genome.links)[genome.links["enabled"]]
         networks.append(
             Network(
                 module,
                 member,
-                None if math.isnan(fitness) else fitness,
-                -1 if slot is None else species[slot],
-                dict(Counter(species)),
+                ranking,
                 genome.nodes["depth"].tolist(),
                 _strongest(links, genome.first_output)[["source", "target", "weight"]].tolist(),
                 len(links),
@@ -84,8 +87,10 @@ def _thoughts(match: Match, live: LiveBot) -> Thoughts:
         state = module.states[thought.state].name if module.states else None
         thoughts.append(Thought(thought.values.tolist(), thought.ahead, state))
         sightings |= {seen.slot: seen for seen in _sightings(match, live.seat, module)}
-    behaviour = match.behaviour([live.seat])
-    return Thoughts(live.name, thoughts, list(sightings.values()), behaviour)
+    if "ship1" in sightings:
+        sightings.pop("enemy", None)  # the same ship
+    behaviour, dials = match.behaviour([live.seat]), bot_readings(match, live)
+    return Thoughts(live.name, thoughts, list(sightings.values()), behaviour, dials)
 
 
 def _sightings(match: Match, seat: int, module: Module) -> Iterator[Sighting]:

@@ -11,6 +11,7 @@ from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.storage.server_store import ServerStore
+from neatrumble_server.host.views.dials import bot_readings, shared_readings
 from neatrumble_shared.rules import RULES_VERSION, SHIP_SECONDS_PER_ARENA_HOUR
 from neatrumble_shared.wire.limits import COLOURS
 from neatrumble_shared.wire.messages import Pulse, Roster, Setting, Ship, Sliders, Standing, Welcome
@@ -96,7 +97,9 @@ class Reports:
         others = [*game.match.recordings, *(seat for seat, _ in game.partners.values())]
         standings += [Standing(seat, kills[seat], deaths[seat]) for seat in others]
         busy = [live.name for live in self._scheduler.practising]
-        return Pulse(game.match.behaviour(), standings, self.practised(), busy)
+        behaviour, dials = game.match.behaviour(), shared_readings(game)
+        learning = [live.name for live in game.bots if live.bot.learning_dials]
+        return Pulse(behaviour, standings, self.practised(), busy, dials, learning)
 
     def _bot_status(self, live: LiveBot) -> BotStatus:
         match, bot, seat = self._game.match, live.bot, live.seat
@@ -114,6 +117,8 @@ class Reports:
             owner=_owner(live),
             rewards=dict(bot.rewards),
             behaviour=match.behaviour([seat]),
+            dials=bot_readings(match, live),
+            learning_dials=bot.learning_dials,
             flying=[genome.digest for genome in match.runners[seat].brain.genomes],
         )
 
@@ -127,6 +132,7 @@ class Reports:
             spectators=[person for person in people if person.seat is None],
             rewards=dict(game.rewards),
             behaviour=game.match.behaviour(),
+            dials=shared_readings(game),
             bots=[self._bot_status(live) for live in game.bots],
             partners=list(game.partners),
             mode=game.mode,
@@ -140,12 +146,13 @@ class Reports:
     def measure(self, metrics: Metrics) -> str:
         """Bring the gauges up to date, and return the page."""
         bots = [live.bot for live in self._game.bots]
-        strengths = [bot.strength.rating for bot in bots if bot.strength]
+        strengths = [strength for bot in bots if (strength := bot.strength)]
         metrics.people.set(sum(user.link is not None for user in self._lobby.people))
         metrics.bots.set(len(bots))
         metrics.births.set(sum(bot.births for bot in bots))
         metrics.practised.set(self.practised())
-        metrics.strength.set(fmean(strengths) if strengths else math.nan)
+        metrics.strength.set(fmean(s.rating for s in strengths) if strengths else math.nan)
+        metrics.worst_ratio.set(min((s.worst_ratio for s in strengths), default=math.nan))
         metrics.saving_works.set(self._store.trouble is None)
         metrics.tasks.set(len(asyncio.all_tasks()))
         return metrics.text()

@@ -95,7 +95,7 @@ def test_the_inspector_shows_a_machines_network_state_senses_and_curves(server):
     ask(link, requests.Inspect(name))
     [network] = heard(link, Anatomy).networks
     module = network.module
-    assert sum(network.species_sizes.values()) > 10
+    assert len(network.ranking) > 10
     assert max(target for _, target, _ in network.links) < len(network.depths)
 
     seen = heard(link, Thoughts, lambda thoughts: thoughts.sightings)
