@@ -6,7 +6,6 @@ The anchors go into `ladder.ANCHORS`. For the uncertainty, each shipped state ma
 rated many times over, each time alone in a new library and with other luck in its duels.
 """
 
-import math
 import statistics
 import tempfile
 from pathlib import Path
@@ -15,15 +14,23 @@ from neatrumble_server.bots.from_machine import arena_examples, bot_from_file
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.library import exchange
 from neatrumble_server.library.library import Library
-from neatrumble_server.training.duels import duel
+from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.ladder.ladder import ANCHORS, climb
+from neatrumble_server.training.ladder.points import NEWCOMER_SIGMA, Points, games_of, rate
+from neatrumble_server.training.ladder.tournament import play
+from neatrumble_shared.rules import SCRIPTED_PILOTS
 
-ANCHOR_MINUTES = 600
-REPEATS = 8
+ANCHOR_MINUTES = 300
+REPEATS = 5
 
 
-def points(ratio):
-    return 1000 + 400 * math.log10(ratio)
+def anchors():
+    """From a duel of every pair, since no one pilot is a fair measure of all the others."""
+    panel = {pilot: [pilot] for pilot in SCRIPTED_PILOTS}
+    pairings = play(panel, ANCHOR_MINUTES, 1, InlineExecutor())
+    games = [game for pairing in pairings for game in games_of(*pairing, panel)]
+    before = dict.fromkeys(panel, Points(1000, NEWCOMER_SIGMA)) | {"ace": ANCHORS["ace"]}
+    return rate(before, games, fixed=["ace"])
 
 
 def rating_of(bot):
@@ -37,10 +44,8 @@ def rating_of(bot):
 
 
 if __name__ == "__main__":
-    for pilot in ("turret", "hunter"):
-        result = duel([pilot], ["ace"], ANCHOR_MINUTES, seed=1)
-        sigma = (points(result.high) - points(result.low)) / 4
-        print(f"{pilot}: {points(result.ratio):.0f}, sigma {sigma:.0f}; in use: {ANCHORS[pilot]}")
+    for pilot, (mu, sigma) in anchors().items():
+        print(f"{pilot}: {mu:.0f}, sigma {sigma:.0f}; in use: {ANCHORS.get(pilot)}")
     for example in arena_examples():
         # The seed changes the population, so the digest and the duels, but not the champion.
         bots = [

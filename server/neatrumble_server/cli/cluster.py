@@ -8,7 +8,7 @@ import typer
 from neatrumble_server.cli.options import Json, Workers, report
 from neatrumble_server.extras import require
 
-_group = typer.Typer(no_args_is_help=True)
+group = typer.Typer(name="cluster", no_args_is_help=True)
 _Address = Annotated[
     str,
     typer.Argument(
@@ -19,17 +19,13 @@ _Address = Annotated[
 _HERE = "127.0.0.1:8786"
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(_group, name="cluster")
-
-
-@_group.callback()
+@group.callback()
 def _describe() -> None:
     """Spread training, studies and tournaments over several machines."""
     require("cluster", "a cluster")
 
 
-@_group.command()
+@group.command()
 def keys(folder: Path) -> None:
     """Make the certificates for mutual TLS. Whoever has them can run code on the cluster."""
     from neatrumble_server.training.cluster.executor import KEYS_VARIABLE
@@ -39,7 +35,7 @@ def keys(folder: Path) -> None:
     print(f"Copy that folder to each machine, and set {KEYS_VARIABLE} to it.")
 
 
-@_group.command()
+@group.command()
 def scheduler(address: _Address = _HERE) -> None:
     """Run the scheduler, which hands out the work."""
     from neatrumble_server.training.cluster.executor import endpoint
@@ -48,7 +44,7 @@ def scheduler(address: _Address = _HERE) -> None:
     run_scheduler(endpoint(address), lambda place: print(f"Listening on {place.url}", flush=True))
 
 
-@_group.command()
+@group.command()
 def worker(address: _Address = _HERE, workers: Workers = None) -> None:
     """Lend this machine's cores to a scheduler."""
     from neatrumble_server.training.cluster.executor import endpoint
@@ -60,7 +56,7 @@ def worker(address: _Address = _HERE, workers: Workers = None) -> None:
     run_workers(place, count, lambda: print(f"{count} worker(s) ready", flush=True))
 
 
-@_group.command()
+@group.command()
 def status(address: _Address = _HERE, as_json: Json = False) -> None:
     """List a scheduler's workers. Fails if it does not answer."""
     from neatrumble_server.training.cluster.executor import endpoint, reach

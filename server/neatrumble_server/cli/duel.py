@@ -33,7 +33,3 @@ def duel(
     if result.ratio > 1 and not result.engaged:
         text += f" That is no win: {b} lost fewer than two ships a minute."
     report(result._asdict() | {"engaged": result.engaged}, text, as_json)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(duel)

@@ -1,8 +1,4 @@
-"""`experiment NAME`: the options and the output that all studies share.
-
-A study joins by decorating, in any module of this package, a function that takes the study's own
-options and returns a `Study`.
-"""
+"""`experiment NAME`: the options and the output that all studies share."""
 
 import inspect
 import sys
@@ -22,15 +18,9 @@ if TYPE_CHECKING:
 
 MAX_RUNS = 10_000
 
-_group = typer.Typer(no_args_is_help=True, help="Run a study, or resume one that was interrupted.")
 
-
-def register(app: typer.Typer) -> None:
-    app.add_typer(_group, name="experiment")
-
-
-def study_command(design: Callable[..., "Study[Any]"]) -> None:
-    """The function's name and docstring become the command's."""
+def study_command(design: Callable[..., "Study[Any]"]) -> Callable[..., None]:
+    """Make a command of a function that takes a study's own options, and returns the study."""
     own = inspect.signature(design).parameters
     _, _, *common = inspect.signature(_conduct).parameters.values()
 
@@ -43,7 +33,7 @@ def study_command(design: Callable[..., "Study[Any]"]) -> None:
     parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own.values(), *common)]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}
-    _group.command(design.__name__, help=design.__doc__)(command)
+    return command
 
 
 def _conduct(

@@ -12,18 +12,14 @@ from neatrumble_shared.util.outputs import Outputs
 
 _PICTURES = (".png", ".svg", ".pdf")
 
-_group = typer.Typer(no_args_is_help=True, help="Write, check and draw state machines.")
+group = typer.Typer(name="fsm", no_args_is_help=True, help="Write, check and draw state machines.")
 
 Source = Annotated[
     str, typer.Argument(metavar="FILE", help="A machine's TOML file, or an example's name.")
 ]
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(_group, name="fsm")
-
-
-@_group.command()
+@group.command()
 def check(
     source: Source,
     steps: Annotated[int, typer.Option(min=1, max=10_000_000, help="Steps to compare.")] = 20_000,
@@ -60,7 +56,7 @@ def check(
         raise UserError("the network does not match the machine; please report this, with the file")
 
 
-@_group.command()
+@group.command()
 def draw(
     source: Source,
     out: Annotated[
@@ -84,7 +80,7 @@ def draw(
     report({"file": str(out)}, f"Drew {out}", as_json)
 
 
-@_group.command()
+@group.command()
 def examples(as_json: Json = False) -> None:
     """List the machines that ship with neatrumble."""
     from neatrumble_server.knowledge import files
@@ -93,7 +89,7 @@ def examples(as_json: Json = False) -> None:
     report(found, "\n".join(f"{name:19}{line}" for name, line in found.items()), as_json)
 
 
-@_group.command()
+@group.command()
 def new(
     file: Annotated[Path, typer.Argument(help="The TOML file to make.")],
     like: Annotated[str, typer.Option(metavar="EXAMPLE", help="The example to copy.")] = "chaser",
@@ -111,7 +107,7 @@ def new(
     print(f"Made {file}, a copy of {name}")
 
 
-@_group.command()
+@group.command()
 def sensors() -> None:
     """List what a machine can read in the arena."""
     from neatrumble_shared.sensors import (

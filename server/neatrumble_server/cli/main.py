@@ -1,30 +1,24 @@
-"""`neatrumble-server`: gathers the commands, and turns refusals into one plain line.
+"""`neatrumble-server`: gathers the commands, and turns refusals into one plain line."""
 
-A command is a module of this package with a `register(app)` function.
-"""
-
-import pkgutil
 import sys
-from importlib import import_module
 
 import typer
 
-from neatrumble_server import cli
+from neatrumble_server.cli import cluster, duel, fsm, library, run, studies, tournament, train
 from neatrumble_shared.errors import UserError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+_HELP = "Host an arena, train bots, and look after the library of saves."
 
-
-@app.callback()
-def _describe() -> None:
-    """Host an arena, train bots, and look after the library of saves."""
+app = typer.Typer(
+    help=_HELP, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
+for _command in (duel.duel, run.run, tournament.tournament, train.train):
+    app.command()(_command)
+for _group in (cluster.group, studies.group, fsm.group, library.group):
+    app.add_typer(_group)
 
 
 def main() -> None:
-    for found in pkgutil.iter_modules(cli.__path__):
-        module = import_module(f"{cli.__name__}.{found.name}")
-        if hasattr(module, "register"):
-            module.register(app)
     try:
         app()
     except UserError as refusal:

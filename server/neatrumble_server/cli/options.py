@@ -3,6 +3,7 @@
 import json
 from typing import Annotated
 
+import msgspec
 import typer
 
 Database = Annotated[
@@ -24,4 +25,4 @@ Scheduler = Annotated[
 
 def report(result: object, text: str, as_json: bool) -> None:
     """Print a command's result, for a script or for a person."""
-    print(json.dumps(result, allow_nan=False) if as_json else text)
+    print(json.dumps(result, allow_nan=False, default=msgspec.to_builtins) if as_json else text)

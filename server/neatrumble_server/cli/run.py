@@ -14,6 +14,7 @@ import typer
 from typer import Option
 
 from neatrumble_server.cli.options import Database, Json, report
+from neatrumble_server.cli.signals import ending_signals
 from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire.limits import DEFAULT_PORT
 
@@ -27,11 +28,8 @@ _FROM_HELP = (
 )
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(run)
-
-
 def run(
+    context: typer.Context,
     host: Annotated[
         str | None, Option(help="Address to listen on. Default: all; 127.0.0.1 keeps others out.")
     ] = None,
@@ -75,25 +73,12 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Host an arena. Stopping saves the bots, and starting again resumes them."""
-    from neatrumble_server.host.settings import load_settings
+    from neatrumble_server.host.settings import Settings, load_settings
 
     given = {
-        "host": host,
-        "port": port,
-        "db": db,
-        "name": name,
-        "preset": preset,
-        "bots": bots,
-        "seats": seats,
-        "seed": seed,
-        "code": code,
-        "admin_code": admin_code,
-        "from": source,
-        "mode": mode,
-        "certificate": certificate,
-        "key": key,
-        "discovery": False if no_discovery else None,
+        key: value for key, value in context.params.items() if key in Settings.__struct_fields__
     }
+    given |= {"from": given.pop("source"), "discovery": False if no_discovery else None}
     settings = load_settings(config, given)
     stamp = "" if attached else "%(asctime)s %(levelname)s "
     logging.basicConfig(format=f"{stamp}%(message)s", datefmt="%Y-%m-%d %H:%M:%S")
@@ -125,10 +110,8 @@ async def _host(
     def ready(listening: "Listening") -> None:
         """Until now the program could be ended at once: there was nothing to save."""
         playing.set()
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            number = getattr(signal, name, None)
-            if number and not (name == "SIGHUP" and signal.getsignal(number) is signal.SIG_IGN):
-                signal.signal(number, ask_to_stop)
+        for kind in ending_signals():
+            signal.signal(kind, ask_to_stop)
         report(listening._asdict(), _invitation(listening), as_json)
         sys.stdout.flush()
 

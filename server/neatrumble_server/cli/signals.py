@@ -6,15 +6,19 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+
+def ending_signals() -> list[signal.Signals]:
+    # Under nohup, a closed terminal is ignored and must stay so.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        return [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+    return [signal.SIGINT, signal.SIGTERM]
 
 
 @contextmanager
-def _handled(on_signal: Callable[[int, object], None]) -> Iterator[None]:
-    kinds = [signal.SIGINT, signal.SIGTERM]
-    # Under nohup, a closed terminal is ignored and must stay so.
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        kinds.append(signal.SIGHUP)
-    before = {kind: signal.signal(kind, on_signal) for kind in kinds}
+def _handled(on_signal: Callable[[int, Any], object]) -> Iterator[None]:
+    before = {kind: signal.signal(kind, on_signal) for kind in ending_signals()}
     try:
         yield
     finally:
@@ -23,10 +27,7 @@ def _handled(on_signal: Callable[[int, object], None]) -> Iterator[None]:
 
 
 def ending_as_ctrl_c() -> AbstractContextManager[None]:
-    def on_signal(_kind: int, _frame: object) -> None:
-        raise KeyboardInterrupt
-
-    return _handled(on_signal)
+    return _handled(signal.default_int_handler)
 
 
 @contextmanager

@@ -20,10 +20,6 @@ if TYPE_CHECKING:
     from neatrumble_server.library.library import Library
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(tournament)
-
-
 def tournament(
     names: Annotated[
         list[str] | None,

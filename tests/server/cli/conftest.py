@@ -2,7 +2,6 @@ import json
 import sys
 
 import pytest
-import typer
 
 from neatrumble_server.cli import main as cli
 
@@ -13,7 +12,6 @@ def server(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
 
     def run(command):
-        monkeypatch.setattr(cli, "app", typer.Typer(pretty_exceptions_enable=False))
         monkeypatch.setattr(sys, "argv", ["neatrumble-server", *command.split()])
         with pytest.raises(SystemExit) as stop:
             cli.main()

@@ -4,12 +4,10 @@ import subprocess
 import sys
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from neatrumble_server.cli import library as library_commands
-from neatrumble_server.cli import tournament
 from neatrumble_server.cli.library.change import parse_part
+from neatrumble_server.cli.main import app
 from neatrumble_server.library import exchange
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.journal import Journal, LogEntry
@@ -17,10 +15,6 @@ from neatrumble_server.library.library import Library
 from neatrumble_server.library.mixing import Part
 from neatrumble_shared.errors import UserError
 from tests.support.saves import small_bot
-
-app = typer.Typer()
-library_commands.register(app)
-tournament.register(app)
 
 
 def run(line):

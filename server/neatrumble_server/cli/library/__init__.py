@@ -1,31 +1,16 @@
 """`neatrumble-server library`: working on saves from the terminal."""
 
-from collections.abc import Callable
-
 import typer
 
 from neatrumble_server.cli.library import browse, change, servers, transfer
 
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "list": browse.list_saves,
-    "show": browse.show,
-    "lineage": browse.lineage,
-    "ladder": browse.ladder,
-    "branch": change.branch,
-    "mix": change.mix,
-    "delete": change.delete,
-    "export": transfer.export,
-    "import": transfer.import_save,
-    "backup": transfer.backup,
-    "restore": transfer.restore,
-    "autosaves": servers.autosaves,
-    "rollback": servers.rollback,
-    "log": servers.log,
-}
+_HELP = "List, mix, share, back up and roll back saves."
 
-
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(no_args_is_help=True, help="List, mix, share, back up and roll back saves.")
-    for name, command in _COMMANDS.items():
-        group.command(name)(command)
-    app.add_typer(group, name="library")
+group = typer.Typer(name="library", no_args_is_help=True, help=_HELP)
+for _command in (
+    *(browse.list_, browse.show, browse.lineage, browse.ladder),
+    *(change.branch, change.mix, change.delete),
+    *(transfer.export, transfer.import_, transfer.backup, transfer.restore),
+    *(servers.autosaves, servers.rollback, servers.log),
+):
+    group.command(_command.__name__.removesuffix("_"))(_command)

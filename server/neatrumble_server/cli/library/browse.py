@@ -5,16 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from neatrumble_server.cli.library.common import (
-    Ref,
-    open_library,
-    points,
-    rating,
-    short_note,
-    tell,
-    when,
-)
-from neatrumble_server.cli.options import Database, Json
+from neatrumble_server.cli.library.common import Ref, open_library, points, rating, short_note, when
+from neatrumble_server.cli.options import Database, Json, report
 from neatrumble_server.cli.progress import progress_bar
 from neatrumble_shared.strength import strength_text
 from neatrumble_shared.util.tables import columns
@@ -23,7 +15,7 @@ if TYPE_CHECKING:
     from neatrumble_server.library.records import SaveInfo
 
 
-def list_saves(
+def list_(
     name: Annotated[str | None, typer.Argument(help="Only the versions of this name.")] = None,
     db: Database = None,
     as_json: Json = False,
@@ -38,7 +30,7 @@ def list_saves(
         for s in saves
     ]
     table = columns(("save", "made", "author", "bots", "rating", "digest", "note"), rows)
-    tell(saves, table if saves else f"No saves yet in {library.database}", as_json)
+    report(saves, table if saves else f"No saves yet in {library.database}", as_json)
 
 
 def show(
@@ -58,21 +50,13 @@ def show(
     if genomes:
         listed = result["genomes"] = [member for bot in bots for member in members(bot)]
         header = ("bot", "module", "rank", "fitness", "species", "hidden", "links", "digest")
-        rows = [
-            (
-                m.bot,
-                m.module,
-                m.rank,
-                _figure(m.fitness),
-                m.species,
-                m.hidden,
-                m.links,
-                m.digest[:12],
-            )
+        shown = [
+            msgspec.structs.asdict(m) | {"fitness": _figure(m.fitness), "digest": m.digest[:12]}
             for m in listed
         ]
+        rows = [[member[column] for column in header] for member in shown]
         text += f"\n\n{columns(header, rows)}"
-    tell(result, text, as_json)
+    report(result, text, as_json)
 
 
 def _figure(value: float | None) -> str:
@@ -122,7 +106,7 @@ def lineage(ref: Ref, db: Database = None, as_json: Json = False) -> None:
         )
         for s in family
     ]
-    tell(family, columns(("save", "from", "author", "rating", "note"), rows), as_json)
+    report(family, columns(("save", "from", "author", "rating", "note"), rows), as_json)
 
 
 def ladder(db: Database = None, as_json: Json = False) -> None:
@@ -145,4 +129,4 @@ def ladder(db: Database = None, as_json: Json = False) -> None:
         for name, mu, sigma in rungs
     ]
     result = [{"name": name, "rating": mu, "sigma": sigma} for name, mu, sigma in rungs]
-    tell(result, columns(("save", "rating"), rows), as_json)
+    report(result, columns(("save", "rating"), rows), as_json)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neatrumble_server.cli.library.common import Author, NewName, Note, Ref, open_library, tell
-from neatrumble_server.cli.options import Database, Json
+from neatrumble_server.cli.library.common import Author, NewName, Note, Ref, open_library
+from neatrumble_server.cli.options import Database, Json, report
 from neatrumble_shared.errors import UserError
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def branch(
     """Carry a save, or one bot of it (SAVE/BOT), on under another name."""
     with open_library(db) as library:
         info = library.branch(ref, name, author=author, note=note)
-    tell(info, f"Saved {info.ref}, a branch of {info.parents[0]}", as_json)
+    report(info, f"Saved {info.ref}, a branch of {info.parents[0]}", as_json)
 
 
 def parse_part(typed: str) -> "Part":
@@ -69,11 +69,11 @@ def mix(
     parsed = [parse_part(part) for part in parts]
     with open_library(db) as library:
         info = mixing.mix(library, name, parsed, author=author, note=note)
-    tell(info, f"Saved {info.ref}, mixed from {', '.join(info.parents)}", as_json)
+    report(info, f"Saved {info.ref}, mixed from {', '.join(info.parents)}", as_json)
 
 
 def delete(ref: Ref, db: Database = None, as_json: Json = False) -> None:
     """Delete one version of a save, for good."""
     with open_library(db) as library:
         info = library.delete(ref)
-    tell(info, f"Deleted {info.ref}", as_json)
+    report(info, f"Deleted {info.ref}", as_json)

@@ -3,10 +3,7 @@
 import time
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
-
-from neatrumble_server.cli.options import report
 
 if TYPE_CHECKING:
     from neatrumble_server.library.library import Library
@@ -27,10 +24,6 @@ def open_library(url: str | None) -> "Library":
     from neatrumble_server.library.library import Library
 
     return Library(url)
-
-
-def tell(result: object, text: str, as_json: bool) -> None:
-    report(msgspec.to_builtins(result), text, as_json)
 
 
 def when(moment: float) -> str:

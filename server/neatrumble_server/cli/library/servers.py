@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from neatrumble_server.cli.library.common import open_library, short_note, tell, when
-from neatrumble_server.cli.options import Database, Json
+from neatrumble_server.cli.library.common import open_library, short_note, when
+from neatrumble_server.cli.options import Database, Json, report
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.util.tables import columns
@@ -48,7 +48,7 @@ def autosaves(server: Server = None, db: Database = None, as_json: Json = False)
         for s in saves
     ]
     table = columns(("autosave", "made", "bots", "births", "", "note"), rows)
-    tell(saves, table if saves else "No autosaves yet", as_json)
+    report(saves, table if saves else "No autosaves yet", as_json)
 
 
 def rollback(
@@ -71,7 +71,7 @@ def rollback(
     )
     if (mode := key.rpartition(" ")[2]) in MODES.keys() - {"free"}:
         text += f", once it is in {mode} mode"
-    tell(info, text, as_json)
+    report(info, text, as_json)
 
 
 def log(
@@ -92,4 +92,4 @@ def log(
     entries = sorted(entries, key=lambda entry: entry["time"])[-limit:]
     rows = [(when(e["time"]), e["server"], e["who"], e["action"], e["detail"]) for e in entries]
     table = columns(("time", "server", "who", "action", "detail"), rows)
-    tell(entries, table if entries else "Nothing is logged yet", as_json)
+    report(entries, table if entries else "Nothing is logged yet", as_json)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_server.cli.library.common import Ref, open_library, tell
-from neatrumble_server.cli.options import Database, Force, Json
+from neatrumble_server.cli.library.common import Ref, open_library
+from neatrumble_server.cli.options import Database, Force, Json, report
 from neatrumble_shared.util.files import read_bytes
 from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.wire.limits import MAX_FILE_BYTES
@@ -24,10 +24,10 @@ def export(
     alike = file.is_file() and file.stat().st_size == len(data)
     if not (alike and read_bytes(file, len(data)) == data):
         Outputs(force=force, db=db).write(file, data)
-    tell(info, f"Wrote {info.ref} to {file}", as_json)
+    report(info, f"Wrote {info.ref} to {file}", as_json)
 
 
-def import_save(
+def import_(
     file: File,
     name: Annotated[str | None, typer.Option(help="Default: the name in the file.")] = None,
     db: Database = None,
@@ -37,7 +37,7 @@ def import_save(
     data = read_bytes(file, MAX_FILE_BYTES)
     with open_library(db) as library:
         info = library.import_(data, name=name)
-    tell(info, f"{file} is in the library as {info.ref}", as_json)
+    report(info, f"{file} is in the library as {info.ref}", as_json)
 
 
 def backup(file: File, force: Force = False, db: Database = None, as_json: Json = False) -> None:
@@ -46,7 +46,7 @@ def backup(file: File, force: Force = False, db: Database = None, as_json: Json 
 
     count = back_up(db, file, force=force)
     text = f"Backed up to {file}, with autosaves and logs. Named saves: {count}"
-    tell({"file": str(file), "saves": count}, text, as_json)
+    report({"file": str(file), "saves": count}, text, as_json)
 
 
 def restore(
@@ -63,4 +63,4 @@ def restore(
     with open_library(db) as library:
         count = backup.restore(library.database, file, replace=replace)
     text = f"Restored {file} into {library.database}. Named saves: {count}"
-    tell({"file": str(file), "saves": count}, text, as_json)
+    report({"file": str(file), "saves": count}, text, as_json)
