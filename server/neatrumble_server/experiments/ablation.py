@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.recipes import PRESETS
-from neatrumble_server.experiments.claims import judge_claims
 from neatrumble_server.experiments.effort import Effort, run
+from neatrumble_server.experiments.statistics import judge_claims
 from neatrumble_server.experiments.study import Bars, Curves, Results, Study
 from neatrumble_shared.layouts import RICH_SENSORS, Layout
 from neatrumble_shared.sensors import THREAT_SENSORS

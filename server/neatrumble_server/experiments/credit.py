@@ -6,8 +6,8 @@ It is asked under the default preset, and under the paper's.
 from msgspec.structs import replace
 
 from neatrumble_server.bots.recipes import PRESETS, Recipe
-from neatrumble_server.experiments.claims import judge_claims
 from neatrumble_server.experiments.effort import Effort, run
+from neatrumble_server.experiments.statistics import judge_claims
 from neatrumble_server.experiments.study import Bars, Curves, Study
 from neatrumble_shared.layouts import LAYOUTS
 

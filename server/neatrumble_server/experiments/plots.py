@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 from scipy import stats
 
+from neatrumble_server.compiled import Floats
 from neatrumble_server.experiments.statistics import estimate
+from neatrumble_server.experiments.study import Bars, Curves
 
-Floats = NDArray[np.float64]
 Rows = Sequence[Mapping[str, float]]
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
@@ -47,29 +47,22 @@ def draw_run(path: Path, rows: Rows, x: str, columns: Sequence[str], title: str 
     figure.savefig(path, dpi=_DPI)
 
 
-def draw_curves(
-    path: Path,
-    groups: Mapping[str, Sequence[Rows]],
-    x: str,
-    columns: Sequence[str],
-    title: str = "",
-    marks: Mapping[str, float] = {},
-) -> None:
+def draw_curves(path: Path, groups: Mapping[str, Sequence[Rows]], picture: Curves) -> None:
     """In a panel for each column: each group's mean over its runs, in a 95% band."""
-    figure, panels = _canvas(2.8 + 1.2 * len(columns), len(columns))
-    for axes, column in zip(panels, columns, strict=True):
+    figure, panels = _canvas(2.8 + 1.2 * len(picture.columns), len(picture.columns))
+    for axes, column in zip(panels, picture.columns, strict=True):
         for (name, runs), (colour, dashes) in zip(groups.items(), cycle(_STYLES)):
-            grid, heights = _aligned(runs, x, column)
+            grid, heights = _aligned(runs, picture.x, column)
             mean = heights.mean(0)
             axes.plot(grid, mean, dashes, color=colour, linewidth=1.2, label=_label(name))
             if (count := len(runs)) > 1:
                 reach = stats.t.ppf(0.975, count - 1) * heights.std(0, ddof=1) / count**0.5
                 axes.fill_between(grid, mean - reach, mean + reach, color=colour, alpha=0.16, lw=0)
-        for (name, level), dashes in zip(marks.items(), cycle(("--", ":", "-."))):
+        for (name, level), dashes in zip(picture.marks.items(), cycle(("--", ":", "-."))):
             axes.axhline(level, color="grey", linestyle=dashes, linewidth=1, label=_label(name))
         axes.set_ylabel(_label(column))
-    panels[0].set_title(_label(title))
-    panels[-1].set_xlabel(f"{_label(x)} (means with 95% intervals)")
+    panels[0].set_title(_label(picture.title))
+    panels[-1].set_xlabel(f"{_label(picture.x)} (means with 95% intervals)")
     handles = panels[0].get_lines()
     figure.legend(handles=handles, loc="outside right upper", frameon=False, fontsize="small")
     figure.savefig(path, dpi=_DPI)
@@ -84,13 +77,7 @@ def _aligned(runs: Sequence[Rows], x: str, y: str) -> tuple[Floats, Floats]:
     return grid, np.array([np.interp(grid, xs, ys) for xs, ys in curves])
 
 
-def draw_bars(
-    path: Path,
-    groups: Mapping[str, Sequence[float]],
-    measure: str,
-    title: str = "",
-    marks: Mapping[str, float] = {},
-) -> None:
+def draw_bars(path: Path, groups: Mapping[str, Sequence[float]], picture: Bars) -> None:
     """A row for each group: a dot for each run, and their mean with its 95% interval."""
     figure, (axes,) = _canvas(1.4 + 0.34 * len(groups))
     for row, values in enumerate(groups.values()):
@@ -100,11 +87,12 @@ def draw_bars(
         if low is not None and high is not None:
             axes.plot([low, high], [row, row], color=_COLOURS[0], linewidth=2.5)
         axes.plot(mean, row, "o", color=_COLOURS[0])
-    for (name, level), dashes in zip(marks.items(), cycle(("--", ":", "-."))):
+    for (name, level), dashes in zip(picture.marks.items(), cycle(("--", ":", "-."))):
         axes.axvline(level, color="grey", linestyle=dashes, linewidth=1, label=_label(name))
-    if marks:
+    if picture.marks:
         axes.legend(frameon=False, fontsize="small")
     axes.set_yticks(range(len(groups)), [_label(name) for name in groups])
     axes.set_ylim(len(groups) - 0.5, -0.5)
-    axes.set(xlabel=f"{_label(measure)} (runs, mean, 95% interval)", title=_label(title))
+    axes.set_xlabel(f"{_label(picture.measure)} (runs, mean, 95% interval)")
+    axes.set_title(_label(picture.title))
     figure.savefig(path, dpi=_DPI)

@@ -7,8 +7,7 @@ from msgspec import Meta, Struct, field
 
 from neatrumble_server.bots.recipes import Recipe, paper_recipe
 from neatrumble_server.experiments.arenas import DuelMinutes, blank_game, play, strengths
-from neatrumble_server.experiments.claims import judge_claims, verdict
-from neatrumble_server.experiments.statistics import estimate, measured
+from neatrumble_server.experiments.statistics import estimate, judge_claims, measured, verdict
 from neatrumble_server.experiments.study import Bars, Curves, Result, Results, Study
 from neatrumble_shared.rewards import PAPER_REWARDS, check_rewards
 from neatrumble_shared.rules import MAX_SHIPS

@@ -6,20 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from neatrumble_server.experiments.plots import draw_bars, draw_curves
+from neatrumble_server.experiments.run_store import RunStore
 from neatrumble_server.experiments.statistics import difference, estimate, measured
-from neatrumble_server.experiments.study import Bars, Curves, Result, Results, Study
+from neatrumble_server.experiments.study import Bars, Curves, Result, Results
 from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.util.tables import csv_bytes
 
 
-def write_reports(
-    folder: Path,
-    outputs: Outputs,
-    study: Study[Any],
-    results: Results,
-    seed: int,
-    seeds: Sequence[int],
-) -> dict[str, Any]:
+def write_reports(store: RunStore, results: Results, seeds: Sequence[int]) -> dict[str, Any]:
+    folder, outputs, study = store.folder, store.outputs, store.study
     labelled = [
         ({"setup": setup, "run": run, "seed": seeds[run]}, result)
         for setup, runs in results.items()
@@ -36,7 +31,7 @@ def write_reports(
     summary = {
         "study": study.name,
         "runs": len(seeds),
-        "seed": seed,
+        "seed": store.seed,
         "seeds": list(seeds),
         "out": str(folder),
         "setups": {setup: _estimates(runs) for setup, runs in results.items()},
@@ -68,14 +63,14 @@ def _draw(outputs: Outputs, path: Path, picture: Curves | Bars, results: Results
         values = {setup: measured(runs, picture.measure) for setup, runs in results.items()}
         if values := {setup: found for setup, found in values.items() if found}:
             with outputs.replacing(path) as scratch:
-                draw_bars(scratch, values, picture.measure, picture.title, picture.marks)
+                draw_bars(scratch, values, picture)
         return
-    columns = (picture.y,) if isinstance(picture.y, str) else picture.y
+    columns = set(picture.columns)
     curves = {
-        setup: [run.curve for run in runs if run.curve and set(columns) <= set(run.curve[0])]
+        setup: [run.curve for run in runs if run.curve and columns <= set(run.curve[0])]
         for setup, runs in results.items()
         if not picture.setups or setup in picture.setups
     }
     if curves := {setup: found for setup, found in curves.items() if found}:
         with outputs.replacing(path) as scratch:
-            draw_curves(scratch, curves, picture.x, columns, picture.title, picture.marks)
+            draw_curves(scratch, curves, picture)

@@ -15,7 +15,7 @@ from neatrumble_shared.rules import RULES_VERSION
 from neatrumble_shared.util.outputs import Outputs
 
 _SETTINGS = "settings.json"
-_PAGES = "[0-9a-f]" * 12 + "-[0-9]*.json"
+_RUN_FILES = "[0-9a-f]" * 12 + "-[0-9]*.json"
 
 
 def _identity(study: Study[Any], seed: int) -> dict[str, Any]:
@@ -54,7 +54,7 @@ class RunStore:
         inputs: Sequence[str | Path | None] = (),
     ) -> None:
         """Start a folder, or open one that holds this very study. `force` drops another study."""
-        self.folder = folder
+        self.folder, self.study, self.seed = folder, study, seed
         identity, settings = _identity(study, seed), folder / _SETTINGS
         differing = self._difference(identity) if settings.is_file() else None
         if differing and not force:
@@ -64,7 +64,7 @@ class RunStore:
             )
         resumed = settings.is_file() and not differing
         reports = [folder / name for name in _reports(study)]
-        earlier = [] if resumed else [*reports, *folder.glob(f"runs/{_PAGES}")]
+        earlier = [] if resumed else [*reports, *folder.glob(f"runs/{_RUN_FILES}")]
         self.outputs = Outputs(force=force or resumed, inputs=inputs)
         self.outputs.make_folder(folder)
         for path in dict.fromkeys((settings, *reports, *earlier)):
@@ -82,13 +82,13 @@ class RunStore:
             found = {}
         return next((key for key in identity if found.get(key) != identity[key]), None)
 
-    def _page(self, setup: str, run: int) -> Path:
+    def _run_file(self, setup: str, run: int) -> Path:
         return self.folder / "runs" / f"{_hash(setup)}-{run}.json"
 
     def read(self, setup: str, run: int) -> Result | None:
         """A run that is missing, or that a power cut left damaged, is run again."""
         try:
-            return msgspec.json.decode(self._page(setup, run).read_bytes(), type=Result)
+            return msgspec.json.decode(self._run_file(setup, run).read_bytes(), type=Result)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
 
@@ -96,5 +96,5 @@ class RunStore:
         """Return the result as it will be read, so that a resumed study reports the same."""
         data = msgspec.json.encode(result, enc_hook=lambda number: number.item())
         filed = msgspec.json.decode(data, type=Result)
-        self.outputs.write(self._page(setup, run), data)
+        self.outputs.write(self._run_file(setup, run), data)
         return filed

@@ -45,7 +45,7 @@ def conduct(
             done[job] = run_store.write(*job, result)
             on_progress(len(done), len(jobs))
         results = {setup: [done[setup, run] for run in range(runs)] for setup in study.setups}
-        return write_reports(folder, run_store.outputs, study, results, seed, seeds)
+        return write_reports(run_store, results, seeds)
     except OSError as error:
         raise UserError(f"cannot keep the study in {folder}: {error.strerror or error}") from None
 

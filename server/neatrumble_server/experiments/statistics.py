@@ -1,4 +1,4 @@
-"""Means with 95% intervals."""
+"""Means with 95% intervals, and the test of a claim that one set-up lies above another."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from neatrumble_server.experiments.study import Result
+from neatrumble_server.experiments.study import Result, Results
 
 
 class Estimate(NamedTuple):
@@ -15,14 +15,6 @@ class Estimate(NamedTuple):
     high: float | None
     median: float
     runs: int
-
-    @property
-    def above_zero(self) -> bool:
-        return self.low is not None and self.low > 0
-
-    @property
-    def below_zero(self) -> bool:
-        return self.high is not None and self.high < 0
 
 
 def estimate(values: Sequence[float]) -> Estimate:
@@ -49,3 +41,21 @@ def difference(runs: Sequence[Result], baseline: Sequence[Result], measure: str)
         if measure in run.measures and measure in other.measures
     ]
     return estimate(gaps) if gaps else None
+
+
+def verdict(gap: Estimate | None) -> dict[str, object] | None:
+    """A claim holds if the whole 95% interval of its gap is above zero, and fails if below."""
+    if gap is None:
+        return None
+    word = "holds" if (gap.low or 0) > 0 else "fails" if (gap.high or 0) < 0 else "undecided"
+    return {"verdict": word, "gap": gap.mean, "low": gap.low, "high": gap.high}
+
+
+def judge_claims(results: Results, claims: Sequence[tuple[str, str, str]]) -> dict[str, object]:
+    """Each claim is (higher, lower, measure). Those about set-ups that did not run are left out."""
+    return {
+        f"{higher} > {lower} in {measure}": found
+        for higher, lower, measure in claims
+        if higher in results and lower in results
+        if (found := verdict(difference(results[higher], results[lower], measure)))
+    }

@@ -30,6 +30,10 @@ class Curves(NamedTuple):
     marks: Mapping[str, float] = {}  # labelled levels of y
     setups: Sequence[str] = ()  # all of them by default
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.y,) if isinstance(self.y, str) else self.y
+
 
 class Bars(NamedTuple):
     """A picture of one measure: each set-up's runs, their mean and its interval."""

@@ -5,6 +5,7 @@ import math
 import textwrap
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -18,6 +19,7 @@ _EXCITES, _INHIBITS, _PAPER, _START = "#0072B2", "#D55E00", "#F2F2F2", "#CDE7F6"
 _ROW_INCHES, _DIAGRAM_INCHES, _WIDTH_INCHES = 0.2, 5.6, 15.0
 _LONGEST_LINE = 105
 _BEND = 0.13
+_ARROW: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 12, "color": "dimgrey"}
 
 
 def draw(machine: Machine, path: Path) -> None:
@@ -97,19 +99,9 @@ def _draw_states(axes: Axes, machine: Machine) -> None:
     axes.set_title(f"The machine, starting in {machine.start}")
 
 
-def _arrow(axes: Axes, start: complex, end: complex, bend: float, **ends: Circle) -> None:
-    axes.add_patch(
-        FancyArrowPatch(
-            (start.real, start.imag),
-            (end.real, end.imag),
-            patchA=ends.get("patchA"),
-            patchB=ends.get("patchB"),
-            connectionstyle=f"arc3,rad={bend}",
-            arrowstyle="-|>",
-            mutation_scale=12,
-            color="dimgrey",
-        )
-    )
+def _arrow(axes: Axes, start: complex, end: complex, bend: float, **look: Any) -> None:
+    ends = (start.real, start.imag), (end.real, end.imag)
+    axes.add_patch(FancyArrowPatch(*ends, connectionstyle=f"arc3,rad={bend}", **(_ARROW | look)))
 
 
 def _tag(axes: Axes, spot: complex, text: str, colour: str = "white") -> None:
@@ -131,17 +123,8 @@ def _draw_network(axes: Axes, machine: Machine) -> None:
         start, end = spots[link.source], spots[link.target]
         span = abs(end - start)
         bend = -min(0.35 / span**0.5, 2.0) if start.real == end.real else 0
-        axes.add_patch(
-            FancyArrowPatch(
-                (start.real, start.imag),
-                (end.real, end.imag),
-                connectionstyle=f"arc3,rad={bend * 0.5}",
-                arrowstyle="-",
-                color=_EXCITES if link.weight > 0 else _INHIBITS,
-                alpha=0.25 if bend else 0.6,
-                linewidth=0.8,
-            )
-        )
+        colour, alpha = _EXCITES if link.weight > 0 else _INHIBITS, 0.25 if bend else 0.6
+        _arrow(axes, start, end, bend / 2, arrowstyle="-", color=colour, alpha=alpha, linewidth=0.8)
     for column, heading in enumerate(("inputs", "thresholds", "AND", "OR")):
         axes.text(column, 0.01, heading, ha="center", size=9, color="dimgrey")
     axes.set(xlim=(-0.4, 3.4), ylim=(-1, 0.04))

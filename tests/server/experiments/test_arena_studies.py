@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from neatrumble_server.experiments import ablation, credit, reeder
-from neatrumble_server.experiments.claims import judge_claims
 from neatrumble_server.experiments.runner import conduct
+from neatrumble_server.experiments.statistics import judge_claims
 from neatrumble_server.experiments.study import Result
 from neatrumble_server.experiments.variations import varied
 from neatrumble_server.training.executors import InlineExecutor
