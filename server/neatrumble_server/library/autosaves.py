@@ -72,8 +72,8 @@ class Autosaves:
         return self._lease.take()
 
     def release(self) -> None:
-        self._lease.release()
-        self._presence.release()
+        self._lease.close()
+        self._presence.close()
         self._claimed = False
 
     def write(
@@ -117,15 +117,10 @@ class Autosaves:
             # A child has its own genomes, and needs its parent only as a place in the lineage.
             (save_rows.empty if has_children else save_rows.erase)(session, row)
 
-    def has_unsaved_work(self, save: Save, names: Iterable[str] | None = None) -> bool:
-        """Whether an autosave's bots, or those named, would be missed if it were thinned."""
-        provenance = provenance_of(self._library, save)
-        chosen = set(provenance if names is None else names)
-        return any(
-            provenance[bot.name].has_unsaved_work(bot, self._library.has)
-            for bot in save.bots
-            if bot.name in chosen
-        )
+    def has_unsaved_work(self, save: Save) -> bool:
+        """Whether an autosave's bots would be missed if it were thinned."""
+        provenance, has = provenance_of(self._library, save), self._library.has
+        return any(provenance[bot.name].has_unsaved_work(bot, has) for bot in save.bots)
 
     def keep(self, ref: str) -> None:
         """Exempt an autosave from thinning."""

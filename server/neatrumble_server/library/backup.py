@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -154,21 +154,12 @@ def _verify_new(copy: Database, library: Database) -> None:
         _log.warning("These cannot be loaded, from the library or its backup: %s", unreadable)
 
 
-@contextmanager
-def _without_servers(database: Database) -> Iterator[None]:
-    lease = Lease(database, WHOLE_LIBRARY)
-    if not lease.take():
-        raise UserError(f"a server is using the library at {database}; stop it, and restore again")
-    try:
-        yield
-    finally:
-        lease.release()
-
-
 def restore(database: Database, path: Path, *, replace: bool = False) -> int:
     """Make a library the same as a backup, wholly or not at all. Return the named saves' number."""
+    if not (lease := Lease(database, WHOLE_LIBRARY)).take():
+        raise UserError(f"a server is using the library at {database}; stop it, and restore again")
     with (
-        _without_servers(database),
+        closing(lease),
         tempfile.TemporaryDirectory(prefix="neatrumble-") as folder,
         closing(Database(sqlite_url(Path(folder) / "copy"))) as copy,
     ):

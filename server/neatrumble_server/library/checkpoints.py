@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
@@ -25,49 +26,45 @@ INTERVAL_SECONDS = 20.0
 _log = logging.getLogger(__name__)
 
 
+@dataclass
 class Checkpoints:
     """A run takes one version of its name: each checkpoint, and at last the result, replaces the
     one before. A checkpoint from which another save descends stays, and the run takes the next.
     """
 
-    def __init__(
-        self,
-        library: Library,
-        name: str,
-        author: str = "",
-        note: str = "",
-        parents: Sequence[str] = (),
-        clock: Callable[[], float] = time.monotonic,
-    ) -> None:
-        self._library, self._clock = library, clock
-        self._name, self._author, self._note, self._parents = name, author, note, parents
-        self._last: SaveInfo | None = None
-        self._due = -math.inf
+    library: Library
+    name: str
+    author: str = ""
+    note: str = ""
+    parents: Sequence[str] = ()
+    clock: Callable[[], float] = time.monotonic
+    _last: SaveInfo | None = None
+    _due: float = -math.inf
 
     def offer(self, bot: Bot, hours_done: float, hours_wanted: float) -> None:
         """Save the bot if it is time to. A library that is out of reach does not end the run."""
-        if self._clock() < self._due:
+        if self.clock() < self._due:
             return
         progress = f"unfinished: {hours_done:.1f} of {hours_wanted:g} arena-hours"
         try:
-            self._save(bot, "; ".join(filter(None, (progress, self._note)))[:MAX_NOTE])
+            self._save(bot, "; ".join(filter(None, (progress, self.note)))[:MAX_NOTE])
         except UserError as failure:
             _log.warning("Training goes on, but is not saved for now: %s", failure)
-        self._due = self._clock() + INTERVAL_SECONDS
+        self._due = self.clock() + INTERVAL_SECONDS
 
     def finish(self, bot: Bot) -> SaveInfo:
         try:
-            return self._save(bot, self._note)
+            return self._save(bot, self.note)
         except UserError as failure:
-            advice = rescue([bot], bot.rewards, f"training {self._name}")
+            advice = rescue([bot], bot.rewards, f"training {self.name}")
             raise UserError(f"could not save ({failure}); {advice}") from None
 
     def _save(self, bot: Bot, note: str) -> SaveInfo:
         packed = pack([bot])
-        label = Label(self._name, self._library.clock(), bot.rewards, self._author, note=note)
-        with self._library.database.writing() as session:
+        label = Label(self.name, self.library.clock(), bot.rewards, self.author, note=note)
+        with self.library.database.writing() as session:
             outdated = self._replaceable(session)
-            row = save_rows.add(session, label, packed, save_rows.known(session, self._parents))
+            row = save_rows.add(session, label, packed, save_rows.known(session, self.parents))
             if outdated:
                 version = outdated.version
                 save_rows.erase(session, outdated)

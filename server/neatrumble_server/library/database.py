@@ -105,6 +105,7 @@ class Database:
 
     def __init__(self, url: str | URL | None, patience: float = PATIENCE_SECONDS) -> None:
         self.url, self._patience = parse_url(url), patience
+        self._limit_waiting = f"SET LOCAL lock_timeout = {round(patience * 1000)}"
         self.is_sqlite = self.url.drivername == "sqlite"
         self.engine = (_sqlite_engine if self.is_sqlite else _postgresql_engine)(self.url, patience)
 
@@ -151,7 +152,7 @@ class Database:
         if self.is_sqlite:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             return
-        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(self._patience * 1000)}")
+        connection.exec_driver_sql(self._limit_waiting)
         # A writer whose machine vanished must not hold the others up for ever.
         connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '2min'")
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
@@ -172,7 +173,5 @@ class Database:
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-                connection.exec_driver_sql(
-                    f"SET LOCAL lock_timeout = {round(self._patience * 1000)}"
-                )
+                connection.exec_driver_sql(self._limit_waiting)
             yield session

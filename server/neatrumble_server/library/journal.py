@@ -48,10 +48,8 @@ class Journal:
             for entry in entries:
                 number += 1
                 row = LogRow(server=self._server, number=number, time=entry.time)
-                row.who, row.action = (
-                    plain_line(entry.who[:MAX_NAME]),
-                    plain_line(entry.action[:MAX_NAME]),
-                )
+                row.who = plain_line(entry.who[:MAX_NAME])
+                row.action = plain_line(entry.action[:MAX_NAME])
                 row.detail = plain_line(entry.detail[:MAX_NOTE])
                 session.add(row)
             session.execute(delete(LogRow).where(mine, LogRow.number <= number - MAX_LOG_ENTRIES))

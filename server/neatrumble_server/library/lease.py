@@ -27,7 +27,7 @@ class Lease:
         """False if someone else has it. Ask again now and then: PostgreSQL forgets on a restart."""
         return self._take_file() if self._database.is_sqlite else self._take_advisory_lock()
 
-    def release(self) -> None:
+    def close(self) -> None:
         if isinstance(self._holder, sqlite3.Connection):
             with suppress(sqlite3.OperationalError, OSError):  # others share it still
                 if self._shared:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Self
+from contextlib import AbstractContextManager
 
 from sqlalchemy import URL, func, select
 
@@ -20,7 +20,7 @@ from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.wire.text import name_key
 
 
-class Library:
+class Library(AbstractContextManager["Library"]):
     """A `ref` is `NAME` (its newest version), `NAME@3`, `auto:SERVER` or `auto:SERVER@17`.
 
     An `author` is a name to show. An `owner` is an id that stays private, for quotas.
@@ -45,9 +45,6 @@ class Library:
 
     def close(self) -> None:
         self.database.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -110,11 +107,11 @@ class Library:
                 query = query.where(SaveRow.id < save_rows.find(session, after, or_deleted=True).id)
             return save_rows.describe(session, session.scalars(query.limit(limit)).all())
 
-    def sizes_owned(self, owner: str, since: float = 0) -> list[int]:
-        """The bytes of each named save that an owner has added from a time on."""
-        query = select(SaveRow.size).where(SaveRow.owner == owner, SaveRow.added >= since)
+    def sizes_owned(self, owner: str) -> list[int]:
+        """The bytes of each named save that an owner has added."""
+        query = select(SaveRow.size).where(SaveRow.owner == owner, IS_PRESENT, ~IS_AUTOSAVE)
         with self.database.reading() as session:
-            return list(session.scalars(query.where(IS_PRESENT, ~IS_AUTOSAVE)))
+            return list(session.scalars(query))
 
     def lineage(self, ref: str) -> list[SaveInfo]:
         """A save with its ancestors and descendants, deleted ones too, parents before children."""

@@ -1,5 +1,6 @@
 """Where the ladder's ratings are kept. `training.ladder` works them out."""
 
+from msgspec.structs import asdict
 from sqlalchemy import func, select
 
 from neatrumble_server.library import save_rows
@@ -35,12 +36,4 @@ def record(database: Database, ref: str, rating: Rating) -> None:
         row = save_rows.find(session, ref, or_deleted=True)
         before = session.get(RatingRow, (row.id, RULES_VERSION))
         if not row.deleted and (before is None or before.duels < rating.duels):
-            session.merge(
-                RatingRow(
-                    save_id=row.id,
-                    rules_version=RULES_VERSION,
-                    mu=rating.mu,
-                    sigma=rating.sigma,
-                    duels=rating.duels,
-                )
-            )
+            session.merge(RatingRow(save_id=row.id, rules_version=RULES_VERSION, **asdict(rating)))

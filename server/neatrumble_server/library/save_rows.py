@@ -105,8 +105,6 @@ def add(session: Session, label: Label, packed: Packed, parents: Iterable[SaveRo
         bots=msgspec.to_builtins(packed.summaries),
         run="",
         milestone=False,
-        kept=False,
-        provenance={},
         deleted=False,
         content=packed.content,
     )

@@ -101,15 +101,14 @@ def test_one_bot_of_a_save_can_be_loaded_or_branched_but_not_deleted(library):
         library.delete("pair/Rigel")
 
 
-def test_an_owners_saves_are_counted_from_when_they_came_in(library, home, clock):
+def test_an_owners_saves_are_counted_imports_too(library, home):
     home.save("old", [small_bot(1)])
     library.save("first", [small_bot(2)], owner="token")
-    clock.now += 100
     library.import_(home.export("old")[1], owner="token")
     library.save("other", [small_bot(3)], owner="someone else")
-    assert len(library.sizes_owned("token")) == 2
-    [size] = library.sizes_owned("token", since=clock.now)
-    assert size > sum(len(genome.to_bytes()) for genome in genomes_of(small_bot(1)))
+    sizes = library.sizes_owned("token")
+    assert len(sizes) == 2
+    assert min(sizes) > sum(len(genome.to_bytes()) for genome in genomes_of(small_bot(1)))
 
 
 @pytest.mark.parametrize(
