@@ -21,9 +21,9 @@ import time
 import unicodedata
 from collections import deque
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, cast
 
 from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
@@ -47,7 +47,7 @@ _RETRY_SECONDS = 0.5
 _KEPT_MESSAGES = 2000
 
 
-class Connection:
+class Connection(AbstractContextManager["Connection"]):
     """`state`, `welcome`, `roster`, `sliders`, `pulse` and `snapshot` always hold the newest.
 
     Once `state` is "closed", `goodbye` says why, unless `close` was the reason.
@@ -101,9 +101,6 @@ class Connection:
         self._task = self._loop.create_task(self._keep_connected())
         self._thread = threading.Thread(target=self._run, name="connection", daemon=True)
         self._thread.start()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -1,8 +1,8 @@
 """The arena as a PettingZoo `ParallelEnv`. Agents sense and steer exactly as bots do."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any, ClassVar, get_args
 
 import numpy as np
@@ -39,16 +39,10 @@ _MINE_THRESHOLD = 0.5
 
 def _line_up(opponents: Sequence[Contestant], db: str | None) -> list[Pilot]:
     """One ship for each entry. A save that is listed again seats its next bot."""
-    loaded: dict[object, list[Pilot]] = {}
-    seated: Counter[object] = Counter()
-    line_up = []
-    for opponent in opponents:
-        key = opponent if isinstance(opponent, str) else id(opponent)
-        if key not in loaded:
-            loaded[key] = pilots_of(opponent, db)
-        line_up.append(loaded[key][seated[key] % len(loaded[key])])
-        seated[key] += 1
-    return line_up
+    keys = [opponent if isinstance(opponent, str) else id(opponent) for opponent in opponents]
+    distinct = dict(zip(keys, opponents, strict=True))
+    turns = {key: cycle(pilots_of(opponent, db)) for key, opponent in distinct.items()}
+    return [next(turns[key]) for key in keys]
 
 
 class ArenaEnv(ParallelEnv):  # type: ignore[misc]

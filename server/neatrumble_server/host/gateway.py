@@ -18,7 +18,7 @@ from neatrumble_server.host.handlers.dispatch import Dispatcher
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.net.link import Link
-from neatrumble_server.host.net.rate_limits import HourlyLimits, LoginThrottle, TokenBuckets
+from neatrumble_server.host.net.rate_limits import HourlyLimits, LoginThrottle, token_buckets
 from neatrumble_server.host.net.transfer import Transfers
 from neatrumble_server.host.storage.server_store import ServerStore, person_id
 from neatrumble_server.host.views.reports import Reports
@@ -68,7 +68,7 @@ class Gateway:
     def __post_init__(self) -> None:
         self.links: set[Link] = set()
         self._pending: Counter[str] = Counter()
-        self._joins = TokenBuckets(self._clock, *_JOINS)
+        self._joins = token_buckets(self._clock, *_JOINS)
 
     async def watch(self) -> None:
         """Drop the silent and the stalled. One round a second costs less than a timer a message."""
@@ -116,7 +116,7 @@ class Gateway:
         address = link.address
         self._pending[address] += 1
         try:
-            if self._pending[address] > _MOST_PENDING or not self._joins.take(address):
+            if self._pending[address] > _MOST_PENDING or not self._joins(address).take():
                 _drop(link, "busy", "too many connections from your address; wait a little")
             hello = codec.decode_hello(await link.receive())
             admin = await self._authenticate(link, hello)

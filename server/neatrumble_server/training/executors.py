@@ -7,12 +7,11 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 from neatrumble_server.extras import require
 from neatrumble_shared.errors import UserError
 
-_Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 # Each of these can reach a whole process group. The parent alone decides what to finish.
 _ENDING_SIGNALS = [
@@ -23,13 +22,7 @@ _ENDING_SIGNALS = [
 class InlineExecutor(Executor):
     """Runs each task at once, in the caller's process."""
 
-    def submit(
-        self,
-        task: Callable[_Arguments, _Result],
-        /,
-        *args: _Arguments.args,
-        **kwargs: _Arguments.kwargs,
-    ) -> Future[_Result]:
+    def submit(self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
         future: Future[_Result] = Future()
         future.set_result(task(*args, **kwargs))
         return future
@@ -59,13 +52,7 @@ class _WorkerPool(ProcessPoolExecutor):
         with _signals_held():  # this starts multiprocessing's resource tracker
             super().__init__(workers, multiprocessing.get_context("spawn"), _start_worker)
 
-    def submit(
-        self,
-        task: Callable[_Arguments, _Result],
-        /,
-        *args: _Arguments.args,
-        **kwargs: _Arguments.kwargs,
-    ) -> Future[_Result]:
+    def submit(self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
         with _signals_held():  # this may start a worker
             return super().submit(task, *args, **kwargs)
 

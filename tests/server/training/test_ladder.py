@@ -12,14 +12,7 @@ from neatrumble_server.library.models import RatingRow, SaveRow
 from neatrumble_server.library.records import Rating
 from neatrumble_server.training.duels import Duel, duel
 from neatrumble_server.training.executors import InlineExecutor
-from neatrumble_server.training.ladder.ladder import (
-    ANCHORS,
-    DUELS,
-    ROUNDS,
-    climb,
-    climb_at,
-    rounds_left,
-)
+from neatrumble_server.training.ladder.ladder import ANCHORS, DUELS, ROUNDS, climb, rounds_left
 from neatrumble_server.training.ladder.points import NEWCOMER_SIGMA, Points, games_of, rate
 from neatrumble_server.training.ladder.tournament import play, standings
 from tests.support.saves import small_bot
@@ -69,10 +62,10 @@ def test_the_ladder_rates_every_named_save_and_then_rests(library):
     assert library.info("auto:main").rating is None
 
 
-def test_new_rules_rate_afresh(library, database_url):
+def test_new_rules_rate_afresh(library):
     library.save("ann", [small_bot()])
     ratings.record(library.database, "ann", Rating(2000, 1, DUELS))
-    assert not climb_at(database_url)
+    assert not climb(library)
     with library.database.writing() as session:
         session.execute(update(RatingRow).values(rules_version=0))
     assert library.info("ann").rating is None

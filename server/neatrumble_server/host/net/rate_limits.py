@@ -1,7 +1,8 @@
 """Rates: how often somebody may do a thing, and how often they may guess a code."""
 
 import asyncio
-from collections.abc import Hashable
+from collections.abc import Callable
+from functools import lru_cache
 
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.settings import Quotas
@@ -32,30 +33,21 @@ class TokenBucket:
         self._left += 1
 
 
-class TokenBuckets:
+def token_buckets(clock: Clock, per_second: float, burst: float) -> Callable[[str], TokenBucket]:
     """One for each of many keys. The longest unused are forgotten."""
-
-    def __init__(self, clock: Clock, per_second: float, burst: float) -> None:
-        self._terms = clock, per_second, burst
-        self._by_key: dict[Hashable, TokenBucket] = {}
-
-    def take(self, key: Hashable) -> bool:
-        bucket = self._by_key[key] = self._by_key.pop(key, TokenBucket(*self._terms))
-        if len(self._by_key) > _REMEMBERED:
-            del self._by_key[next(iter(self._by_key))]
-        return bucket.take()
+    return lru_cache(_REMEMBERED)(lambda key: TokenBucket(clock, per_second, burst))
 
 
 class HourlyLimits:
     def __init__(self, clock: Clock, quotas: Quotas) -> None:
         self._hourly = {"saves": quotas.saves_per_hour, "loads": quotas.loads_per_hour}
         self._by_person, self._by_address = (
-            {kind: TokenBuckets(clock, n * k / 3600, n * k) for kind, n in self._hourly.items()}
+            {kind: token_buckets(clock, n * k / 3600, n * k) for kind, n in self._hourly.items()}
             for k in (1, _PEOPLE_AN_ADDRESS)
         )
 
     def spend(self, kind: str, person: str, address: str) -> None:
-        if not (self._by_person[kind].take(person) and self._by_address[kind].take(address)):
+        if not (self._by_person[kind](person).take() and self._by_address[kind](address).take()):
             raise UserError(
                 f"you have used your {self._hourly[kind]} {kind} an hour; wait a little"
             )

@@ -1,7 +1,8 @@
 """A practice worker's jobs. It imports this module before it lowers its priority."""
 
 from neatrumble_server.host.clock import Clock
-from neatrumble_server.training.ladder.ladder import climb_at
+from neatrumble_server.library.library import Library
+from neatrumble_server.training.ladder import ladder
 from neatrumble_server.training.practice import practise
 
 __all__ = ["climb", "practise"]
@@ -10,4 +11,5 @@ __all__ = ["climb", "practise"]
 def climb(url: str | None) -> float | None:
     """One step of the ladder. Return its seconds, or None if the ladder is done."""
     clock = Clock()
-    return clock.monotonic() if climb_at(url) else None
+    with Library(url) as library:
+        return clock.monotonic() if ladder.climb(library) else None

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from distributed import Client, KilledWorker, Security
@@ -19,7 +19,6 @@ from neatrumble_server.training.cluster.keys import AUTHORITY, CERTIFICATE, KEY,
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import RULES_VERSION
 
-_Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 DEFAULT_PORT = 8786
@@ -108,13 +107,7 @@ class _ClusterExecutor(Executor):
         # Dask would otherwise let equal calls share one result.
         self._executor = client.get_executor(pure=False)
 
-    def submit(
-        self,
-        task: Callable[_Arguments, _Result],
-        /,
-        *args: _Arguments.args,
-        **kwargs: _Arguments.kwargs,
-    ) -> Future[_Result]:
+    def submit(self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
         # One opaque call: Dask would search arguments for its keys, and rebuild their containers.
         call = partial(_run_as, _edition(), partial(task, *args, **kwargs))
         future: Future[_Result] = self._executor.submit(call)

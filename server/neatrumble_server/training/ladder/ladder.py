@@ -36,12 +36,6 @@ def climb(library: Library, minutes: float = MINUTES) -> bool:
     return False
 
 
-def climb_at(url: str | None) -> bool:
-    """`climb`, as a task for a worker process."""
-    with Library(url) as library:
-        return climb(library)
-
-
 def _rounds(rating: Rating | None) -> int:
     return rating.duels * ROUNDS // DUELS if rating else 0
 

@@ -2,12 +2,12 @@ import asyncio
 import time
 
 from neatrumble_server.host.clock import Clock
-from neatrumble_server.host.net.rate_limits import LoginThrottle, TokenBuckets
+from neatrumble_server.host.net.rate_limits import LoginThrottle, token_buckets
 
 
 def test_each_key_has_its_own_burst():
-    buckets = TokenBuckets(Clock(), 1e-6, 2)
-    assert [buckets.take(key) for key in "aaab"] == [True, True, False, True]
+    buckets = token_buckets(Clock(), 1e-6, 2)
+    assert [buckets(key).take() for key in "aaab"] == [True, True, False, True]
 
 
 async def test_guessing_in_parallel_gains_nothing():
