@@ -24,10 +24,10 @@ ANCHOR_MINUTES = 300
 REPEATS = 5
 
 
-def anchors():
+def anchors(minutes=ANCHOR_MINUTES):
     """From a duel of every pair, since no one pilot is a fair measure of all the others."""
     panel = {pilot: [pilot] for pilot in SCRIPTED_PILOTS}
-    pairings = play(panel, ANCHOR_MINUTES, 1, InlineExecutor())
+    pairings = play(panel, minutes, 1, InlineExecutor())
     games = [game for pairing in pairings for game in games_of(*pairing, panel)]
     before = dict.fromkeys(panel, Points(1000, NEWCOMER_SIGMA)) | {"ace": ANCHORS["ace"]}
     return rate(before, games, fixed=["ace"])
@@ -45,7 +45,7 @@ def rating_of(bot):
 
 if __name__ == "__main__":
     for pilot, (mu, sigma) in anchors().items():
-        print(f"{pilot}: {mu:.0f}, sigma {sigma:.0f}; in use: {ANCHORS.get(pilot)}")
+        print(f"{pilot}: {mu:.0f}, sigma {sigma:.0f}; in use: {ANCHORS[pilot]}")
     for example in arena_examples():
         # The seed changes the population, so the digest and the duels, but not the champion.
         bots = [

@@ -25,7 +25,7 @@ def tournament(
         list[str] | None,
         typer.Argument(
             metavar="[ENTRANT]...",
-            help="Saves and scripted pilots. Default: each name's newest, turret, hunter and ace.",
+            help="Saves and scripted pilots. Default: each name's newest, and every pilot.",
         ),
     ] = None,
     minutes: Annotated[float, typer.Option(help="Simulated minutes of each duel.")] = 30,

@@ -112,7 +112,9 @@ def test_autosaves_rollback_and_log(library):
 
 def test_the_ladder_is_brought_up_to_date_and_shown(library):
     library.delete("bob")
-    assert [rung["name"] for rung in ask("library ladder")] == ["ace", "turret", "hunter", "ann@1"]
+    ranked = [rung["name"] for rung in ask("library ladder")]
+    assert ranked[:5] == ["veteran", "ace", "orbiter", "turret", "hunter"]
+    assert set(ranked[5:]) == {"miner", "ann@1"}
     assert "±" in run("library list")
 
 

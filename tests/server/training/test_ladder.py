@@ -3,6 +3,7 @@ import math
 import pytest
 from sqlalchemy import update
 
+from benchmarks.ladder import anchors
 from neatrumble_server.bots.from_machine import bot_from_file
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.library import exchange, ratings
@@ -10,7 +11,7 @@ from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.models import RatingRow, SaveRow
 from neatrumble_server.library.records import Rating
-from neatrumble_server.training.duels import Duel, duel
+from neatrumble_server.training.duels import Duel
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.ladder.ladder import ANCHORS, DUELS, ROUNDS, climb, rounds_left
 from neatrumble_server.training.ladder.points import NEWCOMER_SIGMA, Points, games_of, rate
@@ -42,10 +43,9 @@ def test_hiding_is_no_win():
     assert against_ace(lost=0, destroyed=5).mu < against_ace(lost=300, destroyed=100).mu
 
 
-@pytest.mark.parametrize("pilot", ["turret", "hunter"])
-def test_the_anchors_are_where_these_rules_put_them(pilot):
-    measured = 1000 + 400 * math.log10(duel([pilot], ["ace"], 90, seed=5).ratio)
-    assert measured == pytest.approx(ANCHORS[pilot].mu, abs=50)
+def test_every_scripted_pilot_is_an_anchor_where_these_rules_put_it():
+    measured = {pilot: points.mu for pilot, points in anchors(minutes=24).items()}
+    assert measured == pytest.approx({pilot: ANCHORS[pilot].mu for pilot in ANCHORS}, abs=50)
 
 
 def test_the_ladder_rates_every_named_save_and_then_rests(library):
@@ -53,9 +53,9 @@ def test_the_ladder_rates_every_named_save_and_then_rests(library):
     library.save("strong", [bot_from_file("Vega", "duellist", *PRESETS["default"], 1)])
     Autosaves(library, "main").write([small_bot(1)])
     assert rounds_left(library) == 2 * ROUNDS
-    assert climb(library, 4) and climb(library, 4)
+    assert climb(library, 2) and climb(library, 2)
     first = library.info("strong").rating
-    assert sum(climb(library, 4) for _ in range(3 * ROUNDS)) == 2 * ROUNDS - 2
+    assert sum(climb(library, 2) for _ in range(3 * ROUNDS)) == 2 * ROUNDS - 2
     weak, strong = library.info("weak").rating, library.info("strong").rating
     assert weak.mu + 2 * weak.sigma < ANCHORS["hunter"].mu < strong.mu - 2 * strong.sigma
     assert strong.sigma < first.sigma

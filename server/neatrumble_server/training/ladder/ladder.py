@@ -12,11 +12,18 @@ from neatrumble_server.training.duels import duel
 from neatrumble_server.training.ladder.points import NEWCOMER_SIGMA, Game, Points, games_of, rate
 from neatrumble_shared.errors import UserError
 
-# Ace is 1000 by definition, and the others are placed by their duels with it. Measure them again
-# with benchmarks/ladder.py when the rules change.
-ANCHORS = {"ace": Points(1000.0, 1.0), "turret": Points(767.0, 7.0), "hunter": Points(703.0, 4.0)}
+# Ace is 1000 by definition, and the others are placed by the duels of every pair. Measure them
+# again with benchmarks/ladder.py when the rules change.
+ANCHORS = {
+    "veteran": Points(1288.0, 7.0),
+    "ace": Points(1000.0, 1.0),
+    "orbiter": Points(943.0, 4.0),
+    "turret": Points(816.0, 5.0),
+    "hunter": Points(765.0, 5.0),
+    "miner": Points(439.0, 7.0),
+}
 ROUNDS = 4
-MINUTES = 15  # of each duel
+MINUTES = 9  # of each duel
 DUELS = ROUNDS * (len(ANCHORS) + 1)
 
 _log = logging.getLogger(__name__)
