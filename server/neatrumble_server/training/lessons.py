@@ -93,7 +93,7 @@ def give_lesson(
     plan = plan_lesson(bot, ship_seconds, company)
     evaluator = Evaluator(executor, plan.opponents)
     proposals = [g for learner, effort in plan.stages for g in learner(bot, evaluator, effort)]
-    lively = not plan.watched or liveliness.keep_lively(
+    lively = not (plan.watched and proposals) or liveliness.keep_lively(
         bot, evaluator, proposals[0], plan.watched, ship_seconds
     )
     champion = hold_title_match(bot, evaluator, proposals, plan.title, lively=lively)

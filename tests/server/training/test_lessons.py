@@ -96,6 +96,19 @@ def test_refinement_moves_the_weights_of_every_kind_of_brain(make):
         assert np.isfinite(new.actor.links["weight"]).all()
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"schooling": {"episode_seconds": 180}},
+        {"schooling": {"learners": 16}, "refinement": {"share": 1.0, "children": 64}},
+    ],
+)
+def test_a_lesson_too_short_for_any_learner_still_crowns_a_champion(changes):
+    bot = new_bot(**changes)
+    give_lesson(bot, INLINE, HOUR / 2)
+    assert bot.has_champion
+
+
 def test_an_older_bot_gains_the_new_senses_and_flies_as_before():
     bot = old_starter()
     before = bot.champion
