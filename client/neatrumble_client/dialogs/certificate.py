@@ -18,7 +18,6 @@ class CertificateDialog(Dialog):
     size = (540, 310)
 
     def __init__(self, change: CertificateChanged, join: Callable[[], None]) -> None:
-        super().__init__()
         self._change, self._join = change, join
 
     def draw(self, ui: Ui, body: FRect) -> None:

@@ -33,7 +33,6 @@ class GameMenu(Dialog):
     size = (380, 390)
 
     def __init__(self, app: App, session: Session, leave: Callable[[], None]) -> None:
-        super().__init__()
         self._app, self._session, self._leave = app, session, leave
 
     def draw(self, ui: Ui, body: FRect) -> None:

@@ -33,7 +33,6 @@ class LibraryDialog(Dialog):
     size = (1180, 660)
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
         self._session, self._pending = session, session.pending
         self._listing = Saves([])
         self._family: list[SaveInfo] = []

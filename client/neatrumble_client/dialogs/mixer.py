@@ -102,7 +102,6 @@ class _GenomePicker(Dialog):
     size = (560, 600)
 
     def __init__(self, pending: PendingRequests, part: _Part) -> None:
-        super().__init__()
         self.title, self._part = f"Pick genomes of {part.save.ref}", part
         self._members: list[Member] = []
         pending.ask(ListMembers(part.save.ref, part.request().bot), self._take, self.refuse)

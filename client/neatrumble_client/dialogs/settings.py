@@ -21,7 +21,6 @@ class SettingsDialog(Dialog):
     size = (980, 500)
 
     def __init__(self, app: App) -> None:
-        super().__init__()
         self._app = app
         self._rebinding: str | None = None
 

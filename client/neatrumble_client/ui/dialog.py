@@ -13,13 +13,11 @@ class Dialog:
     size = (480.0, 300.0)
     first_field = ""  # which has the caret when the dialog opens
     takes_escape = False  # True while Escape means something inside the dialog
-
-    def __init__(self) -> None:
-        self.open = True
-        self.trouble = ""
-        self.waiting = False
-        self.child: Dialog | None = None
-        self._fresh = True
+    open = True
+    trouble = ""
+    waiting = False
+    child: "Dialog | None" = None
+    _fresh = True
 
     def draw(self, ui: Ui, body: FRect) -> None:
         raise NotImplementedError
@@ -68,7 +66,6 @@ class Message(Dialog):
     size = (480, 210)
 
     def __init__(self, title: str, text: str) -> None:
-        super().__init__()
         self.title, self._text = title, text
 
     def draw(self, ui: Ui, body: FRect) -> None:

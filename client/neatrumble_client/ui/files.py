@@ -21,7 +21,6 @@ class FileDialog(Dialog):
         self, title: str, suffix: str, chosen: Callable[[Path], None], new_name: str = ""
     ) -> None:
         """Choose a file that exists or, given a `new_name` to suggest, one to write."""
-        super().__init__()
         self.title, self._suffix, self._chosen = title, suffix, chosen
         self._writing, self._typed = bool(new_name), new_name
         self._overwrites: Path | None = None

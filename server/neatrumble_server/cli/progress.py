@@ -1,16 +1,11 @@
 """The progress bar of long commands. It goes to standard error, so `--json` stays clean."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
-
-
-class Show(Protocol):
-    def __call__(self, done: float, total: float, note: str = "") -> None: ...
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Show]:
+def progress_bar(label: str) -> Iterator[Callable[..., None]]:
     """Call the result with the work done so far. Its first call starts the estimate of time left.
 
     Where standard error is not a terminal, a line is printed for each tenth of the work.

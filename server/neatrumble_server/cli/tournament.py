@@ -66,8 +66,10 @@ def tournament(
     rows = [(s.rank, s.name, points(s.rating, s.sigma), s.won, s.destroyed, s.lost) for s in ranked]
     table = columns(("rank", "entrant", "points", "duels won", "destroyed", "lost"), rows)
     report({"ranking": ranking, "duels": duels}, table, as_json)
-    _write_csv(outputs, ranking_file, ranking)
-    _write_csv(outputs, duels_file, duels)
+    # No cell can pass for a formula: a save's name begins with a letter or a digit.
+    for file, records in ((ranking_file, ranking), (duels_file, duels)):
+        if file is not None:
+            outputs.write(file, csv_bytes([_rounded(record) for record in records]))
 
 
 def _entrants(library: "Library", names: Sequence[str]) -> "dict[str, list[Pilot]]":
@@ -87,10 +89,5 @@ def _entrants(library: "Library", names: Sequence[str]) -> "dict[str, list[Pilot
     return entrants
 
 
-def _write_csv(outputs: Outputs, file: Path | None, rows: Sequence[Mapping[str, object]]) -> None:
-    """No cell can pass for a formula: a save's name begins with a letter or a digit."""
-    if file is not None:
-        rounded = [
-            {k: round(v, 3) if isinstance(v, float) else v for k, v in row.items()} for row in rows
-        ]
-        outputs.write(file, csv_bytes(rounded))
+def _rounded(row: Mapping[str, object]) -> dict[str, object]:
+    return {key: round(cell, 3) if isinstance(cell, float) else cell for key, cell in row.items()}

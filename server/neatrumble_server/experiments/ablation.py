@@ -5,24 +5,20 @@ from typing import Any
 from msgspec.structs import replace
 
 from neatrumble_server.bots.changes import changed
-from neatrumble_server.bots.recipes import PRESETS
+from neatrumble_server.bots.recipes import PRESETS, Recipe
 from neatrumble_server.experiments.effort import Effort, run
 from neatrumble_server.experiments.statistics import judge_claims
 from neatrumble_server.experiments.study import Bars, Curves, Results, Study
-from neatrumble_shared.layouts import RICH_SENSORS, Layout
+from neatrumble_shared.layouts import LAYOUTS, RICH_SENSORS, Layout
 from neatrumble_shared.sensors import THREAT_SENSORS
 
 _PLAIN = Effort(arena_hours=32.0, live_minutes=20.0)
 _BLIND_TO_THREATS = tuple(name for name in RICH_SENSORS if name not in THREAT_SENSORS)
+_BLIND_PILOT = replace(LAYOUTS["single"].modules[0], sensors=_BLIND_TO_THREATS)
 
 
 def _recipe(**changes: Any) -> Effort:
     return changed(_PLAIN, {"recipe": changes})
-
-
-def _modules(**changes: Any) -> Effort:
-    modules = tuple(replace(module, **changes) for module in _PLAIN.recipe.layout.modules)
-    return replace(_PLAIN, recipe=replace(_PLAIN.recipe, layout=Layout(modules)))
 
 
 def conclude(results: Results) -> dict[str, Any]:
@@ -37,7 +33,7 @@ STUDY = Study(
         "default": _PLAIN,
         "no league": _recipe(schooling={"opponents": ["ace", "ace", "ace", "ace", "hunter"]}),
         "no refinement": replace(_PLAIN, recipe=PRESETS["evolution"].recipe),
-        "no threat senses": _modules(sensors=_BLIND_TO_THREATS),
+        "no threat senses": replace(_PLAIN, recipe=Recipe(layout=Layout((_BLIND_PILOT,)))),
         "no rtNEAT": _recipe(refinement={"share": 1.0}),
     },
     run,

@@ -18,6 +18,7 @@ from neatrumble_server.neat.population import Population
 from neatrumble_server.neat.settings import Breeding, Size
 
 Respond = Callable[[Any], Any]  # a network: its inputs to its outputs
+Judge = Callable[[Respond], "Verdict"]
 
 
 class Verdict(NamedTuple):
@@ -40,9 +41,7 @@ class _Try(NamedTuple):
     links: int
 
 
-def _ours(
-    search: Search, inputs: Sequence[str], judge: Callable[[Respond], Verdict], seed: int
-) -> Iterator[_Try]:
+def _ours(search: Search, inputs: Sequence[str], judge: Judge, seed: int) -> Iterator[_Try]:
     rng, size = np.random.default_rng(seed), search.breeding.size
     founders = random_genomes(inputs, [NodeSpec("out", SIGMOID)], size, search.first_weights, rng)
     population, fitness = Population(founders, search.breeding), np.full(size, np.nan)
@@ -58,9 +57,7 @@ def _ours(
         yield _Try(verdict, len(genome.nodes) - genome.first_hidden, links)
 
 
-def _theirs(
-    search: Search, inputs: Sequence[str], judge: Callable[[Respond], Verdict], seed: int
-) -> Iterator[_Try]:
+def _theirs(search: Search, inputs: Sequence[str], judge: Judge, seed: int) -> Iterator[_Try]:
     config = peer.configure(len(inputs), 1, search.breeding.size)
     for genome, network in peer.candidates(config, seed):
         verdict = judge(network.activate)
@@ -69,9 +66,7 @@ def _theirs(
         yield _Try(verdict, nodes - 1, links)
 
 
-def solve(
-    search: Search, inputs: Sequence[str], judge: Callable[[Respond], Verdict], seed: int
-) -> Result:
+def solve(search: Search, inputs: Sequence[str], judge: Judge, seed: int) -> Result:
     """An evaluation is one new network judged. A run that fails counts all that it spent."""
     engine = _ours if search.engine == "neatrumble" else _theirs
     best, curve = -np.inf, []

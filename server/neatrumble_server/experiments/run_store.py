@@ -38,11 +38,6 @@ def default_folder(study: Study[Any], seed: int) -> Path:
     return Path("studies") / f"{study.name}-{_hash(_identity(study, seed))[:8]}"
 
 
-def _reports(study: Study[Any]) -> list[str]:
-    pictures = [f"{picture.file}.png" for picture in study.pictures]
-    return ["runs.csv", "curves.csv", "summary.json", *pictures]
-
-
 class RunStore:
     def __init__(
         self,
@@ -63,7 +58,8 @@ class RunStore:
                 " repeat that command to resume it, give another --out, or pass --force"
             )
         resumed = settings.is_file() and not differing
-        reports = [folder / name for name in _reports(study)]
+        reports = [folder / name for name in ("runs.csv", "curves.csv", "summary.json")]
+        reports += [folder / f"{picture.file}.png" for picture in study.pictures]
         earlier = [] if resumed else [*reports, *folder.glob(f"runs/{_RUN_FILES}")]
         self.outputs = Outputs(force=force or resumed, inputs=inputs)
         self.outputs.make_folder(folder)

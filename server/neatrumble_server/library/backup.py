@@ -6,12 +6,11 @@ import shutil
 import sqlite3
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Connection, func, select
 
 from neatrumble_server.library.contents import stored_bots
 from neatrumble_server.library.database import Database, Unavailable, parse_url, sqlite_url
@@ -32,15 +31,12 @@ _ROWS_AT_ONCE = 200
 _NAMED = 8  # damaged saves in a message
 
 
-def _rows(connection: Connection, table: Table) -> Iterator[Sequence[Any]]:
-    query = select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_AT_ONCE)
-    return connection.execute(query).mappings().partitions()
-
-
 def _copy(source: Connection, target: Connection) -> int:
     """Return the number of named saves."""
     for table in Base.metadata.sorted_tables:
-        for rows in _rows(source, table):
+        query = select(table).order_by(*table.primary_key)
+        found = source.execute(query.execution_options(yield_per=_ROWS_AT_ONCE))
+        for rows in found.mappings().partitions():
             target.execute(table.insert(), [dict(row) for row in rows])
     return target.scalar(select(func.count()).where(~IS_AUTOSAVE, IS_PRESENT)) or 0
 

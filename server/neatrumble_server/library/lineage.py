@@ -14,11 +14,9 @@ MAX_RELATIVES = 500  # in each direction
 def generations(session: Session, row: SaveRow, *, back: bool) -> Iterator[list[SaveRow]]:
     """Parents, grandparents and so on; or else children and theirs, autosaves left out."""
     near, far = ParentRow.save_id, ParentRow.parent_id
-    if not back:
-        near, far = far, near
     relatives = select(SaveRow).order_by(SaveRow.id.desc())
     if not back:
-        relatives = relatives.where(~IS_AUTOSAVE)
+        near, far, relatives = far, near, relatives.where(~IS_AUTOSAVE)
     seen: set[int] = set()
     generation = [row]
     while generation and len(seen) < MAX_RELATIVES:

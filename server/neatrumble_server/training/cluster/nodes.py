@@ -34,18 +34,17 @@ class _Scheduler(Scheduler):  # type: ignore[misc]
         await super().listen(*args, default_host=socket.gethostname(), **options)
 
 
-async def _start(nodes: list[Any], on_ready: Callable[[], None]) -> None:
-    await asyncio.gather(*(node.start() for node in nodes))
-    on_ready()
-    await asyncio.gather(*(node.finished() for node in nodes))
-
-
 def _serve(make: Callable[[], list[Any]], on_ready: Callable[[list[Any]], None]) -> None:
     """Run until Ctrl-C or SIGTERM, or until the nodes end by themselves."""
 
+    async def run(nodes: list[Any]) -> None:
+        await asyncio.gather(*(node.start() for node in nodes))
+        on_ready(nodes)
+        await asyncio.gather(*(node.finished() for node in nodes))
+
     async def serve() -> None:
         nodes = make()
-        running = asyncio.create_task(_start(nodes, lambda: on_ready(nodes)))
+        running = asyncio.create_task(run(nodes))
         loop = asyncio.get_running_loop()
         signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(running.cancel))
         try:
@@ -61,8 +60,7 @@ def _serve(make: Callable[[], list[Any]], on_ready: Callable[[list[Any]], None])
 
 def run_scheduler(place: Endpoint, on_ready: Callable[[Endpoint], None]) -> None:
     def make() -> list[Any]:
-        options = {"dashboard": False, "dashboard_address": _STATUS_PORT}
-        return [_Scheduler(**place._asdict(), **options)]
+        return [_Scheduler(**place._asdict(), dashboard=False, dashboard_address=_STATUS_PORT)]
 
     try:
         _serve(make, lambda nodes: on_ready(place._replace(port=nodes[0].port)))
