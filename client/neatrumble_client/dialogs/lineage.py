@@ -13,11 +13,13 @@ _NODE = 24
 def generations(family: list[SaveInfo], ref: str) -> list[list[str]]:
     """A save and its near relatives in columns, each further right than all of its parents."""
     parents = {save.ref: set(save.parents) for save in family}
-    elders, young = {ref}, {ref}
+    ancestors, descendants = {ref}, {ref}
     for _ in range(_REACH):
-        elders |= {parent for child in elders for parent in parents[child] if parent in parents}
-        young |= {child for child in parents if parents[child] & young}
-    waiting, columns = elders | young, []
+        ancestors |= {
+            parent for child in ancestors for parent in parents[child] if parent in parents
+        }
+        descendants |= {child for child in parents if parents[child] & descendants}
+    waiting, columns = ancestors | descendants, []
     while column := sorted(child for child in waiting if not parents[child] & waiting):
         columns.append(column)
         waiting -= set(column)

@@ -30,11 +30,11 @@ class EpisodeRunner:
     ) -> None:
         self.bot, self.seat = bot, seat
         self._arena, self._buffers = arena, buffers
-        self._open: deque[_Episode] = deque()  # the one in flight last
+        self._open: deque[_Episode] = deque()  # the running one last
         self._heeded = bot.best_entry()
         self.closed = np.zeros(len(COLUMNS))  # the sum of the episodes credited so far
         self._await_birth()
-        self._take_off(taken, explore=False)
+        self._start_episode(taken, explore=False)
         # Bots that start together must not all change pilots, or try a child, at the same time.
         self._next_birth -= seat % 3 * (self._next_birth - self._now()) // 3
         self.episode_ends += seat * TICKS_PER_DECISION
@@ -57,7 +57,7 @@ class EpisodeRunner:
         if explore and self._now() >= self._next_birth:
             self.bot.give_birth()
             self._await_birth()
-        self._take_off(taken, explore=explore)
+        self._start_episode(taken, explore=explore)
 
     def obey(self, taken: Collection[str]) -> None:
         """After a change of rewards: bring in the archive's answer, and fly the best now."""
@@ -108,7 +108,7 @@ class EpisodeRunner:
             if tally[SECONDS] >= self.bot.recipe.episode_seconds / 4 and tally[ALIVE] > 0:
                 scored.credit(member, tally, self.bot.recipe.memory_seconds, live=True)
 
-    def _take_off(self, taken: Collection[str], *, explore: bool) -> None:
+    def _start_episode(self, taken: Collection[str], *, explore: bool) -> None:
         bot, ship = self.bot, self._arena.ships[self.seat]
         members, genomes = [], []
         for scored, points in zip(bot.populations, bot.points, strict=True):

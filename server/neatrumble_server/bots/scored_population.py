@@ -77,7 +77,7 @@ class ScoredPopulation:
         self.practice *= seconds / np.maximum(self.practice[:, SECONDS : SECONDS + 1], seconds)
 
     def spared(self, fitness: Floats) -> list[int]:
-        """Slots that keep their members: those in flight, and leaders that people have tested."""
+        """Slots that keep their members: those flying, and leaders that people have tested."""
         slots = [slot for member in self.engaged if (slot := self.slot_of(member)) is not None]
         if self.live[:, COMPANY].any() or self.live[:, PRAISE].any():
             for slot in np.argsort(-fitness, kind="stable")[: min(_LEADERS, len(fitness) // 4)]:

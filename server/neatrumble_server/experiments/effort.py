@@ -1,4 +1,4 @@
-"""One bot's schooling at a fixed effort, and the tests that it then sits.
+"""One bot's training at a fixed effort, and the duels that then measure it.
 
 The `credit` and `ablation` studies are both set-ups of this.
 """
@@ -58,7 +58,7 @@ def run(effort: Effort, seed: int) -> Result:
 
 
 def _train(effort: Effort, seed: int) -> tuple[list[Bot], list[dict[str, float]]]:
-    bot = blank_bot("pupil", effort.recipe, effort.rewards, seed)
+    bot = blank_bot("trainee", effort.recipe, effort.rewards, seed)
     curve = [
         {"arena_hours": step.arena_hours, "fitness": step.fitness, "strength": step.strength}
         for step in train(bot, effort.arena_hours, InlineExecutor())

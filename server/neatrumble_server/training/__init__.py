@@ -1,1 +1,1 @@
-"""Headless flight: training, practice, duels and ratings."""
+"""Headless work: training, practice, duels and ratings."""

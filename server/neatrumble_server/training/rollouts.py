@@ -15,7 +15,7 @@ from neatrumble_server.bots.traces import NO_TRACES, Traces
 from neatrumble_server.compiled import Floats, Ints
 from neatrumble_shared.rules import TICK_RATE
 
-# Short flights travel together, or the trip to a worker would cost more than the flying.
+# Short rollouts travel together, or the trip to a worker would cost more than the flying.
 _SHIP_SECONDS_PER_TASK = 900
 
 
@@ -77,7 +77,7 @@ def _fly_all(rollouts: Iterable[Rollout]) -> list[Outcome]:
 
 
 class RolloutBatch:
-    """Flights under way. Their outcomes come back in order, whichever worker ends first."""
+    """Rollouts under way. Their outcomes come back in order, whichever worker ends first."""
 
     def __init__(self, executor: Executor, rollouts: Sequence[Rollout]) -> None:
         self.ship_seconds = sum(rollout.ship_seconds for rollout in rollouts)
