@@ -29,7 +29,7 @@ def test_pettingzoo_agent(capsys):
 
 
 @pytest.mark.parametrize(
-    ("page", "module", "count"), [("studies", reeder, 4), ("lesson", ablation, 2)]
+    ("page", "module", "count"), [("studies", reeder, 4), ("classroom", ablation, 2)]
 )
 def test_the_docs_study_files(page, module, count):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")

@@ -48,14 +48,15 @@ def test_credit_changes_what_is_learned_and_nothing_else(tmp_path):
 
 
 def test_ablation_spends_equal_effort_on_recipes_that_differ(tmp_path):
-    summary = small(ablation, 1, tmp_path, arena_hours=0.2, live_minutes=1, patience=0)
+    summary = small(ablation, 1, tmp_path, arena_hours=0.2, live_minutes=1)
     setups = ablation.STUDY.setups
-    assert len({(effort.recipe, effort.stocking) for effort in setups.values()}) == len(setups)
+    assert len({effort.recipe for effort in setups.values()}) == len(setups)
     with (tmp_path / "curves.csv").open() as file:
-        efforts = {row["setup"]: row["arena_hours"] for row in csv.DictReader(file)}
-    assert float(efforts.pop("stocked archive")) < float(efforts["default"])
-    assert len(set(efforts.values())) == 1
-    assert "speed_left_at_once" in summary["differences"]["no archive"]
+        efforts = {row["setup"]: float(row["arena_hours"]) for row in csv.DictReader(file)}
+    assert efforts == pytest.approx(dict.fromkeys(setups, 0.2), rel=0.15)
+    for measures in summary["setups"].values():
+        assert measures["worst"]["mean"] <= measures["strength"]["mean"] + 1e-9
+    assert len(summary["claims"]) == 2 * (len(setups) - 1)
 
 
 def test_a_claim_needs_its_whole_interval():
