@@ -89,6 +89,9 @@ def give_lesson(
     make_ready(bot)
     if bot.schooled_for and bot.schooled_for != bot.payments:
         bot.set_out_from_champion()
+        if bot.refined_hours == 0:  # that champion is not yet fit to be an actor
+            bot.actor_critics = ()
+            make_ready(bot)
     bot.schooled_for = bot.payments
     plan = plan_lesson(bot, ship_seconds, company)
     evaluator = Evaluator(executor, plan.opponents)

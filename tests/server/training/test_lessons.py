@@ -119,6 +119,14 @@ def test_an_older_bot_gains_the_new_senses_and_flies_as_before():
     assert new.tallies == pytest.approx(old.tallies, abs=1e-4)
 
 
+def test_an_older_bots_actor_is_tempered_even_if_a_payment_has_moved():
+    bot = old_starter()
+    bot.steer({"kill": 0.3})
+    give_lesson(bot, INLINE, 1.0)  # too short to refine it
+    [(actor, _)], [champion] = bot.actor_critics, bot.champion.genomes
+    assert abs(actor.links["weight"]).sum() < 0.95 * abs(champion.links["weight"]).sum()
+
+
 def test_an_older_bot_soon_stops_losing_to_a_turret_while_it_flies_live():
     bot, match = old_starter(), Match(16, seed=1)
     match.add_bot(bot)
