@@ -132,6 +132,10 @@ class Player:
         """Save the live bots, and return once the library has them."""
         return self._ask(requests.Save(name, note))
 
+    def teach(self, name: str | None = None) -> dict[str, Any]:
+        """Add a bot that flies as this player did, or teach an adopted bot of that name."""
+        return self._ask(requests.Teach(name))
+
     def leave(self) -> None:
         self._link.close()
 

@@ -7,6 +7,7 @@ import pytest
 
 from neatrumble_client.api import UserError, join
 from neatrumble_shared.wire.requests import Kick
+from tests.support.habits import show_flying
 from tests.support.servers import CODE, PATIENCE, Server, ask
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "headless_player.py"
@@ -58,3 +59,10 @@ def test_a_player_saves_and_hears_refusals(server):
         ask(server.admin(), Kick("Keeper", reason="enough"))
         with pytest.raises(UserError, match="enough"):
             list(player.views(PATIENCE))
+
+
+def test_a_player_teaches_a_bot(server):
+    with join(server.address, code=CODE, name="Tutor") as player:
+        show_flying(server, player.name, lambda: player.fly(move=(0.01, 0)))
+        assert player.teach("Echo")["name"] == "Echo"
+        assert player.status()["bots"][-1]["owner"] == "Tutor"

@@ -15,6 +15,7 @@ from neatrumble_shared.controls import NEUTRAL
 from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS
 from neatrumble_shared.wire import requests
+from tests.support.habits import show_flying
 from tests.support.servers import ADMIN_CODE, CODE, Server, ask, until
 from tests.support.simulated_user import key_down
 
@@ -271,3 +272,25 @@ def test_a_changed_certificate_is_accepted_only_by_a_click(user, server):
     user.press("return")
     user.click("It is the same: join")
     user.until(lambda: isinstance(user.app.screen, GameScreen) and user.app.screen.render_state)
+
+
+def test_one_key_adds_a_bot_that_flies_like_me_or_teaches_my_own(user, enter, server):
+    screen = enter()
+    user.see("0:00 recorded")
+    user.press("t")
+    user.see("fly first")
+    user.frame(key_down(pygame.KSCAN_UP))
+    show_flying(server, screen.session.welcome.name, user.frame)
+    user.until(lambda: "0:00 recorded" not in user.text)
+    user.press("t")
+    user.see("% like you")
+    user.click("Rename")
+    user.type("Echo")
+    user.press("return")
+    user.until(lambda: "Echo" in screen.session.seats.bots and user.app.dialog is None)
+    screen.sidebar.panels["train"].bot = "Echo"
+    user.see("Teach Echo to fly like me")
+    user.press("t")
+    user.see("Echo has learned from you")
+    ask(server.admin(), requests.Remove("Echo"))
+    user.see("Add a bot that flies like me")

@@ -66,8 +66,9 @@ class Prompt(RequestDialog):
         title: str,
         hint: str,
         request: Callable[[str], Request[Done]],
+        then: Callable[[Done], None] | None = None,
     ) -> None:
-        super().__init__(pending)
+        super().__init__(pending, then)
         self.title, self.first_field, self._request = title, hint, request
         self._text = ""
 

@@ -24,6 +24,7 @@ ACTIONS = {
     "praise": Action("Praise the marked bot", pygame.KSCAN_E, pygame.CONTROLLER_BUTTON_A),
     "scold": Action("Scold the marked bot", pygame.KSCAN_Q, pygame.CONTROLLER_BUTTON_B),
     "beacon": Action("Place or lift the beacon", pygame.KSCAN_G, pygame.CONTROLLER_BUTTON_X),
+    "teach": Action("Fly like me", pygame.KSCAN_T, pygame.CONTROLLER_BUTTON_DPAD_DOWN),
     "train": Action("Sliders", pygame.KSCAN_TAB, pygame.CONTROLLER_BUTTON_Y),
     "inspect": Action("Inspect the marked bot", pygame.KSCAN_I, pygame.CONTROLLER_BUTTON_DPAD_UP),
     "arena": Action("Bots and people", pygame.KSCAN_B),

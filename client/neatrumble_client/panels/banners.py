@@ -64,9 +64,10 @@ def draw_hint(ui: Ui, view: FRect, bindings: Bindings) -> bool:
         (["Mouse"], f"Aim and click to fire. {key('mine')} lays a mine."),
         ([key("train")], "Drag a slider to change how the bots fly."),
         ([key("praise"), key("scold")], "Praise or scold the bot nearest the pointer."),
+        ([key("teach")], "After a while: add a bot that flies like you."),
         ([key("arena")], "Too hard? Choose an easier level here."),
     )
-    box = FRect(0, 0, 500, 180).move_to(midbottom=(view.centerx + 10, view.bottom - 74))
+    box = FRect(0, 0, 500, 204).move_to(midbottom=(view.centerx + 10, view.bottom - 74))
     rows = Column(ui.panel(box), 0)
     head = rows.take(28, 4)
     ui.text("The claws are bots. You fight them, and train them.", head.midleft, 15, bold=True)

@@ -13,6 +13,7 @@ from neatrumble_client.input.sticks import Sticks
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.panels import banners, chat, gauges, markers, scores
 from neatrumble_client.panels.sidebar import Sidebar
+from neatrumble_client.panels.teaching import TeachingMeter
 from neatrumble_client.render.arena_renderer import ArenaRenderer
 from neatrumble_client.render.effects import Effects
 from neatrumble_client.render.viewpoint import Viewpoint
@@ -44,8 +45,15 @@ class GameScreen(Screen):
         self._renderer = ArenaRenderer(app.ui, self.viewpoint.camera, self._effects)
         self._kills = scores.KillFeed()
         self._chat = chat.ChatBox(self.session, app.speaker)
+        self._meter = TeachingMeter(app, self.session, self.sidebar)
         self._shortcuts = Shortcuts(
-            app, self.session, self.viewpoint, self.sidebar, self._effects, lambda: leave("")
+            app,
+            self.session,
+            self.viewpoint,
+            self.sidebar,
+            self._effects,
+            self._meter,
+            lambda: leave(""),
         )
         self._mouse_in_arena = False
 
@@ -144,6 +152,7 @@ class GameScreen(Screen):
             markers.draw_pointers(ui, viewpoint, state, session.seats, view)
             gauges.draw_gauges(ui, view, subject, session.own)
             gauges.draw_minimap(ui, state, session, viewpoint)
+        self._meter.draw(ui, view)
         self._kills.draw(ui, view)
         self._chat.draw(ui)
         banners.draw_notices(ui, view, session, self._notices(subject))

@@ -7,6 +7,7 @@ from neatrumble_client.dialogs.game_menu import GameMenu
 from neatrumble_client.dialogs.library import LibraryDialog
 from neatrumble_client.panels import chat
 from neatrumble_client.panels.sidebar import Sidebar
+from neatrumble_client.panels.teaching import TeachingMeter
 from neatrumble_client.render.effects import Effects
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.state.session import Session
@@ -25,10 +26,11 @@ class Shortcuts:
         viewpoint: Viewpoint,
         sidebar: Sidebar,
         effects: Effects,
+        meter: TeachingMeter,
         leave: Callable[[], None],
     ) -> None:
         self._app, self._session, self._viewpoint = app, session, viewpoint
-        self._sidebar, self._effects, self._leave = sidebar, effects, leave
+        self._sidebar, self._effects, self._meter, self._leave = sidebar, effects, meter, leave
 
     def perform(self, action: str, state: RenderState, marked: ShipView | None) -> None:
         app, session, viewpoint = self._app, self._session, self._viewpoint
@@ -43,6 +45,8 @@ class Shortcuts:
                 app.ui.set_focus(chat.FIELD)
             case "praise" | "scold":
                 self._judge(marked, good=action == "praise")
+            case "teach":
+                self._meter.teach()
             case "beacon":
                 self._move_beacon(state)
             case "overview":

@@ -15,6 +15,7 @@ from neatrumble_server.arena.tally import BEACON, BEACONED, PRAISE, SECONDS
 from neatrumble_server.bots.archive import ArchiveEntry, best, filed, holder
 from neatrumble_server.bots.brain import Brain, Genomes
 from neatrumble_server.bots.fitness import behaviour, weights
+from neatrumble_server.bots.habits import Habits
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.bots.strength import MatchUp, strength_of
@@ -103,6 +104,7 @@ class Bot:
     schooled_for: Mapping[str, float] = field(default_factory=dict)  # the last lesson's payments
     loss_shares: dict[str, float] = field(default_factory=dict)  # against each of its league
     match_ups: Mapping[str, MatchUp] = field(default_factory=dict)  # the champion's, by pilot
+    habits: Habits = field(default_factory=Habits)
     births: int = 0
     lessons: int = 0
     practised: float = 0.0  # ship-seconds of headless flight, opponents' included

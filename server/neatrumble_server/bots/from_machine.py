@@ -87,7 +87,7 @@ def machine_bot(
     spreads = np.geomspace(*_SPREADS, recipe.breeding.size - 1).tolist()
     founders = [exact, *(perturbed(exact, spread, rng) for spread in spreads)]
     bot = found_bot(name, replace(recipe, layout=brain.layout), rewards, seed, [founders])
-    bot.archive = (ArchiveEntry(brain.genomes, _trial(brain, recipe, seed), bot.rewards),)
+    bot.archive = (ArchiveEntry(brain.genomes, trial(brain, recipe, seed), bot.rewards),)
     bot.past_champions = (brain.genomes,)
     return bot
 
@@ -105,7 +105,7 @@ def bot_from_text(
     return machine_bot(name, parse_machine(text), recipe, rewards, seed)
 
 
-def _trial(brain: Brain, recipe: Recipe, seed: int) -> Floats:
+def trial(brain: Brain, recipe: Recipe, seed: int) -> Floats:
     """Fly one practice arena, because every champion has a tally for the sliders to judge."""
     schooling = recipe.schooling
     rivals = [brain if rival == PAST_SELF else rival for rival in schooling.opponents]

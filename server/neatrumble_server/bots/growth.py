@@ -124,3 +124,4 @@ def _change_genomes(bot: Bot, change: Callable[[Genome, Module], Genome]) -> Non
         scored.population.genomes = [changed(g, module) for g in scored.population.genomes]
     bot.archive = tuple(entry._replace(genomes=brain(entry.genomes)) for entry in bot.archive)
     bot.past_champions = tuple(map(brain, bot.past_champions))
+    bot.habits = bot.habits._replace(genomes=brain(bot.habits.genomes))

@@ -13,7 +13,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Pilot, script_number
 from neatrumble_server.bots.episode_runner import EpisodeRunner
 from neatrumble_server.bots.fitness import behaviour
-from neatrumble_server.bots.ghost import Recording
+from neatrumble_server.bots.recording import Recording
 from neatrumble_server.bots.simulation import advance, install, new_brain_buffers
 from neatrumble_server.compiled import Floats, Table
 from neatrumble_shared.rewards import check_rewards

@@ -9,13 +9,14 @@ from typing import Annotated, Any
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 from msgspec.structs import replace
 
 from neatrumble_server.arena.tally import CATALOGUE, COLUMNS, SECONDS
 from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.bot import LEAST_BOLDNESS, MOST_BOLDNESS, ActorCritic, Boldness, Bot
 from neatrumble_server.bots.brain import check_fit
+from neatrumble_server.bots.habits import Habits
 from neatrumble_server.bots.recipes import NO_COSTS, NO_REFINEMENT, Recipe
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.bots.strength import MatchUp
@@ -82,13 +83,14 @@ class StoredBot(Struct, frozen=True, forbid_unknown_fields=True):
     ] = Boldness()
     loss_shares: Annotated[dict[Word, Share], Meta(max_length=256)] = {}
     match_ups: Annotated[dict[Word, tuple[Amount, Amount]], Meta(max_length=256)] = {}
+    habits: tuple[list[str], Amount] | UnsetType = UNSET  # only of a taught bot
 
 
 def genomes_of(bot: Bot) -> list[Genome]:
     """Every genome that the bot holds, in a fixed order."""
     members = [genome for scored in bot.populations for genome in scored.population.genomes]
     archived = [genome for entry in bot.archive for genome in entry.genomes]
-    later = (*bot.past_champions, *bot.actor_critics)
+    later = (*bot.past_champions, *bot.actor_critics, bot.habits.genomes)
     return members + archived + [genome for genomes in later for genome in genomes]
 
 
@@ -105,6 +107,7 @@ def _digests(genomes: Iterable[Genome]) -> list[str]:
 def store(bot: Bot) -> StoredBot:
     state = bot.rng.bit_generator.state
     spare = state["uinteger"] if state["has_uint32"] else -1
+    taught, taught_at = bot.habits
     return StoredBot(
         name=bot.name,
         recipe=msgspec.to_builtins(bot.recipe),
@@ -129,6 +132,7 @@ def store(bot: Bot) -> StoredBot:
         boldness=bot.boldness,
         loss_shares=dict(bot.loss_shares),
         match_ups={pilot: (beaten, lost) for pilot, (beaten, lost) in bot.match_ups.items()},
+        habits=(_digests(taught), float(taught_at)) if taught else UNSET,
     )
 
 
@@ -180,6 +184,7 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
         boldness=Boldness(*stored.boldness),
         loss_shares=dict(stored.loss_shares),
         match_ups=_match_ups(stored),
+        habits=reader.habits(),
     )
 
 
@@ -222,6 +227,12 @@ class _Reader:
             fits = critic.inputs == actor.inputs and len(critic.outputs) == 1
             self.require(fits and not critic.recurrent.any(), "a critic does not fit its actor")
         return pairs
+
+    def habits(self) -> Habits:
+        if self._stored.habits is UNSET:
+            return Habits()
+        digests, taught_at = self._stored.habits
+        return Habits(self.brain(digests), taught_at)
 
     def require(self, holds: object, fault: str) -> None:
         if not holds:

@@ -4,6 +4,7 @@ It takes and returns only genomes, so it is as cheap to send to a cluster as to 
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,13 @@ from threadpoolctl import ThreadpoolController
 from neatrumble_server.arena.dials import BEACON_DIAL
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.bot import ActorCritic
-from neatrumble_server.bots.brain import Brain, Pilot
+from neatrumble_server.bots.brain import Brain, Genomes, Pilot
 from neatrumble_server.bots.recipes import Refinement
 from neatrumble_server.bots.simulation import advance, attach_trace, rewire
 from neatrumble_server.bots.traces import Traces, new_traces
 from neatrumble_server.compiled import Floats, Ints
 from neatrumble_server.rng import draw_seed
+from neatrumble_server.training.anchor import Anchor
 from neatrumble_server.training.goals import GoalMix
 from neatrumble_server.training.ppo import PPO, Experience
 from neatrumble_server.training.rollouts import Rollout, move_beacon, set_up
@@ -61,6 +63,8 @@ class Exploration(NamedTuple):
     plenty: bool  # of power-ups
     updates: int
     seed: int
+    habits: Genomes  # to stay close to
+    hold: float  # how firmly, up to 1
 
 
 class Explored(NamedTuple):
@@ -87,9 +91,10 @@ class _Explorer:
     def __init__(self, task: Exploration) -> None:
         self._task, self._rng = task, np.random.default_rng(task.seed)
         self._noises = [_noise_of(module) for module in task.layout.modules]
+        anchors = [Anchor(genome, task.hold) for genome in task.habits if task.hold]
         self._ppos = [
-            PPO(networks, task.settings, np.array(noises, np.float32).T.copy())
-            for networks, noises in zip(task.networks, self._noises, strict=True)
+            PPO(networks, task.settings, np.array(noises, np.float32).T.copy(), anchor)
+            for networks, noises, anchor in zip_longest(task.networks, self._noises, anchors)
         ]
         brain = Brain(task.layout, tuple(networks.actor for networks in task.networks))
         taps = [

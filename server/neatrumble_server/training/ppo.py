@@ -9,6 +9,7 @@ from neatrumble_server.bots.recipes import Refinement
 from neatrumble_server.compiled import Bools, Floats, kernel
 from neatrumble_server.neat.layers import Layers, Singles
 from neatrumble_server.neat.optimiser import Optimiser
+from neatrumble_server.training.anchor import Anchor
 
 _CRITIC_RATE = 1.5  # times the actor's
 _BOUNDS_WEIGHT = 0.01
@@ -43,11 +44,17 @@ def _advantages(
 
 
 class PPO:
-    def __init__(self, networks: ActorCritic, settings: Refinement, outputs: Singles) -> None:
+    def __init__(
+        self,
+        networks: ActorCritic,
+        settings: Refinement,
+        outputs: Singles,
+        anchor: Anchor | None = None,
+    ) -> None:
         """`outputs` has three rows: the noise's spread, the lowest useful value and the highest."""
         self.actor, self.critic = Layers(networks.actor), Layers(networks.critic)
         self._actor_steps, self._critic_steps = Optimiser(self.actor), Optimiser(self.critic)
-        self._settings, self._outputs = settings, outputs
+        self._settings, self._outputs, self._anchor = settings, outputs, anchor
 
     def networks(self) -> ActorCritic:
         return ActorCritic(self.actor.genome(), self.critic.genome())
@@ -74,9 +81,10 @@ class PPO:
                 if epoch == index == 0:
                     self._actor_steps.observe(acting)
                     self._critic_steps.observe(judging)
-                slopes = self._policy_slopes(
-                    self.actor.outputs(acting), seen, batch, advantages[batch]
-                )
+                means = self.actor.outputs(acting)
+                slopes = self._policy_slopes(means, seen, batch, advantages[batch])
+                if self._anchor and (free := ~seen.steered[batch]).any():
+                    slopes[free] += self._anchor.slopes(means[free], inputs[free])
                 self._actor_steps.step(self.actor.backward(acting, slopes), rate)
                 errors = self.critic.outputs(judging) - returns[batch, None]
                 self._critic_steps.step(self.critic.backward(judging, errors), rate * _CRITIC_RATE)

@@ -15,9 +15,9 @@ from msgspec.structs import replace
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain
-from neatrumble_server.bots.ghost import Recording, fit_ghost
+from neatrumble_server.bots.ghost import fit_ghost
+from neatrumble_server.bots.recording import Recording
 from neatrumble_server.bots.scored_population import ScoredPopulation
-from neatrumble_server.compiled import Floats
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.lessons import Company, give_lesson
@@ -31,7 +31,7 @@ _Item = TypeVar("_Item")
 
 class Assignment(NamedTuple):
     bot: Bot  # a copy
-    samples: list[Floats]  # of people's play, for ghosts
+    recordings: list[bytes]  # of people's play, for ghosts
     peers: list[Brain]
     arena_hours: float
 
@@ -44,9 +44,9 @@ def assign(
 ) -> Assignment:
     trainee = bot.copy()
     rng = trainee.rng = np.random.default_rng(draw_seed(bot.rng))
-    samples = [recording.samples() for recording in _some(list(recordings), _MAX_GHOSTS, rng)]
+    packed = [recording.packed() for recording in _some(list(recordings), _MAX_GHOSTS, rng)]
     others = _some([peer for peer in peers if peer is not bot], _MAX_PEERS, rng)
-    return Assignment(trainee, samples, [peer.champion for peer in others], arena_hours)
+    return Assignment(trainee, packed, [peer.champion for peer in others], arena_hours)
 
 
 def _some(items: Sequence[_Item], most: int, rng: np.random.Generator) -> list[_Item]:
@@ -56,7 +56,7 @@ def _some(items: Sequence[_Item], most: int, rng: np.random.Generator) -> list[_
 def practise(assignment: Assignment) -> Bot:
     """Return the copy as it is after the lesson."""
     trainee, executor = assignment.bot.copy(), InlineExecutor()
-    ghosts = [ghost for ghost in map(fit_ghost, assignment.samples) if ghost is not None]
+    ghosts = [ghost.brain for ghost in map(fit_ghost, assignment.recordings) if ghost]
     effort = assignment.arena_hours * SHIP_SECONDS_PER_ARENA_HOUR
     give_lesson(trainee, executor, effort, Company(peers=assignment.peers, ghosts=ghosts))
     measure_strength(trainee, executor, effort)

@@ -131,6 +131,7 @@ class Standing(Struct, frozen=True, array_like=True):
     births: int = 0
     practised: float = 0.0  # arena-hours
     strength: Strength | None = None
+    recorded: float = 0.0  # seconds of a person's flying that `Teach` would show
 
 
 class Pulse(Message, frozen=True):

@@ -123,6 +123,22 @@ class AddBot(Request[Done], frozen=True):
     preset: Label | None = None  # random genomes under "default" or "paper"
 
 
+class Teach(Request[results.Taught], frozen=True):
+    """Show the asker's last two minutes of flying to a bot that they have adopted.
+
+    If no bot has the name, a new one joins under it, or under a free one, and is the asker's.
+    """
+
+    name: Label | None = None
+
+
+class Rename(Request[Done], frozen=True):
+    """Rename a bot that the asker has adopted. `Done.text` is its new name."""
+
+    bot: Label
+    name: Label
+
+
 class ListExamples(Request[results.Names], frozen=True):
     pass
 
@@ -273,5 +289,5 @@ AnyRequest = (
     | Steer | Undo | Praise | Adopt | PlaceBeacon | AddBot | AddPartner | Remove | BeHero
     | Save | Load | Browse | Lineage | ListMembers | Branch | Mix | Pull | Fetch | Upload | Push
     | Kick | Unban | ListBans | Lock | SetPace | SetPractice | SetMode | SetCodes | RollBack
-    | Delete | ListExamples
+    | Delete | ListExamples | Teach | Rename
 )  # fmt: skip

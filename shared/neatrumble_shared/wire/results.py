@@ -92,6 +92,14 @@ class Codes(Result, frozen=True):
     addresses: list[str]
 
 
+class Taught(Result, frozen=True):
+    name: str  # the bot's
+    new: bool  # it has just joined
+    seconds: float  # of flying that it was shown
+    likeness: float  # the share of the time that it does as was shown
+    reaction: float  # the delay, in seconds, that was found in the flying and left out
+
+
 class Names(Result, frozen=True):
     names: list[str]
 
@@ -168,4 +176,6 @@ class Chunk(Result, frozen=True):
     data: bytes
 
 
-AnyResult = Done | Entries | Status | Codes | Names | SaveInfo | Saves | Members | Parcel | Chunk
+AnyResult = (
+    Done | Entries | Status | Codes | Names | Taught | SaveInfo | Saves | Members | Parcel | Chunk
+)

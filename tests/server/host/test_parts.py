@@ -69,6 +69,7 @@ def test_a_seat_and_score_are_held_two_minutes_and_a_ghost_half_an_hour(parts):
             ticker.step()
 
     participant, _ = parts.lobby.admit(greeting, None, admin=False)
+    recording = parts.game.match.recordings[participant.seat]
     pass_time(0)
     parts.game.match.arena.ships[participant.seat].score = 7
     pass_time(119)
@@ -76,8 +77,7 @@ def test_a_seat_and_score_are_held_two_minutes_and_a_ghost_half_an_hour(parts):
     assert parts.reports.status().players[0].score == 7
     pass_time(121)
     assert (parts.reports.status().players, parts.game.free_seats) == ([], 64)
-    [recording] = parts.lobby.recordings()
-    assert len(recording.samples()) > 0
+    assert parts.lobby.recordings() == [recording]
     pass_time(1801)
     assert parts.lobby.recordings() == []
 

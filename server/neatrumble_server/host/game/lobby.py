@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from itertools import count
 
-from neatrumble_server.bots.ghost import Recording
+from neatrumble_server.bots.recording import Recording
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.inputs import Inputs

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from neatrumble_server.host.handlers import admin, loads, presence, saves, training
+from neatrumble_server.host.handlers import admin, loads, presence, saves, teaching, training
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.net.transfer import Transfers
 from neatrumble_server.host.records import ServerRecord
@@ -28,6 +28,7 @@ FOR_ANYONE = (
 UNLESS_LOCKED = (
     *(training.steer, training.praise, training.adopt, training.place_beacon),
     *(training.add_bot, training.add_partner, training.remove, loads.load, loads.undo),
+    *(teaching.teach, teaching.rename),
 )
 FOR_ADMINS = (
     *(admin.kick, admin.unban, admin.list_bans, admin.lock, admin.set_pace, admin.set_practice),

@@ -48,7 +48,7 @@ async def load(
             step = Replacement(ctx.sender.name, ref, saved.ref, left, came, movers)
             steering.moves.append(step)
         into = f" into {target.name}" if target else ""
-        return ctx.announce("load", f"loaded {ref}{into}{_whereabouts(saved)}")
+        return ctx.announce("load", f"loaded {ref}{into}{whereabouts(saved)}")
 
 
 async def roll_back(
@@ -65,7 +65,7 @@ async def roll_back(
         saved = await lineups.set_aside(game.bots, ctx.author, text)
         await loader.roll_back(found)
         _mark_new(ctx, game, before, f"loaded {found.info.ref}")
-        return ctx.announce("rollback", f"{text}{_whereabouts(saved)}")
+        return ctx.announce("rollback", f"{text}{whereabouts(saved)}")
 
 
 async def undo(
@@ -102,10 +102,10 @@ async def undo(
         if step in steering.moves:
             steering.moves.remove(step)
         _mark_new(ctx, game, before, f"undid {step.loaded}")
-        return ctx.announce("undo", f"{text}{_whereabouts(saved)}")
+        return ctx.announce("undo", f"{text}{whereabouts(saved)}")
 
 
-def _whereabouts(saved: SaveInfo | None) -> str:
+def whereabouts(saved: SaveInfo | None) -> str:
     if saved is None:
         return ""
     if saved.kept:

@@ -3,7 +3,7 @@
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
-from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.praise import give_praise
 from neatrumble_server.host.game.steering import Steering, require_may_steer
 from neatrumble_server.host.handlers.context import RequestContext
@@ -45,6 +45,17 @@ def praise(ctx: RequestContext, request: requests.Praise, game: Game) -> Done:
     return ctx.announce("praise", f"{word} {live.name}: {effect}", logged=False)
 
 
+def require_may_adopt(user: Participant, game: Game, quotas: Quotas) -> None:
+    most, owners = quotas.adoptions, [r.meta.owner.id for r in game.bots if r.meta.owner]
+    if owners.count(user.id) >= most and not user.admin:
+        raise UserError(f"one person can adopt at most {most} bots; give one back first")
+
+
+def require_free_name(name: str, game: Game, lobby: Lobby) -> None:
+    if name_key(name) in map(name_key, (*game.names(), *lobby.names())):
+        raise UserError(f"somebody here is already called {name}")
+
+
 def adopt(ctx: RequestContext, request: requests.Adopt, game: Game, quotas: Quotas) -> Done:
     sender, live = ctx.sender, game.find(request.bot)
     if request.keep or not sender.admin:
@@ -52,10 +63,7 @@ def adopt(ctx: RequestContext, request: requests.Adopt, game: Game, quotas: Quot
     if request.keep == (live.meta.owner is not None):
         return Done()
     if request.keep:
-        most = quotas.adoptions
-        owners = [r.meta.owner.id for r in game.bots if r.meta.owner]
-        if owners.count(sender.id) >= most and not sender.admin:
-            raise UserError(f"one person can adopt at most {most} bots; give one back first")
+        require_may_adopt(sender, game, quotas)
         live.meta.owner = Owner(sender.id, sender.name)
     else:
         live.meta.owner = None
@@ -82,8 +90,7 @@ async def add_bot(
     ctx.spend("loads")
     async with lineups.lock:
         game.require_seats(1)
-        if name_key(name) in map(name_key, (*game.names(), *lobby.names())):
-            raise UserError(f"somebody here is already called {name}")
+        require_free_name(name, game, lobby)
         bot, meta = await library.call(
             make_bot, request, game.written_setup(), dict(game.rewards), game.seed()
         )

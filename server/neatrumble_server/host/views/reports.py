@@ -94,8 +94,11 @@ class Reports:
             Standing(r.seat, kills[r.seat], deaths[r.seat], r.bot.births, _hours(r), r.bot.strength)
             for r in game.bots
         ]
-        others = [*game.match.recordings, *(seat for seat, _ in game.partners.values())]
-        standings += [Standing(seat, kills[seat], deaths[seat]) for seat in others]
+        standings += [
+            Standing(seat, kills[seat], deaths[seat], recorded=recording.seconds)
+            for seat, recording in game.match.recordings.items()
+        ]
+        standings += [Standing(s, kills[s], deaths[s]) for s, _ in game.partners.values()]
         busy = [live.name for live in self._scheduler.practising]
         behaviour, dials = game.match.behaviour(), shared_readings(game)
         learning = [live.name for live in game.bots if live.bot.learning_dials]

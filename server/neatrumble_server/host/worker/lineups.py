@@ -9,6 +9,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.factory import blank_bot, clone_bot, unused_name
 from neatrumble_server.bots.from_machine import bot_from_text, is_machine_file, machine_bot
 from neatrumble_server.bots.recipes import preset
+from neatrumble_server.bots.teaching import Pupil, teach
 from neatrumble_server.host.records import BotMetadata, Configured, Lineup, Setup
 from neatrumble_server.host.settings import DEFAULT_BOTS, Settings
 from neatrumble_server.host.worker.library_service import LibraryService
@@ -131,6 +132,11 @@ def make_bot(
         bot.steer(rewards)
     bot.recipe = replace(bot.recipe, selection=request.selection or bot.recipe.selection)
     return bot, meta
+
+
+def teach_bot(_: LibraryService, recording: bytes, bot: Bot | None, seed: int) -> Pupil:
+    """It needs no library, but somebody is waiting, and practice workers run only when idle."""
+    return teach(recording, bot, seed)
 
 
 def _example(name: str) -> str:

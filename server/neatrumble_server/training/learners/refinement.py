@@ -71,6 +71,8 @@ def _round(
             wants_powerups(bot),
             updates,
             draw_seed(bot.rng),
+            bot.habits.genomes,
+            bot.habits.hold(bot.practised),
         )
         for drawn in sides
     ]

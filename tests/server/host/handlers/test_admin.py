@@ -28,6 +28,7 @@ CHANGING_BOTS = [
     *(requests.Steer({"speed": 1}), requests.Undo(), requests.Praise("Vega")),
     *(requests.Adopt("Vega"), requests.PlaceBeacon((1, 1)), requests.AddBot()),
     *(requests.AddPartner("ace"), requests.Remove("Vega"), requests.Load("beginning")),
+    *(requests.Teach(), requests.Rename("Vega", "Mine")),
 ]
 
 

@@ -1,0 +1,106 @@
+"""Fly like me: how much of the player's flying is recorded, and how well a taught bot matches."""
+
+from functools import partial
+
+from pygame import FRect
+
+from neatrumble_client.app import App
+from neatrumble_client.dialogs.prompts import Prompt
+from neatrumble_client.panels.banners import keycap
+from neatrumble_client.panels.sidebar import Sidebar
+from neatrumble_client.state.session import Session
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.wire.limits import RECORDED_SECONDS
+from neatrumble_shared.wire.requests import Rename, Teach
+from neatrumble_shared.wire.results import Done, Taught
+
+_WIDTH, _ROW = 222, 20
+
+
+class TeachingMeter:
+    def __init__(self, app: App, session: Session, sidebar: Sidebar) -> None:
+        self._app, self._session, self._sidebar = app, session, sidebar
+        self._waiting = False
+        self._likeness: dict[str, float] = {}  # by bot, when it was last taught
+        self._latest: str | None = None
+
+    def teach(self) -> None:
+        """Teach the player's own bot if the open panel is about it, and else a new one."""
+        if not self._waiting:
+            self._waiting = True
+            request = Teach(self._if_mine(self._sidebar.bot))
+            self._session.pending.ask(request, self._taught, self._refused)
+
+    def draw(self, ui: Ui, view: FRect) -> None:
+        session, chosen = self._session, self._if_mine(self._sidebar.bot)
+        if session.own_seat is None:
+            return
+        standing, bot = (
+            session.standings.get(session.own_seat),
+            chosen or self._if_mine(self._latest),
+        )
+        seconds = standing.recorded if standing else 0.0
+        box = FRect(0, 0, _WIDTH, 12 + _ROW * (4 if bot else 2))
+        box.bottomright = (view.right - 12, view.bottom - 12)
+        ui.box(box, theme.GLASS, theme.EDGE, 10)
+        rows = [
+            FRect(box.x + 12, box.bottom - 6 - _ROW * n, box.w - 24, _ROW) for n in (2, 1, 4, 3)
+        ]
+        x = keycap(ui, self._app.bindings.label("teach"), rows[0].x, rows[0].centery, 10) + 6
+        offer = f"Teach {chosen} to fly like me" if chosen else "Add a bot that flies like me"
+        ink = theme.TEXT if session.may_change_bots else theme.FAINT
+        ui.text(
+            "Teaching…" if self._waiting else offer,
+            (x, rows[0].centery),
+            12,
+            ink,
+            room=rows[0].right - x,
+        )
+        clock = f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+        _bar(ui, rows[1], seconds / RECORDED_SECONDS, f"{clock} recorded")
+        if bot:
+            self._draw_bot(ui, bot, rows[2], rows[3])
+
+    def _draw_bot(self, ui: Ui, bot: str, head: FRect, foot: FRect) -> None:
+        session, button = self._session, FRect(head.right - 60, head.y + 1, 60, 18)
+        ui.text(bot, head.midleft, 12, bold=True, room=head.w - 66)
+        if ui.button("Rename", button, enabled=session.may_change_bots, size=11):
+            self._app.dialog = Prompt(
+                session.pending,
+                f"Rename {bot}",
+                "Name",
+                partial(Rename, bot),
+                partial(self._renamed, bot),
+            )
+        if bot in self._likeness:
+            _bar(ui, foot, self._likeness[bot], f"{self._likeness[bot]:.0%} like you")
+        else:
+            ui.text("Not taught in this visit", foot.midleft, 11, theme.MUTED)
+
+    def _if_mine(self, name: str | None) -> str | None:
+        bot = self._session.seats.bots.get(name or "")
+        return name if bot and bot.owner == self._session.welcome.name else None
+
+    def _taught(self, taught: Taught) -> None:
+        self._waiting, self._latest = False, taught.name
+        self._likeness[taught.name] = taught.likeness
+        news = "has joined, and is yours" if taught.new else "has learned from you"
+        self._app.toasts.tell(f"{taught.name} {news}: it flies {taught.likeness:.0%} as you did")
+
+    def _refused(self, reason: str) -> None:
+        self._waiting = False
+        self._app.toasts.warn(reason)
+
+    def _renamed(self, former: str, done: Done) -> None:
+        self._latest = done.text
+        if former in self._likeness:
+            self._likeness[done.text] = self._likeness.pop(former)
+
+
+def _bar(ui: Ui, row: FRect, share: float, label: str) -> None:
+    bar = FRect(row.x, row.centery - 4, row.w - 88, 8)
+    ui.box(bar, theme.RAISED, radius=3)
+    with ui.clipped(FRect(bar.topleft, (bar.w * share, bar.h))):
+        ui.box(bar, theme.GOOD if share > 0.99 else theme.ACCENT, radius=3)
+    ui.text(label, (bar.right + 8, row.centery), 11, theme.MUTED)

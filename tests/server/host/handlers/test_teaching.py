@@ -1,0 +1,53 @@
+"""Fly like me, over the wire."""
+
+import pytest
+
+from neatrumble_shared.controls import Controls
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.messages import Notice
+from tests.support.habits import show_flying
+from tests.support.servers import ask, heard
+
+
+def bot_called(server, name):
+    return next(bot for bot in server.status().bots if bot.name == name)
+
+
+def test_a_taught_bot_is_its_teachers_to_name_teach_again_and_save(server):
+    ann, bob = server.join("Tutor"), server.join("Bob")
+    with pytest.raises(UserError, match="fly first"):
+        ask(ann, requests.Teach())
+    ask(bob, requests.Steer({"speed": -1}))
+    show_flying(server, "Tutor", lambda: ann.send_controls(Controls(move_x=0.01)))
+    taught = ask(ann, requests.Teach(" Echo "))
+    assert (taught.name, taught.new) == ("Echo", True) and taught.likeness > 0.5
+    heard(bob, Notice, lambda n: n.entry.text == "added the bot Echo, which flies like them")
+    echo = bot_called(server, "Echo")
+    assert (echo.owner, echo.rewards["speed"]) == ("Tutor", 0)
+    for request in (requests.Teach("echo"), requests.Rename("echo", "Mine")):
+        with pytest.raises(UserError, match="Tutor has adopted Echo"):
+            ask(bob, request)
+    for request in (requests.Teach("Bob"), requests.Rename("Echo", "vega")):
+        with pytest.raises(UserError, match="already called"):
+            ask(ann, request)
+    assert ask(ann, requests.Rename("echo", "Shadow")).text == "Shadow"
+    ask(ann, requests.Steer({"mine": 0.5}, "Shadow"))
+    assert not ask(ann, requests.Teach("shadow")).new
+    shadow = bot_called(server, "Shadow")
+    assert (shadow.seat, shadow.owner, shadow.rewards["mine"]) == (echo.seat, "Tutor", 0.5)
+    assert "Tutor's flying" in ask(ann, requests.Undo()).text
+    assert [bot.name for bot in ask(ann, requests.Save("shadow", bot="Shadow")).bots] == ["Shadow"]
+
+
+def test_teaching_needs_a_ship_an_own_bot_and_room_in_the_quota(server):
+    with pytest.raises(UserError, match="who is flying"):
+        ask(server.join("Eye", role="spectator"), requests.Teach())
+    ann = server.join("Collector")
+    for request in (requests.Teach("Vega"), requests.Rename("Vega", "Mine")):
+        with pytest.raises(UserError, match="adopt it first"):
+            ask(ann, request)
+    for bot in server.status().bots:
+        ask(ann, requests.Adopt(bot.name))
+    with pytest.raises(UserError, match="at most 3"):
+        ask(ann, requests.Teach())
