@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_client import commands
+from neatrumble_client.commands import admin, certificates, saves, training
 from neatrumble_client.commands.console import Force
 from neatrumble_shared.errors import UserError
 
@@ -101,7 +101,10 @@ def join(
     Launch(name, outer["db"], discovery, quit_after, screenshot, force).join(address, code, watch)
 
 
-commands.register(app)
+_PANELS = {"Training": training, "Saves": saves, "For admins": admin, "Servers": certificates}
+for _panel, _module in _PANELS.items():
+    for _command in _module.COMMANDS:
+        app.command(rich_help_panel=_panel)(_command)
 
 
 def main() -> None:

@@ -6,19 +6,11 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import NamedTuple
 
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.results import Listening
 
 _SERVER = "from neatrumble_server.cli.main import main; main()"
-
-
-class Listening(NamedTuple):
-    address: str  # for this computer
-    addresses: list[str]  # for the others
-    code: str
-    admin_code: str
-    fingerprint: str
 
 
 class LocalServer:
@@ -68,7 +60,6 @@ class LocalServer:
         with self._process.stdout as output:
             line = output.readline()
         if line:
-            told = json.loads(line)
-            self.ready.set_result(Listening(*(told[field] for field in Listening._fields)))
+            self.ready.set_result(Listening(**json.loads(line)))
         else:
             self.ready.set_exception(self._failure())

@@ -17,9 +17,9 @@ from neatrumble_server.cli.options import Database, Json, report
 from neatrumble_server.cli.signals import ending_signals
 from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire.limits import DEFAULT_PORT
+from neatrumble_shared.wire.results import Listening
 
 if TYPE_CHECKING:
-    from neatrumble_server.host.server import Listening
     from neatrumble_server.host.settings import Settings
 
 _FROM_HELP = (
@@ -107,7 +107,7 @@ async def _host(
             os._exit(1)
         ask_to_stop()
 
-    def ready(listening: "Listening") -> None:
+    def ready(listening: Listening) -> None:
         """Until now the program could be ended at once: there was nothing to save."""
         playing.set()
         for kind in ending_signals():
@@ -122,7 +122,7 @@ async def _host(
     )
 
 
-def _invitation(listening: "Listening") -> str:
+def _invitation(listening: Listening) -> str:
     places = ", ".join(listening.addresses) or f"{listening.address} (this computer only)"
     return (
         "The server is running. Ctrl-C saves and stops it.\n"

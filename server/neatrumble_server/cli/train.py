@@ -117,7 +117,3 @@ def _write_curves(
                 draw_run(scratch, rows, "arena_hours", _PLOTTED, title)
     except UserError as error:
         raise UserError(f"{title} is saved, but its curves were not written: {error}") from None
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(train)

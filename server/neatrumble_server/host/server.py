@@ -12,7 +12,7 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from websockets.asyncio.server import serve
 
@@ -47,22 +47,13 @@ from neatrumble_server.host.worker import resuming
 from neatrumble_server.library.rescue import rescue
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.limits import MAX_CLIENT_MESSAGE, SILENT_SECONDS
+from neatrumble_shared.wire.results import Listening
 
 _log = logging.getLogger(__name__)
 
 _FINISHING_SECONDS = 10.0
 _LAST_SAVE_SECONDS = 30.0
 _GOODBYE_SECONDS = 1.0
-
-
-class Listening(NamedTuple):
-    name: str
-    address: str  # for this computer
-    addresses: list[str]  # for the others
-    port: int
-    code: str
-    admin_code: str
-    fingerprint: str
 
 
 async def run_server(

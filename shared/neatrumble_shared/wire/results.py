@@ -3,7 +3,7 @@
 Times are seconds since 1970. People and bots go by name: no two in a game share one.
 """
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -84,6 +84,18 @@ class Status(Result, frozen=True):
     practice: float  # the share of the time that workers may practise
     practised: float  # arena-hours, by the bots now in the game
     trouble: str | None  # why saving fails at present
+
+
+class Listening(NamedTuple):
+    """What `run --json` prints once players can join."""
+
+    name: str
+    address: str  # for this computer
+    addresses: list[str]  # for the others
+    port: int
+    code: str
+    admin_code: str
+    fingerprint: str
 
 
 class Codes(Result, frozen=True):

@@ -6,19 +6,15 @@ import struct
 import zlib
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from neatrumble_client import commands
+from neatrumble_client.cli import app
 from neatrumble_shared.errors import UserError
 from tests.support.servers import ADMIN_CODE, CODE
 
 
 @pytest.fixture
 def run(server):
-    app = typer.Typer()
-    commands.register(app)
-
     def run(command, *words, code=CODE):
         arguments = [command, server.address, *map(str, words)]
         ran = CliRunner().invoke(
