@@ -6,10 +6,9 @@ members. What no part gives comes from the first part's bot, as do the rewards a
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
 from neatrumble_server.arena.tally import COLUMNS, SECONDS
@@ -22,6 +21,8 @@ from neatrumble_server.library.pools import Pool, Source, fitted
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.layouts import Control, Layout
+from neatrumble_shared.wire.requests import MixPart
+from neatrumble_shared.wire.results import Member
 from neatrumble_shared.wire.text import name_key
 
 MAX_PARTS = 16
@@ -35,24 +36,6 @@ _OWN_COLUMNS = {
     "shoot": ("shots", "landed", "damage", "kill", "fire", "accurate"),
     "mine": ("mine",),
 }
-
-
-class Part(NamedTuple):
-    save: str
-    module: str | None = None  # a module's name, or one control; by default all
-    bot: str | None = None  # by default the save's first
-    ranks: Sequence[int] = ()  # as `members` numbers them; 0 is the champion
-
-
-class Member(Struct, frozen=True):
-    bot: str
-    module: str
-    rank: int
-    digest: str
-    fitness: float | None
-    species: int
-    hidden: int
-    links: int
 
 
 def members(bot: Bot) -> list[Member]:
@@ -82,7 +65,7 @@ def members(bot: Bot) -> list[Member]:
 def mix(
     library: Library,
     name: str,
-    parts: Sequence[Part],
+    parts: Sequence[MixPart],
     *,
     author: str = "",
     owner: str = "",
@@ -104,7 +87,7 @@ def mix(
     return library.save(name, [bot], author=author, owner=owner, note=note, parents=parents)
 
 
-def _candidates(part: Part, ref: str, bot: Bot) -> Iterator[tuple[set[Control], Source]]:
+def _candidates(part: MixPart, ref: str, bot: Bot) -> Iterator[tuple[set[Control], Source]]:
     modules = bot.recipe.layout.modules
     if part.module is None:
         candidates = {index: set(module.controls) for index, module in enumerate(modules)}

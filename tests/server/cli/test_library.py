@@ -12,8 +12,8 @@ from neatrumble_server.library import exchange
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.journal import Journal, LogEntry
 from neatrumble_server.library.library import Library
-from neatrumble_server.library.mixing import Part
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.requests import MixPart
 from tests.support.saves import small_bot
 
 
@@ -57,9 +57,9 @@ def test_mix_branch_lineage_and_delete():
 @pytest.mark.parametrize(
     ("typed", "part"),
     [
-        ("ann@2/Vega", Part("ann@2/Vega", ranks=[])),
-        ("shoot=my bots: 1, 4 - 6", Part("my bots", "shoot", ranks=[1, 4, 5, 6])),
-        ("move=auto:main@7:0", Part("auto:main@7", "move", ranks=[0])),
+        ("ann@2/Vega", MixPart("ann@2/Vega")),
+        ("shoot=my bots: 1, 4 - 6", MixPart("my bots", "shoot", ranks=(1, 4, 5, 6))),
+        ("move=auto:main@7:0", MixPart("auto:main@7", "move", ranks=(0,))),
     ],
 )
 def test_parts_are_read_as_typed(typed, part):

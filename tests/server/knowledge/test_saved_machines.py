@@ -6,11 +6,12 @@ from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.from_machine import bot_from_file
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.library.library import Library
-from neatrumble_server.library.mixing import Part, mix
+from neatrumble_server.library.mixing import mix
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.rollouts import Rollout, fly
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.rewards import DEFAULT_REWARDS
+from neatrumble_shared.wire.requests import MixPart
 
 
 def machine(name, seed=0):
@@ -34,7 +35,7 @@ def test_a_saved_machine_flies_as_before(library):
 
 def test_a_machine_cut_into_moving_and_shooting_flies_as_before(library):
     library.save("twin", [machine("duellist", 1)])
-    saved = mix(library, "halves", [Part("duellist", "move"), Part("twin", "shoot")])
+    saved = mix(library, "halves", [MixPart("duellist", "move"), MixPart("twin", "shoot")])
     (bot,) = library.load(saved.ref).bots
     assert len(bot.populations) == 2
     assert flight_of(bot) == flight_of(machine("duellist"))
@@ -43,9 +44,9 @@ def test_a_machine_cut_into_moving_and_shooting_flies_as_before(library):
 @pytest.mark.parametrize(
     "parts",
     [
-        [Part("duellist", "move"), Part("sentry", "shoot")],
-        [Part("blank", "move"), Part("duellist", "shoot")],
-        [Part("duellist"), Part("twin")],
+        [MixPart("duellist", "move"), MixPart("sentry", "shoot")],
+        [MixPart("blank", "move"), MixPart("duellist", "shoot")],
+        [MixPart("duellist"), MixPart("twin")],
     ],
     ids=["two machines", "with a blank bot", "blended"],
 )

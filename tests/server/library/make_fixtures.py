@@ -19,12 +19,13 @@ from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.files import FORMAT_VERSION
 from neatrumble_server.library.journal import Journal, LogEntry
 from neatrumble_server.library.library import Library
-from neatrumble_server.library.mixing import Part, mix
+from neatrumble_server.library.mixing import mix
 from neatrumble_server.library.records import Rating
 from neatrumble_server.library.schema import revision_of
 from neatrumble_server.neat.network import Network
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.trainer import train
+from neatrumble_shared.wire.requests import MixPart
 from tests.support.saves import Clock, small_bot
 
 FOLDER = Path(__file__).parent / "fixtures"
@@ -67,7 +68,7 @@ def populate(library):
     ]
     library.save("Café", bots, author="Zoë", note="one of each kind")
     library.branch("Café/Rigel", "gone")
-    mix(library, "duo", [Part("Café", "move"), Part("gone", "shoot")])
+    mix(library, "duo", [MixPart("Café", "move"), MixPart("gone", "shoot")])
     library.delete("gone")
     ratings.record(library.database, "duo", Rating(812.5, 14, 6))
     Autosaves(library, "main").write(bots[:1], parents=["Café"])

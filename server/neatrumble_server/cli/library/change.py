@@ -1,16 +1,14 @@
 """Making saves from saves, and deleting them."""
 
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from neatrumble_server.cli.library.common import Author, NewName, Note, Ref, open_library
 from neatrumble_server.cli.options import Database, Json, report
 from neatrumble_shared.errors import UserError
-
-if TYPE_CHECKING:
-    from neatrumble_server.library.mixing import Part
+from neatrumble_shared.wire.requests import MixPart
 
 _PART = re.compile(r"(?:([^=]+)=)?((?:\s*auto:)?[^=:]+)(?::(.*))?", re.IGNORECASE)
 _RANKS = re.compile(r"\s*([0-9]{1,4})\s*(?:-\s*([0-9]{1,4})\s*)?")
@@ -30,9 +28,7 @@ def branch(
     report(info, f"Saved {info.ref}, a branch of {info.parents[0]}", as_json)
 
 
-def parse_part(typed: str) -> "Part":
-    from neatrumble_server.library.mixing import Part
-
+def parse_part(typed: str) -> MixPart:
     if (match := _PART.fullmatch(typed)) is None:
         raise UserError(f"expected [MODULE=]SAVE[:RANKS], such as shoot=ann:1-3, not {typed!r}")
     module, save, listed = match.groups()
@@ -42,7 +38,7 @@ def parse_part(typed: str) -> "Part":
         if span is None or int(span[1]) > int(span[2] or span[1]):
             raise UserError(f"expected ranks such as 1,4-6, not {listed!r}")
         ranks += range(int(span[1]), int(span[2] or span[1]) + 1)
-    return Part(save, module, ranks=ranks)
+    return MixPart(save, module, ranks=tuple(ranks))
 
 
 def mix(

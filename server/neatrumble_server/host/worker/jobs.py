@@ -23,25 +23,17 @@ _PAGE = 500  # saves, which fit in one message whatever they hold
 
 
 def _on_wire(info: SaveInfo) -> results.SaveInfo:
-    return results.SaveInfo(
-        ref=info.ref,
-        name=info.name,
-        version=info.version,
-        digest=info.digest,
-        author=plain_line(info.author),
-        time=info.created,
-        note=plain_line(info.note),
-        parents=info.parents,
-        rewards=info.rewards,
-        rules_version=info.rules_version,
-        bots=[results.SavedBot(plain_line(b.name), b.modules, b.births) for b in info.bots],
-        builtin=info.builtin,
-        autosave=info.name.startswith(AUTO),
-        kept=info.kept,
-        deleted=info.deleted,
-        rating=info.rating.mu if info.rating else None,
-        uncertainty=info.rating.sigma if info.rating else None,
-    )
+    """The fields that are not named here are the same in both."""
+    differing = {
+        "author": plain_line(info.author),
+        "time": info.created,
+        "note": plain_line(info.note),
+        "bots": [results.SavedBot(plain_line(b.name), b.modules, b.births) for b in info.bots],
+        "autosave": info.name.startswith(AUTO),
+        "rating": info.rating.mu if info.rating else None,
+        "uncertainty": info.rating.sigma if info.rating else None,
+    }
+    return msgspec.convert(msgspec.structs.asdict(info) | differing, results.SaveInfo)
 
 
 def _check_quota(service: LibraryService, author: Author) -> None:
@@ -107,8 +99,7 @@ def lineage(service: LibraryService, ref: str) -> results.Saves:
 
 def members(service: LibraryService, request: requests.ListMembers) -> results.Members:
     bot = service.load(f"{request.save}/{request.bot}" if request.bot else request.save).bots[0]
-    found = msgspec.convert(mixing.members(bot), list[results.Member], from_attributes=True)
-    return results.Members(found)
+    return results.Members(mixing.members(bot))
 
 
 def branch(service: LibraryService, author: Author, request: requests.Branch) -> results.SaveInfo:
@@ -123,7 +114,7 @@ def branch(service: LibraryService, author: Author, request: requests.Branch) ->
 
 def mix(service: LibraryService, author: Author, request: requests.Mix) -> results.SaveInfo:
     _check_quota(service, author)
-    parts = [mixing.Part(service.allowed(p.save), p.module, p.bot, p.ranks) for p in request.parts]
+    parts = [msgspec.structs.replace(p, save=service.allowed(p.save)) for p in request.parts]
     info = mixing.mix(
         service.library, request.name, parts, author=author.name, owner=author.id, note=request.note
     )
