@@ -3,7 +3,8 @@
 import math
 import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -89,16 +90,13 @@ def _view(snapshot: Snapshot, roster: Roster) -> View:
     )
 
 
-class Player:
+class Player(AbstractContextManager["Player"]):
     """Made by `join`. Whatever the server refuses raises UserError with its reason."""
 
     def __init__(self, link: Connection) -> None:
         welcome = link.wait_ready()
         self.name, self.world_size = welcome.name, welcome.world_size
         self._link = link
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.leave()

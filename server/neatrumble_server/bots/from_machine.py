@@ -99,12 +99,6 @@ def bot_from_file(
     return machine_bot(name, load_machine(source), recipe, rewards, seed)
 
 
-def bot_from_text(
-    name: str, text: str, recipe: Recipe, rewards: Mapping[str, float], seed: int
-) -> Bot:
-    return machine_bot(name, parse_machine(text), recipe, rewards, seed)
-
-
 def trial(brain: Brain, recipe: Recipe, seed: int) -> Floats:
     """Fly one practice arena, because every champion has a tally for the sliders to judge."""
     schooling = recipe.schooling

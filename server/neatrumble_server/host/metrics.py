@@ -1,26 +1,19 @@
 """What `/metrics` tells Prometheus. It holds no names and no codes."""
 
-from prometheus_client import (
-    CollectorRegistry,
-    Counter,
-    Gauge,
-    Histogram,
-    ProcessCollector,
-    generate_latest,
-)
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 _TICK_BUCKETS = (0.001, 0.002, 0.003, 0.004, 0.006, 0.008, 0.012, 0.016, 0.033, 0.1, 1.0)
 
 
 class Metrics:
     def __init__(self) -> None:
-        self._registry = CollectorRegistry()
-        ProcessCollector(registry=self._registry)
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
         self.tick_delay = Histogram(
             "neatrumble_tick_delay_seconds",
             "From when a tick was due until its snapshots were sent",
             buckets=_TICK_BUCKETS,
-            registry=self._registry,
+            registry=self.registry,
         )
         self.skipped_ticks = self._counter("skipped_ticks", "Ticks given up after a long stall")
         self.sent_bytes = self._counter("sent_bytes", "Bytes of messages sent to clients")
@@ -40,10 +33,7 @@ class Metrics:
         self.tasks = self._gauge("tasks", "Tasks on the event loop")
 
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
-        return Counter(f"neatrumble_{name}", meaning, labels, registry=self._registry)
+        return Counter(f"neatrumble_{name}", meaning, labels, registry=self.registry)
 
     def _gauge(self, name: str, meaning: str) -> Gauge:
-        return Gauge(f"neatrumble_{name}", meaning, registry=self._registry)
-
-    def text(self) -> str:
-        return generate_latest(self._registry).decode()
+        return Gauge(f"neatrumble_{name}", meaning, registry=self.registry)

@@ -4,7 +4,6 @@ import pytest
 from neatrumble_server.bots.from_machine import (
     arena_examples,
     bot_from_file,
-    bot_from_text,
     machine_brain,
 )
 from neatrumble_server.bots.match import Match
@@ -13,6 +12,7 @@ from neatrumble_server.bots.simulation import last_thought
 from neatrumble_server.knowledge.checking import compare
 from neatrumble_server.knowledge.files import load_machine
 from neatrumble_server.knowledge.machine import MAX_COMPARISONS, MAX_RULES, MAX_VARIABLES
+from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_server.neat.network import Network
 from neatrumble_server.training.duels import duel
 from neatrumble_server.training.executors import InlineExecutor
@@ -123,4 +123,4 @@ def test_machines_that_cannot_fly_are_refused_with_the_reason():
     with pytest.raises(UserError, match="hand is no sensor"):
         bot_from_file("b", "blackjack-simple", Recipe(), DEFAULT_REWARDS, 0)
     with pytest.raises(UserError, match="no state sets a stick"):
-        bot_from_text("b", 'states = ["idle"]', Recipe(), DEFAULT_REWARDS, 0)
+        machine_brain(parse_machine('states = ["idle"]'))

@@ -29,6 +29,11 @@ class LineupLoader:
         self._game.remove_bot(live)
         self._steering.forget(live)
 
+    async def _dismiss_all(self, bots: Sequence[LiveBot]) -> None:
+        for live in bots:
+            await self._idle.turn()
+            self.dismiss(live)
+
     async def load_one(self, save: Loaded, live: LiveBot, bot: Bot) -> None:
         await self._idle.turn()
         clone = clone_bot(bot, live.name, self._game.seed())
@@ -60,9 +65,7 @@ class LineupLoader:
         bots = [bot for bot in save.bots if bot.name not in staying]
         game.require_seats(len(bots) - len(targets))
         with game.changing(len(bots)):
-            for live in targets:
-                await self._idle.turn()
-                self.dismiss(live)
+            await self._dismiss_all(targets)
             for bot in bots:
                 await self._idle.turn()
                 meta = save.metadata_for(bot)
@@ -77,9 +80,7 @@ class LineupLoader:
         missing = [bot for bot in bots if bot.name not in present]
         game.require_seats(len(missing) - len(extra))
         with game.changing(len(missing)):
-            for live in extra:
-                await self._idle.turn()
-                self.dismiss(live)
+            await self._dismiss_all(extra)
             for bot in bots:
                 await self._idle.turn()
                 meta, before = save.metadata_for(bot), load.left[bot.name]
@@ -103,9 +104,7 @@ class LineupLoader:
         meta, partners = lineup.setup.bots, lineup.setup.partners
         with game.changing(len(lineup.bots) + len(partners)):
             game.set_mode(mode)
-            for live in list(game.bots):
-                await self._idle.turn()
-                self.dismiss(live)
+            await self._dismiss_all(list(game.bots))
             for name in list(game.partners):
                 game.remove_partner(name)
             self._steering.moves.clear()

@@ -5,6 +5,8 @@ import math
 from dataclasses import dataclass
 from statistics import fmean
 
+from prometheus_client import generate_latest
+
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
 from neatrumble_server.host.game.game import Game, LiveBot
 from neatrumble_server.host.game.lobby import Lobby, Participant
@@ -158,4 +160,4 @@ class Reports:
         metrics.worst_ratio.set(min((s.worst_ratio for s in strengths), default=math.nan))
         metrics.saving_works.set(self._store.trouble is None)
         metrics.tasks.set(len(asyncio.all_tasks()))
-        return metrics.text()
+        return generate_latest(metrics.registry).decode()

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.factory import blank_bot, clone_bot, unused_name
-from neatrumble_server.bots.from_machine import bot_from_text, is_machine_file, machine_bot
+from neatrumble_server.bots.from_machine import is_machine_file, machine_bot
 from neatrumble_server.bots.recipes import preset
 from neatrumble_server.bots.teaching import Pupil, teach
 from neatrumble_server.host.records import BotMetadata, Configured, Lineup, Setup
 from neatrumble_server.host.settings import DEFAULT_BOTS, Settings
 from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.knowledge.files import examples, load_machine
+from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_server.library.provenance import Checkpoint
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
@@ -119,7 +120,7 @@ def make_bot(
         bot, meta = clone_bot(save.bots[0], "new", seed), save.metadata_for(save.bots[0])
     elif request.machine is not None or request.example is not None:
         text = request.machine if request.machine is not None else _example(request.example or "")
-        bot, meta = bot_from_text("new", text, recipe, rewards, seed), BotMetadata()
+        bot, meta = machine_bot("new", parse_machine(text), recipe, rewards, seed), BotMetadata()
     elif design:
         recipe = replace(recipe, layout=request.layout or recipe.layout)
         bot, meta = blank_bot("new", recipe, rewards, seed), BotMetadata()
