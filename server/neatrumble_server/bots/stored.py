@@ -218,6 +218,8 @@ class _Reader:
     def actor_critics(self) -> tuple[ActorCritic, ...]:
         if not self._stored.actor_critics:
             return ()
+        # They would not gain the senses that its next lesson gives the other genomes.
+        self.require(self._stored.rules_version > 1, "it has actors from before there were any")
         actors, critics = zip(*self._stored.actor_critics, strict=True)
         self.require(self._genomes.keys() >= set(critics), "a genome is missing")
         pairs = tuple(

@@ -86,6 +86,11 @@ def test_bot_stored_at_the_limits_can_go_on_and_be_stored_again(bot):
     assert restore(again, genomes(extreme)).births == pytest.approx(extreme.births)
 
 
+def test_actors_under_the_first_rules_are_refused(bot):
+    with pytest.raises(UserError, match="before there were any"):
+        restore(replace(store(bot), rules_version=1), genomes(bot))
+
+
 def test_genome_in_the_wrong_module_is_refused(bot):
     stored = store(bot)
     with pytest.raises(UserError, match="not those of its module"):
