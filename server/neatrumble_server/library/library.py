@@ -17,6 +17,7 @@ from neatrumble_server.library.records import Save, SaveInfo
 from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT, Label
 from neatrumble_server.library.schema import migrate
 from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.rules import SCRIPTED_PILOTS
 from neatrumble_shared.wire.text import name_key
 
 
@@ -164,7 +165,10 @@ class Library(AbstractContextManager["Library"]):
         """Add a file's save as the next version of its name, unless that name already has it."""
         file = files.decode(data)
         packed = pack(files.bots_in(file))
-        name = check_name(file.name if name is None else name)
+        if name is None:
+            # A new scripted pilot may have taken a name since a file was written.
+            name = f"{file.name}-saved" if name_key(file.name) in SCRIPTED_PILOTS else file.name
+        name = check_name(name)
         label = exchange.label_of(file, name, self.clock())
         label = label._replace(author=file.author if author is None else author, owner=owner)
         with self.database.writing() as session:

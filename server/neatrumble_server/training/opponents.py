@@ -15,7 +15,7 @@ _LEAST_WEIGHT = 0.02
 _HARDEST = 0.55  # a greater share counts as this, or the hardest opponent would crowd out the rest
 # However many there are of a kind, together they weigh as much as so many scripted pilots.
 
-_PAST_WEIGHT, _PEER_WEIGHT, _GHOST_WEIGHT = 1.0, 0.5, 4.0
+_PAST_WEIGHT, _PEER_WEIGHT, _GHOST_WEIGHT = 1.0, 0.5, 12.0
 _RECORD_LOSSES = 60  # an opponent's record fades over about so many lost ships
 
 

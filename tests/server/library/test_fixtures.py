@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from neatrumble_server import library as package
 from neatrumble_server.library import files
@@ -63,3 +64,8 @@ def test_every_shipped_save_is_sound_and_has_a_reserved_name():
     for path in (Path(package.__file__).parent / "builtin").glob(f"*{files.SUFFIX}"):
         assert path.stem in BUILT_IN
         assert files.bots_in(files.decode(path.read_bytes()))
+
+
+def test_a_file_whose_name_a_pilot_has_since_taken_imports(library):
+    file = files.decode((FOLDER / "format1-schema0001.rumble").read_bytes())
+    assert library.import_(files.encode(replace(file, name="Veteran"))).ref == "Veteran-saved@1"
