@@ -177,6 +177,7 @@ def crash_test(folder, kills, *, bots=10, seed=0, db=None, settings=SETTINGS, lo
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=300)
+    parser.add_argument("--bots", type=int, default=10)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--db", help="an empty database; by default a new SQLite file")
     with tempfile.TemporaryDirectory() as scratch:

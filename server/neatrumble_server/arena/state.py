@@ -15,7 +15,7 @@ SCRIPTS = {name: TURRET + index for index, name in enumerate(SCRIPTED_PILOTS)}
 
 NOBODY = -1
 
-# A shot is booked to the episode that fired it, so a ship keeps several ledgers open.
+# A shot is booked to the episode that fired it, so a ship keeps several rows of tallies open.
 TALLY_ROWS_PER_SEAT = 4
 MAX_EVENTS = 1024
 STRIP_WIDTH = 64
@@ -117,7 +117,7 @@ class Arena(NamedTuple):
     asteroids: Table[Asteroid]
     shots: Table[Shot]
     events: Table[Event]
-    tallies: Floats  # ledger, column of `arena.tally`
+    tallies: Floats  # row, column of `arena.tally`
     goals: Floats  # seat, dial: the amount asked, or UNASKED
     amounts: Floats  # seat, dial: the amount shown lately
     rng: Ints  # the state of the kernels' random numbers

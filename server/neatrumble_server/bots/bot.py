@@ -107,7 +107,7 @@ class Bot:
     habits: Habits = field(default_factory=Habits)
     births: int = 0
     lessons: int = 0
-    practised: float = 0.0  # ship-seconds of headless flight, opponents' included
+    practised: float = 0.0  # ship-seconds of headless practice, opponents' included
     refined_hours: float = 0.0  # of refinement for these payments, or the like of them
     boldness: Boldness = field(default_factory=Boldness)
     rules_version: int = RULES_VERSION  # under which it was made, or last practised

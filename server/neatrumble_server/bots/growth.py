@@ -12,7 +12,7 @@ from neatrumble_server.bots.brain import Genomes, output_nodes
 from neatrumble_server.bots.dial_wiring import with_dial_links
 from neatrumble_server.bots.recipes import modernised
 from neatrumble_server.neat.crossover import cross
-from neatrumble_server.neat.genes import LINEAR
+from neatrumble_server.neat.genes import LINEAR, MAX_NODES
 from neatrumble_server.neat.genome import BIAS, Genome, NodeSpec, build_genome, extended
 from neatrumble_server.neat.network import Network
 from neatrumble_server.neat.widening import widened
@@ -22,6 +22,7 @@ from neatrumble_shared.rules import RULES_VERSION
 from neatrumble_shared.sensors import DIAL_SENSORS
 
 _CRITIC_HIDDEN = 32
+_ROOMY = MAX_NODES - 16  # a champion may have a few more nodes than any member
 _USUAL_INPUT, _USUAL_OUTPUT = 0.3, 1.2
 
 
@@ -101,9 +102,10 @@ def _add_sensors(
 ) -> None:
     """A module that has no room for them all gets none."""
     modules = []
-    for module in bot.recipe.layout.modules:
+    for module, scored in zip(bot.recipe.layout.modules, bot.populations, strict=True):
         sensors = tuple(dict.fromkeys((*module.sensors, *wanted(module))))
-        fits = len(sensors) <= MAX_INPUTS
+        nodes = max(len(genome.nodes) for genome in scored.population.genomes)
+        fits = len(sensors) <= MAX_INPUTS and nodes + len(sensors) - len(module.sensors) < _ROOMY
         modules.append(
             replace(module, sensors=sensors, safety=module.safety or safety) if fits else module
         )

@@ -141,7 +141,7 @@ def _assemble(pools: list[Pool], first: Bot) -> Bot:
     bot.births = max(parent.births for parent in parents)
     bot.practised = max(parent.practised for parent in parents)
     bot.refined_hours = max(parent.refined_hours for parent in parents)
-    bot.rules_version = first.rules_version
+    bot.rules_version = min(parent.rules_version for parent in parents)
     bot.boldness = first.boldness
     # Or its first lesson would take the rewards for new, and replace what was mixed.
     bot.schooled_for = bot.payments

@@ -41,7 +41,7 @@ class Optimiser:
             momentum += (1 - _MOMENTUM) * (gradient - momentum)
             inverse = self._inverses[block.source]
             direction = inverse @ momentum * block.free
-            square = (gradient * (inverse @ gradient)).sum(0)
+            square = abs((gradient * (inverse @ gradient)).sum(0))  # rounding may tip it below 0
             self._squares[index] = square + _SIZE_MEMORY * (self._squares[index] - square)
             size = np.sqrt(self._squares[index] / (1 - _SIZE_MEMORY**self._steps))
             block.weights[:] -= direction * (rate / (size + 0.01 * size.mean() + 1e-12))
