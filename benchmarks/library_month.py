@@ -24,6 +24,7 @@ from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.stored import genomes_of
+from neatrumble_server.library import genome_bytes
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.thinning import DAY, HOUR, Autosave, surplus
@@ -87,7 +88,7 @@ def month(url, bot_count, write_all):
                     f"day {now // DAY}: {len(kept)} autosaves, {megabytes(library):.0f} MB",
                     flush=True,
                 )
-    sizes = [len(genome.to_bytes()) for bot in bots for genome in genomes_of(bot)]
+    sizes = [len(genome_bytes.encode(genome)) for bot in bots for genome in genomes_of(bot)]
     print(f"{len(sizes)} genomes of {statistics.mean(sizes):.0f} bytes in each autosave")
     print(f"{len(seconds)} written, in a median of {statistics.median(seconds):.2f} s each")
 

@@ -40,7 +40,7 @@ def draw_countdown(ui: Ui, view: FRect, own: Own, death_message: str, follow_key
         death_message = f"{death_message} · {follow_key} follows another ship".strip(" ·")
     width = max(ui.width_of(text, 26, True), ui.width_of(death_message, 14)) + 56
     box = FRect(0, 0, width, 80 if death_message else 56)
-    box.midtop = (view.centerx, view.centery + 70)
+    box.midbottom = (view.centerx, view.centery - 70)  # the first hint lies below
     ui.box(box, theme.GLASS, theme.EDGE, 12)
     ui.text(death_message, (box.centerx, box.y + 20), 14, theme.MUTED, anchor="center")
     ui.text(text, (box.centerx, box.bottom - 29), 26, bold=True, anchor="center")

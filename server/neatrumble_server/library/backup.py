@@ -12,6 +12,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, select
 
+from neatrumble_server.library import genome_bytes
 from neatrumble_server.library.contents import stored_bots
 from neatrumble_server.library.database import Database, Unavailable, parse_url, sqlite_url
 from neatrumble_server.library.exchange import install_built_in
@@ -21,7 +22,6 @@ from neatrumble_server.library.models import Base, GenomeRow, HoldingRow, SaveRo
 from neatrumble_server.library.names import BUILT_IN
 from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT, batches, ref_of
 from neatrumble_server.library.schema import migrate, revision_of
-from neatrumble_server.neat.genome import Genome
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.util.outputs import BACKUP_SEAL, SQLITE_MAGIC, Outputs
 
@@ -98,7 +98,7 @@ def _verify(copy: Database, path: object) -> None:
         ):
             raise UserError(f"{path} is damaged")
     migrate(copy)
-    if damaged := _saves_with(copy, lambda digest, data: hashlib.sha256(data).digest() != digest):
+    if damaged := _saves_with(copy, _is_altered):
         raise UserError(f"{path} is damaged: a genome of {damaged} does not match its digest")
     with copy.reading() as session:
         query = select(SaveRow.name, SaveRow.version, SaveRow.content).where(IS_PRESENT)
@@ -126,9 +126,16 @@ def _saves_with(copy: Database, is_faulty: Callable[[bytes, bytes], bool]) -> st
     return ", ".join(refs[:_NAMED]) + more
 
 
+def _is_altered(digest: bytes, data: bytes) -> bool:
+    try:
+        return hashlib.sha256(genome_bytes.plain(data)).digest() != digest
+    except UserError:
+        return True
+
+
 def _is_unreadable(_digest: bytes, data: bytes) -> bool:
     try:
-        Genome.from_bytes(data)
+        genome_bytes.decode(data)
     except UserError:
         return True
     return False

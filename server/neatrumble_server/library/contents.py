@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.stored import StoredBot, digest_of, genomes_of, restore, store
+from neatrumble_server.library import genome_bytes
 from neatrumble_server.library.records import BotSummary
 from neatrumble_server.neat.genome import Genome
 from neatrumble_shared.errors import UserError
@@ -43,8 +44,8 @@ def pack(bots: Sequence[Bot]) -> Packed:
         try:
             for genome in genomes_of(bot):
                 if (digest := bytes.fromhex(genome.digest)) not in genomes:
-                    genomes[digest] = genome.to_bytes()
-                    copy = Genome.from_bytes(genomes[digest])
+                    genomes[digest] = genome_bytes.encode(genome)
+                    copy = genome_bytes.decode(genomes[digest])
                     read_back[copy.digest] = copy
             restore(_decode(msgspec.msgpack.encode([record]))[0], read_back)
         except UserError as fault:
@@ -80,5 +81,5 @@ def stored_bots(content: bytes) -> list[StoredBot]:
 
 def unpack(stored: Iterable[StoredBot], genomes: Iterable[bytes]) -> list[Bot]:
     """Genomes are found by hashing them afresh, so an altered one counts as missing."""
-    by_digest = {genome.digest: genome for genome in map(Genome.from_bytes, genomes)}
+    by_digest = {genome.digest: genome for genome in map(genome_bytes.decode, genomes)}
     return [restore(bot, by_digest) for bot in stored]

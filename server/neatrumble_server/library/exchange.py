@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from neatrumble_server.library import files, save_rows
+from neatrumble_server.library import files, genome_bytes, save_rows
 from neatrumble_server.library.contents import Packed, pack, stored_bots
 from neatrumble_server.library.database import Database
 from neatrumble_server.library.files import SaveFile
@@ -33,7 +33,7 @@ def file_of(session: Session, row: SaveRow) -> SaveFile:
         rules_version=row.rules_version,
         ancestry=[[member.digest for member in generation] for generation in ancestors],
         bots=stored_bots(row.content),
-        genomes=sorted(save_rows.genomes_in(session, row)),
+        genomes=sorted(map(genome_bytes.plain, save_rows.genomes_in(session, row))),
     )
 
 

@@ -23,7 +23,7 @@ from neatrumble_server.neat.genes import (
 from neatrumble_shared.errors import UserError
 
 _STORED_NODE = np.dtype([("id", "<i8"), ("depth", "<f8"), ("plasticity", "<f8"), ("act", "u1")])
-_STORED_LINK = np.dtype([("source", "<u2"), ("target", "<u2"), ("weight", "<f8"), ("on", "u1")])
+STORED_LINK = np.dtype([("source", "<u2"), ("target", "<u2"), ("weight", "<f8"), ("on", "u1")])
 _Stored = tuple[tuple[str, ...], tuple[str, ...], bytes, bytes]
 _DECODER = msgspec.msgpack.Decoder(_Stored)
 
@@ -64,7 +64,7 @@ class Genome:
     def to_bytes(self) -> bytes:
         """The stored form, which `digest` hashes. It holds nothing that can be worked out."""
         nodes = np.asarray(self.nodes[self.first_output :]).astype(_STORED_NODE)
-        links = np.empty(len(self.links), _STORED_LINK)
+        links = np.empty(len(self.links), STORED_LINK)
         for field in ("source", "target", "weight"):
             links[field] = self.links[field]
         links["on"] = self.links["enabled"]
@@ -76,7 +76,7 @@ class Genome:
         try:
             inputs, outputs, node_bytes, link_bytes = _DECODER.decode(data)
             nodes = np.frombuffer(node_bytes, _STORED_NODE)
-            links = np.frombuffer(link_bytes, _STORED_LINK)
+            links = np.frombuffer(link_bytes, STORED_LINK)
         except (msgspec.DecodeError, ValueError) as error:
             raise UserError(f"a genome is damaged: {error}") from None
         return _assemble(inputs, outputs, nodes, links)
@@ -171,7 +171,7 @@ def build_genome(
         tuple(inputs),
         tuple(node.name for node in outputs),
         np.array(nodes, _STORED_NODE),
-        np.array(wires, _STORED_LINK),
+        np.array(wires, STORED_LINK),
     )
 
 
@@ -190,7 +190,7 @@ def extended(genome: Genome, inputs: tuple[str, ...], outputs: Sequence[NodeSpec
     later = np.arange(len(genome.nodes) - genome.first_output)
     later += 1 + len(inputs) + len(added) * (later >= own)
     moved = np.array([0, *(1 + inputs.index(name) for name in genome.inputs), *later])
-    wires = np.frombuffer(link_bytes, _STORED_LINK).copy()
+    wires = np.frombuffer(link_bytes, STORED_LINK).copy()
     wires["source"], wires["target"] = moved[wires["source"]], moved[wires["target"]]
     return _assemble(inputs, (*genome.outputs, *(node.name for node in added)), nodes, wires)
 

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from neatrumble_server.bots.stored import digest_of, genomes_of
+from neatrumble_server.library import genome_bytes
 from neatrumble_server.library.library import Library
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import RULES_VERSION
@@ -108,7 +109,7 @@ def test_an_owners_saves_are_counted_imports_too(library, home):
     library.save("other", [small_bot(3)], owner="someone else")
     sizes = library.sizes_owned("token")
     assert len(sizes) == 2
-    assert min(sizes) > sum(len(genome.to_bytes()) for genome in genomes_of(small_bot(1)))
+    assert min(sizes) > sum(len(genome_bytes.encode(genome)) for genome in genomes_of(small_bot(1)))
 
 
 @pytest.mark.parametrize(
