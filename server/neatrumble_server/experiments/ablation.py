@@ -12,7 +12,7 @@ from neatrumble_server.experiments.study import Bars, Curves, Results, Study
 from neatrumble_shared.layouts import LAYOUTS, RICH_SENSORS, Layout
 from neatrumble_shared.sensors import THREAT_SENSORS
 
-_PLAIN = Effort(arena_hours=16.0, live_minutes=20.0)
+_PLAIN = Effort(arena_hours=64.0, live_minutes=20.0)
 _BLIND_TO_THREATS = tuple(name for name in RICH_SENSORS if name not in THREAT_SENSORS)
 _BLIND_PILOT = replace(LAYOUTS["single"].modules[0], sensors=_BLIND_TO_THREATS)
 

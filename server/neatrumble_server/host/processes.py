@@ -1,21 +1,19 @@
 """Worker processes, fed through pipes by the event loop itself.
 
 An executor would pickle in threads, which take the GIL from the tick, and all of a save's bots
-at one go. Here each bot travels as a frame of its own, in its own turn of the idle time. Only this
+at one go. Here a call travels in small frames, each in its own turn of the idle time. Only this
 program's own processes are ever unpickled.
 """
 
 import asyncio
 import os
-import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from neatrumble_server.bots.bot import Bot
 from neatrumble_server.host.idle_time import IdleTime
-from neatrumble_server.host.worker.main import NUMBER, BotPickler, BotUnpickler, frame
+from neatrumble_server.host.worker.frames import NUMBER, Message, frames
 
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
@@ -80,19 +78,13 @@ class Worker:
             )
         writer, reader = self._process.stdin, self._process.stdout
         assert writer is not None and reader is not None
-        wrapped = BotPickler(call)
-        writer.write(NUMBER.pack(len(wrapped.bots)))
-        for bot in wrapped.bots:
-            await self._idle.turn()
-            writer.write(frame(pickle.dumps(bot.copy())))
+        for frame in frames(call):
+            writer.write(frame)
             await writer.drain()
-        writer.write(frame(wrapped.envelope))
-        bots: list[Bot] = []
-        (count,) = NUMBER.unpack(await reader.readexactly(NUMBER.size))
-        while True:
-            (size,) = NUMBER.unpack(await reader.readexactly(NUMBER.size))
+            await self._idle.turn()
+        answer = Message()
+        while size := NUMBER.unpack(await reader.readexactly(NUMBER.size))[0]:
             data = await reader.readexactly(size)
             await self._idle.turn()
-            if len(bots) == count:
-                return BotUnpickler(data, bots).load()
-            bots.append(pickle.loads(data))
+            answer.add(data)
+        return answer.value

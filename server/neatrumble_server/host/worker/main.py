@@ -1,52 +1,18 @@
-"""A worker's main loop, and the frames in which calls and their results travel."""
+"""A worker's main loop."""
 
-import io
 import os
-import pickle
 import queue
 import signal
-import struct
 import threading
 import traceback
 from contextlib import suppress
 from importlib import import_module
 from typing import IO
 
-from neatrumble_server.bots.bot import Bot
+from neatrumble_server.host.worker.frames import NUMBER, Message, frames
 from neatrumble_shared.errors import UserError
 
-NUMBER = struct.Struct("<Q")
 _NICEST = 19
-
-
-class BotPickler(pickle.Pickler):
-    """Pickles a value, but for its bots."""
-
-    def __init__(self, value: object) -> None:
-        stream = io.BytesIO()
-        super().__init__(stream)
-        self.bots: list[Bot] = []
-        self.dump(value)
-        self.envelope = stream.getvalue()
-
-    def persistent_id(self, value: object) -> int | None:
-        if not isinstance(value, Bot):
-            return None
-        self.bots.append(value)
-        return len(self.bots) - 1
-
-
-class BotUnpickler(pickle.Unpickler):
-    def __init__(self, envelope: bytes, bots: list[Bot]) -> None:
-        super().__init__(io.BytesIO(envelope))
-        self._bots = bots
-
-    def persistent_load(self, index: int) -> Bot:
-        return self._bots[index]
-
-
-def frame(data: bytes) -> bytes:
-    return NUMBER.pack(len(data)) + data
 
 
 def serve(module: str, niceness: int) -> None:
@@ -65,20 +31,20 @@ def serve(module: str, niceness: int) -> None:
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     while True:
-        wrapped = BotPickler(_perform(calls.get()))
+        outcome = _perform(calls.get())
         try:
-            answers.write(NUMBER.pack(len(wrapped.bots)))
-            answers.writelines(frame(pickle.dumps(bot)) for bot in wrapped.bots)
-            answers.write(frame(wrapped.envelope))
+            answers.writelines(frames(outcome))
             answers.flush()
         except BrokenPipeError:
             os._exit(0)
 
 
-def _perform(frames: list[bytes]) -> tuple[bool, object]:
+def _perform(received: list[bytes]) -> tuple[bool, object]:
     try:
-        bots = [pickle.loads(frame) for frame in frames[:-1]]
-        function, arguments = BotUnpickler(frames[-1], bots).load()
+        call = Message()
+        for data in received:
+            call.add(data)
+        function, arguments = call.value
         return True, function(*arguments)
     except UserError as refusal:
         return False, refusal
@@ -96,4 +62,4 @@ def _listen(pipe: IO[bytes], calls: queue.SimpleQueue[list[bytes]]) -> None:
         return int(NUMBER.unpack(read(NUMBER.size))[0])
 
     while True:
-        calls.put([read(number()) for _ in range(number() + 1)])
+        calls.put([read(size) for size in iter(number, 0)])
