@@ -151,7 +151,7 @@ def main():
         print(f"{label}: {ours:,.0f}; neat-python {theirs:,.0f}; ratio {ours / theirs:.1f}")
     for count in (10, 16, 32, 64):
         print(f"{count} starters: {1e6 / TICK_RATE / arena_speed(starters(count)):.1f} µs a tick")
-    for hidden in (0, 32, 64, 128):
+    for hidden in (0, 64, 128):
         brain, match = grown(starter.champion, hidden), Match(10, seed=0, watched=False)
         for _ in range(10):
             match.add_pilot(brain)
