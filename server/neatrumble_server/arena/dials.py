@@ -19,7 +19,7 @@ _STEPS = np.array([1 - math.exp(-DECISION_SECONDS / dial.seconds) for dial in DI
 
 @inner
 def is_asked(arena: Arena, seat: int, dial: int) -> bool:
-    return bool(arena.goals[seat, dial] >= 0) and (dial != BEACON_DIAL or arena.worlds[0].beacon)
+    return bool(arena.goals[seat, dial] >= 0) and (dial != BEACON_DIAL or arena.ships[seat].beacon)
 
 
 @inner

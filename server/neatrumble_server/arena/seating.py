@@ -1,5 +1,7 @@
 """Making an arena, and giving out its seats."""
 
+from collections.abc import Iterable
+
 from neatrumble_server.arena.spawning import populate
 from neatrumble_server.arena.state import EMPTY, NOBODY, TALLY_ROWS_PER_SEAT, Arena, allocate
 from neatrumble_server.compiled import lean_kernel
@@ -49,7 +51,9 @@ def _take_seat(
             ship.pilot, ship.team, ship.side, ship.person = pilot, team, side, person
             ship.full_shield, ship.first_weapon = shield, weapon
             ship.tally_row = seat * TALLY_ROWS_PER_SEAT
-            arena.worlds[0].seats = max(arena.worlds[0].seats, seat + 1)
+            world = arena.worlds[0]
+            ship.beacon, ship.beacon_x, ship.beacon_y = world.beacon, world.beacon_x, world.beacon_y
+            world.seats = max(world.seats, seat + 1)
             return seat
     return NOBODY
 
@@ -72,8 +76,14 @@ def set_controls(arena: Arena, seat: int, controls: Controls) -> None:
     ship.move_x, ship.move_y, ship.fire_x, ship.fire_y, ship.mine = controls
 
 
-def place_beacon(arena: Arena, spot: tuple[float, float] | None) -> None:
+def place_beacon(
+    arena: Arena, spot: tuple[float, float] | None, seats: Iterable[int] | None = None
+) -> None:
+    """For some ships, or else for all that are seated or will be."""
     world = arena.worlds[0]
-    world.beacon = spot is not None
-    if spot is not None:
-        world.beacon_x, world.beacon_y = (min(max(axis, 0.0), world.width) for axis in spot)
+    x, y = (min(max(axis, 0.0), world.width) for axis in spot or (0.0, 0.0))
+    if seats is None:
+        world.beacon, world.beacon_x, world.beacon_y = spot is not None, x, y
+    for seat in range(world.seats) if seats is None else seats:
+        ship = arena.ships[seat]
+        ship.beacon, ship.beacon_x, ship.beacon_y = spot is not None, x, y

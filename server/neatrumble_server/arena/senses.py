@@ -182,7 +182,7 @@ def _look_for(arena: Arena, seat: int, enemy: int, kind: int, nearest: Table[Sig
         if kind == _POWERUP:
             present, x, y = world.powerup_weapon != 0, world.powerup_x, world.powerup_y
         elif kind == _BEACON:
-            present, x, y = world.beacon, world.beacon_x, world.beacon_y
+            present, x, y = ship.beacon, ship.beacon_x, ship.beacon_y
         if present:
             _notice(nearest, x - ship.x, y - ship.y, 0.0, 0.0, 0.0, NOBODY)
 
@@ -303,14 +303,14 @@ def _describe_dial(
     features[0] = features[1] = features[2] = features[3] = features[4] = 0.0
     if not is_asked(arena, seat, dial):
         return
-    world, ship, goal = arena.worlds[0], arena.ships[seat], arena.goals[seat, dial]
+    ship, goal = arena.ships[seat], arena.goals[seat, dial]
     gap = min(max(2 * (goal - arena.amounts[seat, dial]), -1.0), 1.0)
     features[0], features[1], features[2] = 1.0, 2 * goal - 1, gap
     dx = dy = 0.0
     if dial == SPEED_DIAL:
         dx, dy = ship.vx + ship.hx, ship.vy + ship.hy  # at rest, the heading
     elif dial == BEACON_DIAL:
-        dx, dy = world.beacon_x - ship.x, world.beacon_y - ship.y
+        dx, dy = ship.beacon_x - ship.x, ship.beacon_y - ship.y
     elif dial == APPROACH_DIAL and enemy != NOBODY:
         dx, dy = arena.ships[enemy].x - ship.x, arena.ships[enemy].y - ship.y
     scale = gap / max(math.sqrt(dx * dx + dy * dy), 1e-9)

@@ -43,6 +43,9 @@ class Ship(Body):
     alive: bool
     mine: bool
     person: bool  # bots near this ship count the time as spent in a person's company
+    beacon: bool  # the one that this ship senses: the world's, or its squad's
+    beacon_x: float
+    beacon_y: float
     hx: float  # unit heading
     hy: float
     move_x: float
@@ -106,7 +109,7 @@ class World(Record):
     powerup_delay: int  # after a pick-up
     powerup_x: float
     powerup_y: float
-    beacon: bool
+    beacon: bool  # the shared one, which a ship is given with its seat
     beacon_x: float
     beacon_y: float
 

@@ -60,8 +60,8 @@ def keep_time(arena: Arena, seat: int, enemy: int, distance: float) -> None:
             tally[BLIND_FIRE] += DECISION_SECONDS
     elif arena.ships[enemy].person:
         tally[COMPANY] += DECISION_SECONDS
-    if world.beacon:
-        away = math.sqrt((world.beacon_x - ship.x) ** 2 + (world.beacon_y - ship.y) ** 2)
+    if ship.beacon:
+        away = math.sqrt((ship.beacon_x - ship.x) ** 2 + (ship.beacon_y - ship.y) ** 2)
         at_beacon = max(1.0 - 2 * away / world.width, 0.0)
         tally[BEACONED] += DECISION_SECONDS
         tally[BEACON] += at_beacon * DECISION_SECONDS

@@ -70,6 +70,17 @@ def test_beacon_is_sensed_across_the_world(stage):
     assert stage.sense(me, "beacon.seen", "beacon.dy") == [1, 1]
 
 
+def test_a_ship_may_have_a_beacon_of_its_own(stage):
+    mine, other = stage.ship(100, 100), stage.ship(100, 200)
+    place_beacon(stage.arena, (100, 2300))
+    place_beacon(stage.arena, (2300, 100), [mine])
+    latecomer = stage.ship(100, 300)
+    bearings = [stage.sense(seat, "beacon.dx", "beacon.dy") for seat in (mine, other, latecomer)]
+    assert bearings == [[1, 0], [0, 1], [0, 1]]
+    place_beacon(stage.arena, None, [other])
+    assert [stage.sense(seat, "beacon.seen") for seat in (mine, other)] == [[1], [0]]
+
+
 def test_every_sensor_keeps_to_its_stated_range(stage):
     stage.match = Match(16, seed=3, watched=False)
     for seat in range(16):
