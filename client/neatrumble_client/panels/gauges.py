@@ -3,7 +3,7 @@
 from pygame import FRect
 
 from neatrumble_client.render.viewpoint import Viewpoint
-from neatrumble_client.state.session import Session
+from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
@@ -33,7 +33,7 @@ def draw_gauges(ui: Ui, view: FRect, ship: ShipView, own: Own | None) -> None:
         ui.text(note, (box.x + 258, box.y + 36), 11, ink)
 
 
-def draw_minimap(ui: Ui, state: RenderState, session: Session, viewpoint: Viewpoint) -> None:
+def draw_minimap(ui: Ui, state: RenderState, session: GameView, viewpoint: Viewpoint) -> None:
     box = FRect(12, ui.area.bottom - MAP_SIDE - 12, MAP_SIDE, MAP_SIDE)
     ui.box(box, theme.GLASS, theme.EDGE, 6)
     shrink = MAP_SIDE / session.welcome.world_size

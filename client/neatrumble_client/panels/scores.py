@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pygame import FRect
 
 from neatrumble_client.art.sprites import craft
+from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.roster import RosterView, ShipStyle
-from neatrumble_client.state.session import Session
 from neatrumble_client.state.timeline import GameEvent, RenderState
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, Point
@@ -28,7 +28,7 @@ def badge(ui: Ui, who: ShipStyle, at: Point, radius: float = 8) -> None:
     ui.picture(craft(who.kind, who.colour, ui.pixels(radius)), at)
 
 
-def draw_scoreboard(ui: Ui, session: Session, state: RenderState) -> int | None:
+def draw_scoreboard(ui: Ui, session: GameView, state: RenderState) -> int | None:
     """The leaders, and oneself. Return the seat whose row was clicked."""
     seats, own_seat = session.seats, session.own_seat
     ranked = sorted(state.ships.values(), key=lambda ship: (-ship.score, ship.seat))
@@ -59,7 +59,7 @@ def draw_scoreboard(ui: Ui, session: Session, state: RenderState) -> int | None:
     return picked
 
 
-def _goal(session: Session, state: RenderState) -> str:
+def _goal(session: GameView, state: RenderState) -> str:
     label, left = f"Round {state.snapshot.round + 1}", state.snapshot.round_ticks_left
     if left is not None:
         return f"{label} · {math.ceil(left / TICK_RATE)} s left"

@@ -10,8 +10,8 @@ from neatrumble_client.art import glow, sprites
 from neatrumble_client.art.sky import draw_sky
 from neatrumble_client.render.camera import Camera
 from neatrumble_client.render.effects import FIRE, Effects
+from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.roster import RosterView, ShipStyle
-from neatrumble_client.state.session import Session
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
@@ -30,7 +30,7 @@ class ArenaRenderer:
     def __init__(self, ui: Ui, camera: Camera, effects: Effects) -> None:
         self._ui, self._camera, self._effects = ui, camera, effects
 
-    def draw(self, state: RenderState, session: Session) -> None:
+    def draw(self, state: RenderState, session: GameView) -> None:
         seats, own_seat = session.seats, session.own_seat
         ui, camera, snapshot = self._ui, self._camera, state.snapshot
         draw_sky(ui.surface, camera.x, camera.y, ui.scale)

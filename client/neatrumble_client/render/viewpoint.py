@@ -5,7 +5,7 @@ import math
 from pygame import FRect
 
 from neatrumble_client.render.camera import CLOSE_ZOOM, Camera
-from neatrumble_client.state.session import Session
+from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.widgets import Ui
@@ -16,7 +16,7 @@ _SCOREBOARD = 208  # units at the left that the whole arena keeps clear of
 
 
 class Viewpoint:
-    def __init__(self, ui: Ui, session: Session) -> None:
+    def __init__(self, ui: Ui, session: GameView) -> None:
         self.camera = Camera()
         self.followed: int | None = None  # a seat other than one's own
         self.whole = False
@@ -57,7 +57,7 @@ class Viewpoint:
         look = Look(width, height, self.followed, subject is None)
         if look != self._told:
             self._told = look
-            self._session.pending.ask(look)
+            self._session.look(look)
 
     def in_units(self, x: float, y: float) -> Point:
         """Where a point of the world is in the window."""

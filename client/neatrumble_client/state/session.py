@@ -4,13 +4,14 @@ from collections import deque
 from typing import NamedTuple
 
 from neatrumble_client.net.connection import Connection
+from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.input_sender import InputSender
 from neatrumble_client.state.pending_requests import PendingRequests
 from neatrumble_client.state.roster import RosterView
 from neatrumble_client.state.timeline import RenderState, Timeline
 from neatrumble_client.ui.toasts import Toasts
 from neatrumble_shared.wire import messages
-from neatrumble_shared.wire.requests import Inspect
+from neatrumble_shared.wire.requests import Inspect, Look
 from neatrumble_shared.wire.results import Entry
 from neatrumble_shared.wire.snapshot import Own, Snapshot
 
@@ -42,28 +43,22 @@ class Inspection:
         self.history: deque[Measures] = deque(maxlen=HISTORY_SECONDS)
 
 
-class Session:
+class Session(GameView):
     def __init__(self, link: Connection, toasts: Toasts) -> None:
         assert link.welcome and link.roster and link.sliders
-        self.link = link
+        super().__init__(link.welcome, link.roster)
+        self.link, self.sliders = link, link.sliders
         self.join_code = ""  # known only to a host
-        self.welcome, self.roster, self.sliders = link.welcome, link.roster, link.sliders
-        self.seats = RosterView(self.roster)
         self.pending = PendingRequests(link, toasts)
         self.timeline = Timeline()
         self.sender = InputSender(link)
         self.inspection = Inspection(None)
         self.lines: deque[Line] = deque(maxlen=_KEPT_LINES)
         self.history: deque[Measures] = deque(maxlen=HISTORY_SECONDS)
-        self.standings: dict[int, messages.Standing] = {}
 
     @property
     def own(self) -> Own | None:
         return self.link.snapshot.own if self.link.snapshot else None
-
-    @property
-    def own_seat(self) -> int | None:
-        return own.seat if (own := self.own) else None
 
     @property
     def admin(self) -> bool:
@@ -77,6 +72,9 @@ class Session:
     @property
     def may_change_bots(self) -> bool:
         return self.admin or not self.roster.locked
+
+    def look(self, look: Look) -> None:
+        self.pending.ask(look)
 
     def inspect(self, bot: str | None) -> None:
         if bot != self.inspection.bot:

@@ -12,8 +12,8 @@ from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.views import inspection
-from neatrumble_server.host.views.packing import Frame, pack_events
 from neatrumble_server.host.views.reports import Reports
+from neatrumble_server.packing import Frame, pack_events
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.wire import snapshot as wire
 from neatrumble_shared.wire.limits import TICKS_PER_SNAPSHOT

@@ -7,7 +7,7 @@ from neatrumble_server.arena.seating import set_controls
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import PRESETS
-from neatrumble_server.host.views.packing import SNAPSHOT_BYTES, Frame, pack_events
+from neatrumble_server.packing import SNAPSHOT_BYTES, Frame, pack_events
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.events import KILLED, ROUND_WON
 from neatrumble_shared.wire import snapshot as wire
