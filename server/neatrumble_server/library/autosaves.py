@@ -50,8 +50,8 @@ def provenance_of(library: Library, save: Save) -> dict[str, Provenance]:
 class Autosaves:
     """Keep one of these for a whole run of a server: the run's last autosave outlasts the rest."""
 
-    def __init__(self, library: Library, server: str) -> None:
-        self._library, self._database = library, library.database
+    def __init__(self, library: Library, server: str, *, private: bool = False) -> None:
+        self._library, self._database, self._private = library, library.database, private
         self.server = check_name(server, "a server's name")
         self._name, self._run = AUTO + self.server, secrets.token_hex(8)
         self._mine = SaveRow.key == name_key(self._name)
@@ -101,7 +101,7 @@ class Autosaves:
         with self._database.writing() as session:
             row = save_rows.add(session, label, packed, save_rows.known(session, parents))
             row.run, row.milestone, row.kept = self._run, milestone, kept_for is not None
-            row.provenance = msgspec.to_builtins(provenance or {})
+            row.provenance, row.private = msgspec.to_builtins(provenance or {}), self._private
             self._thin(session)
             return save_rows.info_of(session, row)
 
@@ -155,10 +155,15 @@ class Autosaves:
 
     def roll_back(self, version: int) -> SaveInfo:
         """Ask the server to go back: after its next autosave if it runs, else when it starts."""
-        ref = self._library.load(f"{self._name}@{version}").info.ref
+        info = self._library.load(f"{self._name}@{version}").info
+        if info.private:
+            raise UserError(
+                f"{info.ref} holds squads, which are not rolled back; "
+                f"`library branch {info.ref}/BOT NAME` brings one of its bots back as a save"
+            )
         server, kind, key = self._rollback_key
         with self._database.writing() as session:
-            row = save_rows.find(session, ref)
+            row = save_rows.find(session, info.ref)
             session.merge(StateRow(server=server, kind=kind, key=key, turn=version, value=b""))
             return save_rows.info_of(session, row)
 

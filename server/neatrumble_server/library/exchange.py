@@ -34,13 +34,13 @@ def file_of(session: Session, row: SaveRow) -> SaveFile:
         ancestry=[[member.digest for member in generation] for generation in ancestors],
         bots=stored_bots(row.content),
         genomes=sorted(map(genome_bytes.plain, save_rows.genomes_in(session, row))),
+        private=row.private,
     )
 
 
 def label_of(file: SaveFile, name: str, now: float) -> Label:
-    return Label(
-        name, now, file.rewards, file.author, "", file.note, file.rules_version, file.created
-    )
+    facts = (file.note, file.rules_version, file.created, file.private)
+    return Label(name, now, file.rewards, file.author, "", *facts)
 
 
 def same_digest(session: Session, name: str, digest: str) -> list[SaveRow]:
@@ -51,9 +51,11 @@ def same_digest(session: Session, name: str, digest: str) -> list[SaveRow]:
     return list(session.scalars(query.order_by(SaveRow.version.desc())))
 
 
-def twin(session: Session, name: str, packed: Packed) -> SaveRow | None:
-    """The version of a name that already holds just these bots."""
-    for row in same_digest(session, name, packed.digest):
+def twin(session: Session, label: Label, packed: Packed) -> SaveRow | None:
+    """The version of a name that already holds just these bots, and is open to the same people."""
+    for row in same_digest(session, label.name, packed.digest):
+        if row.private != label.private or (row.private and row.owner != label.owner):
+            continue
         with suppress(UserError):  # a damaged version holds nothing
             if stored_bots(row.content) == stored_bots(packed.content):
                 return row

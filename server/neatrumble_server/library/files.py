@@ -42,6 +42,7 @@ class SaveFile(Struct, frozen=True, forbid_unknown_fields=True):
     ancestry: Annotated[list[Generation], Meta(max_length=500)]  # parents first
     bots: StoredBots
     genomes: Annotated[list[bytes], Meta(max_length=MAX_GENOMES)]
+    private: bool = False  # not in format 1
 
 
 def _too_large() -> UserError:

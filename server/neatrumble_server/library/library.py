@@ -1,7 +1,7 @@
 """The library of saves. Every call blocks, is one transaction, and fails with a UserError."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 
 from sqlalchemy import URL, func, select
@@ -24,7 +24,7 @@ from neatrumble_shared.wire.text import name_key
 class Library(AbstractContextManager["Library"]):
     """A `ref` is `NAME` (its newest version), `NAME@3`, `auto:SERVER` or `auto:SERVER@17`.
 
-    An `author` is a name to show. An `owner` is an id that stays private, for quotas.
+    An `author` is a name to show. An `owner` is a secret id, for quotas and private saves.
     """
 
     def __init__(
@@ -60,10 +60,12 @@ class Library(AbstractContextManager["Library"]):
         note: str = "",
         parents: Iterable[str] = (),
         rewards: Mapping[str, float] | None = None,
+        private: bool = False,
     ) -> SaveInfo:
         """Add the next version of a name. `rewards` are the arena's; by default the first bot's."""
         name, packed = check_save_name(name), pack(bots)
         label = Label(name, self.clock(), rewards or bots[0].rewards, author, owner, note)
+        label = label._replace(private=private)
         with self.database.writing() as session:
             row = save_rows.add(session, label, packed, save_rows.known(session, parents))
             return save_rows.info_of(session, row)
@@ -114,6 +116,12 @@ class Library(AbstractContextManager["Library"]):
         with self.database.reading() as session:
             return list(session.scalars(query))
 
+    def private_saves(self, owners: Collection[str]) -> set[str]:
+        """The refs of those that belong to one of these owners, deleted ones too."""
+        query = select(SaveRow).where(SaveRow.private, SaveRow.owner.in_(owners), ~IS_AUTOSAVE)
+        with self.database.reading() as session:
+            return set(map(save_rows.ref_of, session.scalars(query)))
+
     def lineage(self, ref: str) -> list[SaveInfo]:
         """A save with its ancestors and descendants, deleted ones too, parents before children."""
         with self.database.reading() as session:
@@ -127,7 +135,14 @@ class Library(AbstractContextManager["Library"]):
         info, bots = self.load(ref)
         rewards = info.rewards if len(bots) == len(info.bots) else None
         return self.save(
-            name, bots, author=author, owner=owner, note=note, parents=[info.ref], rewards=rewards
+            name,
+            bots,
+            author=author,
+            owner=owner,
+            note=note,
+            parents=[info.ref],
+            rewards=rewards,
+            private=info.private,
         )
 
     def delete(self, ref: str) -> SaveInfo:
@@ -172,7 +187,7 @@ class Library(AbstractContextManager["Library"]):
         label = exchange.label_of(file, name, self.clock())
         label = label._replace(author=file.author if author is None else author, owner=owner)
         with self.database.writing() as session:
-            row = exchange.twin(session, label.name, packed)
+            row = exchange.twin(session, label, packed)
             if row is None:
                 check_save_name(label.name)
                 row = save_rows.add(session, label, packed, exchange.nearest_kin(session, file))

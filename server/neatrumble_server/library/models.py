@@ -54,6 +54,7 @@ class SaveRow(Base):
     run: Mapped[str]  # for an autosave: which run of its server wrote it
     milestone: Mapped[bool]  # for an autosave: its bots were then replaced
     kept: Mapped[bool] = mapped_column(server_default=false())  # an autosave that is never thinned
+    private: Mapped[bool] = mapped_column(server_default=false())  # a squad's: for `owner` alone
     # For an autosave: each bot's `Provenance`, by name.
     provenance: Mapped[dict[str, Any]] = mapped_column(JSON, server_default="{}", deferred=True)
     deleted: Mapped[bool]

@@ -39,6 +39,7 @@ class SaveInfo(Struct, frozen=True):
     bots: list[BotSummary]
     builtin: bool
     kept: bool  # an autosave of replaced bots, which stays until somebody deletes it
+    private: bool  # a squad's, whose sliders and bots a server keeps from all but its owner
     deleted: bool
     rating: Rating | None  # under the present rules
 

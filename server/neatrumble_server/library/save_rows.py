@@ -42,6 +42,7 @@ class Label(NamedTuple):
     note: str = ""
     rules_version: int = RULES_VERSION
     created: float | None = None  # if it was made elsewhere
+    private: bool = False
 
 
 def batches(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
@@ -105,6 +106,7 @@ def add(session: Session, label: Label, packed: Packed, parents: Iterable[SaveRo
         bots=msgspec.to_builtins(packed.summaries),
         run="",
         milestone=False,
+        private=label.private,
         deleted=False,
         content=packed.content,
     )
@@ -188,6 +190,7 @@ def describe(session: Session, rows: Sequence[SaveRow]) -> list[SaveInfo]:
             bots=msgspec.convert(row.bots, list[BotSummary]),
             builtin=row.key in BUILT_IN,
             kept=row.kept,
+            private=row.private,
             deleted=row.deleted,
             rating=ratings.get(row.id),
         )

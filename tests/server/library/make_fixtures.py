@@ -70,6 +70,7 @@ def populate(library):
     library.branch("Café/Rigel", "gone")
     mix(library, "duo", [MixPart("Café", "move"), MixPart("gone", "shoot")])
     library.delete("gone")
+    library.save("squad", bots[2:3], owner="an id", private=True)
     ratings.record(library.database, "duo", Rating(812.5, 14, 6))
     Autosaves(library, "main").write(bots[:1], parents=["Café"])
     Journal(library.database, "main").record([LogEntry(1, "Zoë", "save", "Café@1")])

@@ -8,9 +8,12 @@ from hypothesis import strategies as st
 
 from neatrumble_server.bots.stored import digest_of, genomes_of
 from neatrumble_server.library import genome_bytes
+from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.library import Library
+from neatrumble_server.library.mixing import mix
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import RULES_VERSION
+from neatrumble_shared.wire.requests import MixPart
 from tests.support.saves import everything_in, genome_count, small_bot, whole
 
 
@@ -168,3 +171,22 @@ def test_any_name_is_refused_or_found_again(library, name):
     except UserError:
         return
     assert library.info(name) == library.info(info.ref) == info
+
+
+def test_what_is_made_from_a_private_save_is_private(library, home):
+    library.save("open", [small_bot(1)], owner="ann")
+    library.save("reds", [small_bot(2)], owner="ann", private=True)
+    library.branch("reds/Vega", "twig", owner="ann")
+    mix(library, "blend", [MixPart("open"), MixPart("reds")], owner="ann")
+    assert library.private_saves(["ann"]) == {"reds@1", "twig@1", "blend@1"}
+    file = library.export("reds")[1]
+    assert home.import_(file).private
+    assert [library.import_(file, owner=owner).version for owner in ("ann", "laptop")] == [1, 2]
+    assert library.private_saves(["laptop", "bob"]) == {"reds@2"}
+
+
+def test_the_autosaves_of_squads_are_not_rolled_back(library):
+    series = Autosaves(library, "main squads", private=True)
+    series.write([small_bot(1)])
+    with pytest.raises(UserError, match="holds squads"):
+        Autosaves(library, "main squads").roll_back(1)
