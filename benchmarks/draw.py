@@ -24,6 +24,7 @@ from neatrumble_client.screens.game import GameScreen
 from neatrumble_shared import rules
 from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.events import FIRED, HIT, KILLED
+from neatrumble_shared.maps import OPEN
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.wire import messages
 from neatrumble_shared.wire import snapshot as wire
@@ -76,7 +77,7 @@ def staged_snapshot(beat):
             events.append((KILLED, seat, seat - 1, rules.LASER, x, y))
     rocks = [
         (MIDDLE + 260 * (n % 6 - 2.4) * 1.7, MIDDLE + 330 * (n // 6 - 2.2), (32, 60, 96)[n % 3])
-        for n in range(rules.asteroid_count(SHIPS))
+        for n in range(OPEN.fitted(SHIPS).asteroids)
     ]
     own = wire.Own(0, beat, True, (MIDDLE, MIDDLE, 0, 0, 1, 0), rules.SHIELDED_RADIUS, 0, 0, 0)
     parts = {wire.SHIP: ships, wire.ASTEROID: rocks, wire.SHOT: shots, wire.EVENT: events}

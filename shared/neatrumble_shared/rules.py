@@ -79,7 +79,3 @@ SCRIPTED_PILOTS = ("turret", "hunter", "ace", "miner", "orbiter", "veteran")
 def world_size(seats: int) -> float:
     """The side of the square world, which keeps the same room for each ship beyond sixteen."""
     return float(round(BASE_WORLD_SIZE * math.sqrt(max(seats, BASE_SHIPS) / BASE_SHIPS)))
-
-
-def asteroid_count(seats: int) -> int:
-    return round(BASE_ASTEROIDS * max(seats, BASE_SHIPS) / BASE_SHIPS)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from neatrumble_shared.maps import OPEN, Map
+
 Mode = Literal["free", "hero"]
 
 
@@ -31,3 +33,7 @@ class Scenario(NamedTuple):
 
     winning_score: int = 0
     elimination_seconds: float = 0  # above 0: nobody respawns, and a round lasts at most this long
+    map: Map = OPEN
+
+
+ENDLESS = Scenario()

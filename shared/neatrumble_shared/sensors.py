@@ -31,6 +31,7 @@ class Feature(NamedTuple):
     highest: float
     meaning: str
     sideways: bool = False  # it changes sign in a mirror
+    twin: str = ""  # the feature that it changes places with in a mirror
 
 
 # An empty slot reads 1 for distance, x and y, else 0, so that it never looks like an object at
@@ -78,6 +79,22 @@ THREAT_FEATURES = {
     "hit_y": Feature(-3, 3, "how much of that is to the right of it", True),
 }
 
+# Range-finders: rays from the ship's centre, clockwise from ahead, that find walls and edges.
+RANGE_REACH = 300.0
+_RAYS = (
+    *("ahead", "ahead_right", "right", "behind_right"),
+    *("behind", "behind_left", "left", "ahead_left"),
+)
+RANGE_FEATURES = {
+    name: Feature(
+        0,
+        1,
+        f"nearness of a wall, looking {name.replace('_', ' and ')}: 0 from {RANGE_REACH:g} px on",
+        twin="" if _RAYS[-index] == name else _RAYS[-index],
+    )
+    for index, name in enumerate(_RAYS)
+}
+
 DIAL_FEATURES = {
     "asked": Feature(0, 1, "1 while this dial is off 0"),
     "goal": Feature(-1, 1, "the amount asked, from the least to the most"),
@@ -112,7 +129,7 @@ def nearest(kind: str, count: int, encoding: Encoding) -> tuple[str, ...]:
 
 class Sensor(NamedTuple):
     slot: str  # such as "ship1" or "self"
-    group: str  # a kind of object, "self", "threat" or "dial"
+    group: str  # a kind of object, "self", "threat", "range" or "dial"
     rank: int  # of the slot in its group
     place: int  # of the feature among the slot's
     feature: Feature
@@ -126,6 +143,7 @@ GROUPS = {
     },
     "self": (["self"], OWN_FEATURES),
     "threat": ([f"threat{span + 1}" for span in range(THREAT_SPANS)], THREAT_FEATURES),
+    "range": (["range"], RANGE_FEATURES),
     "dial": ([f"dial_{name}" for name in DIAL_NAMES], DIAL_FEATURES),
 }
 _POINTLESS = {f"dial_{name}.{axis}" for name in ("fire", "mine") for axis in "xy"}
@@ -138,7 +156,14 @@ SENSORS = {
     if f"{slot}.{name}" not in _POINTLESS
 }
 THREAT_SENSORS = tuple(name for name, sensor in SENSORS.items() if sensor.group == "threat")
+RANGE_SENSORS = tuple(name for name, sensor in SENSORS.items() if sensor.group == "range")
 DIAL_SENSORS = tuple(name for name, sensor in SENSORS.items() if sensor.group == "dial")
+
+
+def mirrored(name: str) -> tuple[str, int]:
+    """In a mirror a sensor reads what this one read, times this sign."""
+    slot, feature = SENSORS[name].slot, SENSORS[name].feature
+    return f"{slot}.{feature.twin}" if feature.twin else name, -1 if feature.sideways else 1
 
 
 def sensor_range(name: str) -> tuple[float, float]:

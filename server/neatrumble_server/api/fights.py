@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 from neatrumble_server.api.saves import Contestant, Save, described, load, open_library, pilots_of
@@ -21,7 +22,10 @@ from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name,
 from neatrumble_server.training import duels, trainer
 from neatrumble_server.training.executors import open_executor
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.map_files import load_map
+from neatrumble_shared.maps import Map
 from neatrumble_shared.rewards import check_rewards
+from neatrumble_shared.scenarios import Scenario
 
 
 def _executor(workers: int | None, scheduler: str | None) -> AbstractContextManager[Executor]:
@@ -139,12 +143,14 @@ def duel(
     *,
     minutes: float = 30.0,
     seed: int = 0,
+    map: str | Path | Map = "open",
     workers: int | None = None,
     scheduler: str | None = None,
     db: str | None = None,
 ) -> duels.Duel:
     """Five ships a side. A `ratio` above 1 means that `a` is the stronger."""
     _check_seed(seed)
+    scenario = Scenario(map=load_map(map))
     sides = pilots_of(a, db), pilots_of(b, db)
     with _executor(workers, scheduler) as executor:
-        return duels.duel(*sides, minutes, seed, executor)
+        return duels.duel(*sides, minutes, seed, executor, scenario)

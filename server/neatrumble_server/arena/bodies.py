@@ -7,13 +7,20 @@ from neatrumble_server.arena.damage import hurt
 from neatrumble_server.arena.events import announce
 from neatrumble_server.arena.state import NOBODY, Arena, Body
 from neatrumble_server.arena.tally import ASTEROID
+from neatrumble_server.arena.walls import bounce, keep_out
 from neatrumble_server.compiled import inner
 from neatrumble_shared.events import BUMPED
-from neatrumble_shared.flight import bounce, fly
-from neatrumble_shared.rules import ASTEROID_DAMAGE, ASTEROID_DRAG, ASTEROID_SPRING, DT, SPEED_LIMIT
+from neatrumble_shared.flight import fly
+from neatrumble_shared.rules import (
+    ASTEROID_DAMAGE,
+    ASTEROID_DRAG,
+    ASTEROID_SPRING,
+    DT,
+    SHIELDED_RADIUS,
+    SPEED_LIMIT,
+)
 
 _fly = inner(fly)
-_bounce = inner(bounce)
 
 # A body is marked this far beyond its edge: a rocket's radius, plus a tick's travel of the rocket
 # and of the body. That also covers a ship's radius.
@@ -147,10 +154,17 @@ def _confine(arena: Arena) -> None:
             _keep_inside(arena.ships[seat], size)
     for index in range(len(arena.asteroids)):
         _keep_inside(arena.asteroids[index], size)
+    if len(arena.walls):
+        for seat in range(arena.worlds[0].seats):
+            if arena.ships[seat].alive:
+                # Even when bare, or a shield that came back in a narrow gap would jam it there.
+                keep_out(arena, arena.ships[seat], SHIELDED_RADIUS)
+        for index in range(len(arena.asteroids)):
+            keep_out(arena, arena.asteroids[index], arena.asteroids[index].radius)
 
 
 @inner
 def _keep_inside(body: Body, size: float) -> None:
     if min(body.x, body.y) < body.radius or max(body.x, body.y) > size - body.radius:
-        body.x, body.vx = _bounce(body.x, body.vx, body.radius, size)
-        body.y, body.vy = _bounce(body.y, body.vy, body.radius, size)
+        body.x, body.vx = bounce(body.x, body.vx, body.radius, size)
+        body.y, body.vy = bounce(body.y, body.vy, body.radius, size)

@@ -15,7 +15,7 @@ SHOTS_BY_OWNER = 6
 
 
 @inner
-def _strip(strips: Ints, position: float) -> int:
+def strip_of(strips: Ints, position: float) -> int:
     return min(max(int(position * (1.0 / STRIP_WIDTH)), 0), strips.shape[1] - 1)
 
 
@@ -28,26 +28,26 @@ def clear(strips: Ints, first_row: int, end_row: int) -> None:
 
 @inner
 def mark(strips: Ints, layer: int, x: float, y: float, reach: float, bit: int) -> None:
-    for strip in range(_strip(strips, x - reach), _strip(strips, x + reach) + 1):
+    for strip in range(strip_of(strips, x - reach), strip_of(strips, x + reach) + 1):
         strips[layer, strip] |= 1 << bit
-    for strip in range(_strip(strips, y - reach), _strip(strips, y + reach) + 1):
+    for strip in range(strip_of(strips, y - reach), strip_of(strips, y + reach) + 1):
         strips[layer + 1, strip] |= 1 << bit
 
 
 @inner
 def mark_small(strips: Ints, layer: int, x: float, y: float, reach: float, bit: int) -> None:
     """As `mark`, for a reach of at most one strip, and with no loop to mispredict."""
-    strips[layer, _strip(strips, x - reach)] |= 1 << bit
-    strips[layer, _strip(strips, x)] |= 1 << bit
-    strips[layer, _strip(strips, x + reach)] |= 1 << bit
-    strips[layer + 1, _strip(strips, y - reach)] |= 1 << bit
-    strips[layer + 1, _strip(strips, y)] |= 1 << bit
-    strips[layer + 1, _strip(strips, y + reach)] |= 1 << bit
+    strips[layer, strip_of(strips, x - reach)] |= 1 << bit
+    strips[layer, strip_of(strips, x)] |= 1 << bit
+    strips[layer, strip_of(strips, x + reach)] |= 1 << bit
+    strips[layer + 1, strip_of(strips, y - reach)] |= 1 << bit
+    strips[layer + 1, strip_of(strips, y)] |= 1 << bit
+    strips[layer + 1, strip_of(strips, y + reach)] |= 1 << bit
 
 
 @inner
 def near(strips: Ints, layer: int, x: float, y: float) -> int:
-    return int(strips[layer, _strip(strips, x)] & strips[layer + 1, _strip(strips, y)])
+    return int(strips[layer, strip_of(strips, x)] & strips[layer + 1, strip_of(strips, y)])
 
 
 @inner

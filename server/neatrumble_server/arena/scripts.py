@@ -1,17 +1,24 @@
-"""The scripted pilots. They are the yardsticks of learning: never change them."""
+"""The scripted pilots. They are the yardsticks of learning: never change them.
+
+What they do about walls is only done on a map that has some.
+"""
 
 import math
 
+from neatrumble_server.arena.broad_phase import take
 from neatrumble_server.arena.state import ACE, HUNTER, MINER, ORBITER, TURRET, VETERAN, Arena, Ship
 from neatrumble_server.arena.veteran import safest_move, wished_move
+from neatrumble_server.arena.walls import clearance, free_run, walls_near
 from neatrumble_server.compiled import inner
 from neatrumble_shared.rules import LASER, ROCKET, SIGHT, WEAPONS
 
 _CLOSE_RANGE = 250.0
 _ASTEROID_BERTH = 140.0
+_WALL_BERTH = 110.0
 _ORBIT = 400.0
 _VETERAN_LEAD = 0.95  # a target seldom keeps its course
 _LASER_SPEED, _ROCKET_SPEED = WEAPONS[LASER].speed, WEAPONS[ROCKET].speed
+_LASER_RADIUS, _ROCKET_RADIUS = WEAPONS[LASER].radius, WEAPONS[ROCKET].radius
 
 
 @inner
@@ -24,6 +31,9 @@ def follow_script(arena: Arena, seat: int, enemy: int, distance: float) -> None:
     else:
         size = arena.worlds[0].width
         move_x, move_y = ship.hx + 0.5 - ship.x / size, ship.hy + 0.5 - ship.y / size
+    if len(arena.walls):
+        _spare_walls(arena, ship, distance)
+        move_x, move_y = _skirt_walls(arena, ship, move_x, move_y)
     if ship.pilot == TURRET:
         return
     if ship.pilot == VETERAN:
@@ -38,6 +48,49 @@ def follow_script(arena: Arena, seat: int, enemy: int, distance: float) -> None:
             move_y += dy * away
     length = max(math.sqrt(move_x * move_x + move_y * move_y), 1.0)
     ship.move_x, ship.move_y = move_x / length, move_y / length
+
+
+@inner
+def _spare_walls(arena: Arena, ship: Ship, distance: float) -> None:
+    """Hold a shot that a wall would stop short of the target, or a mine that it would set off."""
+    if ship.fire_x != 0 or ship.fire_y != 0:
+        radius = _ROCKET_RADIUS if ship.weapon == ROCKET else _LASER_RADIUS
+        if free_run(arena, ship.x, ship.y, ship.fire_x, ship.fire_y, distance, radius) < distance:
+            ship.fire_x = ship.fire_y = 0.0
+    if ship.mine:
+        behind = free_run(arena, ship.x, ship.y, -ship.hx, -ship.hy, _WALL_BERTH, 0.0)
+        ship.mine = behind == _WALL_BERTH
+
+
+@inner
+def _skirt_walls(arena: Arena, ship: Ship, x: float, y: float) -> tuple[float, float]:
+    length = max(math.sqrt(x * x + y * y), 1.0)
+    x, y, width = x / length, y / length, arena.worlds[0].width
+    nearby = walls_near(arena, ship.x, ship.y, ship.x, ship.y, _WALL_BERTH)
+    while nearby:
+        index, nearby = take(nearby)
+        gap, out_x, out_y = clearance(arena.walls[index], ship.x, ship.y)
+        x, y = _skirt(ship, x, y, gap, out_x, out_y)
+    x, y = _skirt(
+        ship, x, y, min(ship.x, width - ship.x), math.copysign(1, width / 2 - ship.x), 0.0
+    )
+    return _skirt(
+        ship, x, y, min(ship.y, width - ship.y), 0.0, math.copysign(1, width / 2 - ship.y)
+    )
+
+
+@inner
+def _skirt(
+    ship: Ship, x: float, y: float, gap: float, out_x: float, out_y: float
+) -> tuple[float, float]:
+    """Turn a move into a wall along it, the way that the ship is going, and edge away."""
+    nearness = 1.0 - gap / _WALL_BERTH
+    if nearness <= 0:
+        return x, y
+    into = max(-(x * out_x + y * out_y), 0.0) * min(2 * nearness, 1.0)
+    along = math.copysign(into, ship.vy * out_x - ship.vx * out_y)
+    away = into + nearness
+    return x + away * out_x - along * out_y, y + away * out_y + along * out_x
 
 
 @inner

@@ -2,22 +2,62 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from neatrumble_server.arena.spawning import populate
-from neatrumble_server.arena.state import EMPTY, NOBODY, TALLY_ROWS_PER_SEAT, Arena, allocate
-from neatrumble_server.compiled import lean_kernel
+from neatrumble_server.arena.state import (
+    EMPTY,
+    NOBODY,
+    STRIP_WIDTH,
+    TALLY_ROWS_PER_SEAT,
+    Arena,
+    Asteroid,
+    allocate,
+)
+from neatrumble_server.arena.terrain import terrain
+from neatrumble_server.compiled import lean_kernel, table
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.dials import UNASKED
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.rules import LASER, MAX_SHIPS, SHIELD
+from neatrumble_shared.maps import Map
+from neatrumble_shared.rules import LASER, MAX_SHIPS, SHIELD, TICK_RATE
+from neatrumble_shared.scenarios import ENDLESS, Scenario
 
 MAX_TEAMS = 16
 
 
-def new_arena(seats: int, seed: int) -> Arena:
+def new_arena(seats: int, seed: int, scenario: Scenario = ENDLESS, room: int = 0) -> Arena:
+    """The world has room for so many ships, or else for one in each seat."""
     if not 1 <= seats <= MAX_SHIPS:
         raise UserError(f"an arena has 1 to {MAX_SHIPS} seats, not {seats}")
     arena = allocate(seats, seed % 2**63)
     arena.worlds[0].stop_at_round = -1
+    arena = lay_out(arena, scenario.map, room or seats)
+    set_rules(arena, scenario)
+    return arena
+
+
+def set_rules(arena: Arena, scenario: Scenario) -> None:
+    """Begin a round by these rules. In elimination, ships seated later wait for the next."""
+    world = arena.worlds[0]
+    world.winning_score, world.round_ticks = scenario.winning_score, 0
+    world.elimination_ticks = round(scenario.elimination_seconds * TICK_RATE)
+
+
+def lay_out(arena: Arena, map: Map, room: int) -> Arena:
+    """Return the arena on another map, with the same seats. The living spawn afresh."""
+    world, fitted = arena.worlds[0], map.fitted(room)
+    arena = arena._replace(
+        asteroids=table(Asteroid, fitted.asteroids),
+        strips=np.zeros((7, max(len(arena.ships), int(fitted.size) // STRIP_WIDTH + 1)), np.int64),
+        **terrain(map, room)._asdict(),
+    )
+    hill = fitted.hill
+    world.hill_x, world.hill_y, world.hill_radius = (
+        (hill.x, hill.y, hill.radius) if hill else (0.0, 0.0, 0.0)
+    )
+    world.width, world.shots, world.powerup_weapon = fitted.size, 0, 0
+    arena.ships["alive"][:] = False
     populate(arena)
     return arena
 

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neatrumble_server.arena.broad_phase import take
 from neatrumble_server.arena.damage import allied
 from neatrumble_server.arena.dials import APPROACH_DIAL, BEACON_DIAL, SPEED_DIAL, is_asked
 from neatrumble_server.arena.state import NOBODY, Arena, Ship
 from neatrumble_server.arena.threats import closest_approach, is_hostile
-from neatrumble_server.arena.watch import nearest_enemy
+from neatrumble_server.arena.walls import clearance, free_run, is_hidden, walls_near
+from neatrumble_server.arena.watch import nearest_enemy, nearest_in_sight
 from neatrumble_server.compiled import Floats, Ints, Record, Table, inner, lean_kernel, table
 from neatrumble_shared.layouts import MAX_INPUTS, Frame
 from neatrumble_shared.rules import HULL, LASER, MINE, ROCKET, TICK_RATE, TOP_SPEED
@@ -22,6 +24,8 @@ from neatrumble_shared.sensors import (
     HIT_RADIUS,
     KINDS,
     MAX_RANK,
+    RANGE_FEATURES,
+    RANGE_REACH,
     SENSORS,
     THREAT_FEATURES,
     THREAT_RADIUS,
@@ -32,6 +36,8 @@ from neatrumble_shared.sensors import (
 _GROUP = {group: index for index, group in enumerate(GROUPS)}
 _SHIP, _ALLY, _ASTEROID, _SHOT, _MINE, _WALL, _POWERUP, _BEACON, _CENTRE, _ENEMY = range(len(KINDS))
 _SELF, _THREAT, _DIAL = _GROUP["self"], _GROUP["threat"], _GROUP["dial"]
+_RANGE, _RAYS = _GROUP["range"], len(RANGE_FEATURES)
+_RAY_TURN = math.cos(math.tau / _RAYS), math.sin(math.tau / _RAYS)
 _FAR = tuple(_GROUP[kind] for kind in FAR_KINDS)
 _RANKS = max(len(slots) for slots, _ in GROUPS.values())
 _MOST_SHOTS_IN_RANGE = 1024
@@ -105,9 +111,10 @@ def read_sensors(arena: Arena, seat: int, sensing: SensorBuffers, row: int, valu
     ship, view = arena.ships[seat], sensing.views[row]
     view.ahead_x, view.ahead_y = (1.0, 0.0) if view.frame == _WORLD_FRAME else (ship.hx, ship.hy)
     enemy, distance = nearest_enemy(arena, seat)
+    target, distance = nearest_in_sight(arena, seat, enemy, distance, view.radius)
     if view.frame == _TARGET_FRAME and 1e-9 < distance < view.radius:
-        view.ahead_x = (arena.ships[enemy].x - ship.x) / distance
-        view.ahead_y = (arena.ships[enemy].y - ship.y) / distance
+        view.ahead_x = (arena.ships[target].x - ship.x) / distance
+        view.ahead_y = (arena.ships[target].y - ship.y) / distance
     wanted = sensing.wanted[row]
     shots = 0
     if wanted[_SHOT] or wanted[_MINE] or wanted[_THREAT]:
@@ -128,8 +135,11 @@ def read_sensors(arena: Arena, seat: int, sensing: SensorBuffers, row: int, valu
     _describe_self(ship, view, arena.worlds[0].tick, sensing.readings[_start(_SELF, 0) :])
     if wanted[_THREAT]:
         _describe_threats(arena, ship, view, sensing, sensing.shots[:shots])
+    if wanted[_RANGE]:
+        _describe_ranges(arena, ship, view, sensing.readings[_start(_RANGE, 0) :])
+    quarry = enemy if target == NOBODY else target
     for dial in range(wanted[_DIAL]):
-        _describe_dial(arena, seat, enemy, dial, view, sensing.readings[_start(_DIAL, dial) :])
+        _describe_dial(arena, seat, quarry, dial, view, sensing.readings[_start(_DIAL, dial) :])
     for sensor in range(view.sensors):
         values[sensor] = sensing.readings[sensing.taps[row, sensor]]
 
@@ -147,7 +157,7 @@ def _list_shots(arena: Arena, seat: int, radius: float, listed: Ints) -> int:
         in_range = (shot.x - ship.x) ** 2 + (shot.y - ship.y) ** 2 < radius * radius
         if in_range and is_hostile(arena, seat, shot) and count < len(listed):
             listed[count] = index
-            count += 1
+            count += not is_hidden(arena, ship.x, ship.y, shot.x, shot.y)
     return count
 
 
@@ -158,7 +168,11 @@ def _look_for(arena: Arena, seat: int, enemy: int, kind: int, nearest: Table[Sig
         for index in range(world.seats):
             other = arena.ships[index]
             if other.alive and index != seat and allied(ship, other) == (kind == _ALLY):
-                _notice(nearest, other.x - ship.x, other.y - ship.y, 0.0, other.vx, other.vy, index)
+                dx, dy = other.x - ship.x, other.y - ship.y
+                if dx * dx + dy * dy < nearest[len(nearest) - 1].distance ** 2 and (
+                    kind == _ALLY or not is_hidden(arena, ship.x, ship.y, other.x, other.y)
+                ):
+                    _notice(nearest, dx, dy, 0.0, other.vx, other.vy, index)
     elif kind == _ASTEROID:
         for index in range(len(arena.asteroids)):
             rock = arena.asteroids[index]
@@ -177,6 +191,13 @@ def _look_for(arena: Arena, seat: int, enemy: int, kind: int, nearest: Table[Sig
         _notice(
             nearest, 0.0, (0.0 if ship.y < half else world.width) - ship.y, 0.0, 0.0, 0.0, NOBODY
         )
+        nearby = walls_near(
+            arena, ship.x, ship.y, ship.x, ship.y, nearest[len(nearest) - 1].distance
+        )
+        while nearby:
+            index, nearby = take(nearby)
+            gap, out_x, out_y = clearance(arena.walls[index], ship.x, ship.y)
+            _notice(nearest, -out_x * gap, -out_y * gap, 0.0, 0.0, 0.0, NOBODY)
     else:
         present, x, y = True, world.width / 2, world.width / 2
         if kind == _POWERUP:
@@ -260,6 +281,22 @@ def _describe_self(ship: Ship, view: View, tick: int, features: Floats) -> None:
     features[5], features[6] = ship.shield / ship.full_shield, ship.hull * (1 / HULL)
     features[7], features[8] = ship.weapon == ROCKET, ship.weapon != LASER
     features[9], features[10] = ship.protection > 0, _RHYTHM[tick % len(_RHYTHM)]
+
+
+@inner
+def _describe_ranges(arena: Arena, ship: Ship, view: View, features: Floats) -> None:
+    """Write the features in the order of RANGE_FEATURES."""
+    width, dx, dy = arena.worlds[0].width, view.ahead_x, view.ahead_y
+    for index in range(_RAYS):
+        run = RANGE_REACH
+        for position, step in ((ship.x, dx), (ship.y, dy)):
+            to_edge = width - position if step > 0 else position
+            if to_edge < run * abs(step):
+                run = to_edge / abs(step)
+        if len(arena.walls):
+            run = free_run(arena, ship.x, ship.y, dx, dy, run, 0.0)
+        features[index] = min((RANGE_REACH - run) * (1 / RANGE_REACH), 1.0)
+        dx, dy = dx * _RAY_TURN[0] - dy * _RAY_TURN[1], dx * _RAY_TURN[1] + dy * _RAY_TURN[0]
 
 
 @inner

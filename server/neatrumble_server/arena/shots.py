@@ -19,6 +19,7 @@ from neatrumble_server.arena.damage import allied, hurt
 from neatrumble_server.arena.events import announce
 from neatrumble_server.arena.state import NOBODY, Arena, Body, Shot
 from neatrumble_server.arena.tally import DAMAGE, LANDED, RIVAL_HIT, SHIELD_HIT
+from neatrumble_server.arena.walls import free_run, is_hidden, walls_near
 from neatrumble_server.compiled import inner
 from neatrumble_shared.events import BLAST, HIT
 from neatrumble_shared.rules import DT, MAX_SHIPS, MINE, MINE_DRAG, ROCKET, WEAPONS
@@ -61,6 +62,14 @@ def _advance(arena: Arena, shot: Shot) -> None:
         (shot.life <= 0) | (min(shot.x, shot.y) < shot.radius) | (max(shot.x, shot.y) > far_wall)
     )
     shot.impact_time, shot.impact = (1.0 if spent else _NEVER), _WALL_OR_AGE
+    if len(arena.walls) and walls_near(
+        arena, shot.last_x, shot.last_y, shot.x, shot.y, shot.radius
+    ):
+        speed = max(math.sqrt(shot.vx * shot.vx + shot.vy * shot.vy), 1e-9)
+        dx, dy, step = shot.vx / speed, shot.vy / speed, speed * DT
+        run = free_run(arena, shot.last_x, shot.last_y, dx, dy, step, shot.radius)
+        if run < step:
+            shot.impact_time = run / step
     ships = near(arena.strips, SHIP_LAYER, shot.x, shot.y) & ~(1 << shot.owner)
     asteroids = near(arena.strips, ASTEROID_LAYER, shot.x, shot.y)
     while ships:
@@ -163,21 +172,23 @@ def _explode(arena: Arena, shot: Shot) -> bool:
     landed = False
     for seat in range(arena.worlds[0].seats):
         if seat != shot.impact and arena.ships[seat].alive:
-            amount = _blow_away(shot, arena.ships[seat])
+            amount = _blow_away(arena, shot, arena.ships[seat])
             if amount > 0:
                 landed |= _wound(arena, shot, seat, amount)
     for index in range(len(arena.asteroids)):
         if MAX_SHIPS + index != shot.impact:
-            _blow_away(shot, arena.asteroids[index])
+            _blow_away(arena, shot, arena.asteroids[index])
     return landed
 
 
 @inner
-def _blow_away(shot: Shot, body: Body) -> float:
+def _blow_away(arena: Arena, shot: Shot, body: Body) -> float:
     """Throw a body outward. Return the blast's damage where it was."""
     dx, dy = body.x - shot.x, body.y - shot.y
     distance = max(math.sqrt(dx * dx + dy * dy), 1e-9)
     amount: float = _DAMAGE[shot.weapon] * max(1.0 - distance / _BLAST[shot.weapon], 0.0)
+    if amount > 0 and is_hidden(arena, shot.x, shot.y, body.x, body.y):
+        return 0.0
     body.vx += dx / distance * amount / 2
     body.vy += dy / distance * amount / 2
     return amount

@@ -2,12 +2,16 @@
 
 import math
 
+from neatrumble_server.arena.damage import allied
 from neatrumble_server.arena.events import announce
 from neatrumble_server.arena.state import EMPTY, NOBODY, Arena
 from neatrumble_server.arena.tally import POWERUP
+from neatrumble_server.arena.terrain import ANYWHERE
+from neatrumble_server.arena.walls import is_hidden, room_at
 from neatrumble_server.compiled import inner, lean_kernel
 from neatrumble_server.rng import below, between
 from neatrumble_shared.events import PICKED_UP, SPAWNED
+from neatrumble_shared.free_space import ELBOW_ROOM
 from neatrumble_shared.rules import (
     ASTEROID_RADII,
     ASTEROID_SPEEDS,
@@ -21,11 +25,12 @@ from neatrumble_shared.rules import (
     SHIELD_RECHARGE,
     SHIELDED_RADIUS,
     SHIP_MASS,
+    SIGHT,
     TICK_RATE,
 )
 
-_ELBOW_ROOM = 40.0
 _TRIES = 100
+_UNSEEN_SQUARED = (SIGHT + SHIELDED_RADIUS) ** 2
 
 
 @lean_kernel
@@ -37,6 +42,8 @@ def populate(arena: Arena) -> None:
         asteroid = arena.asteroids[index]
         radius = ASTEROID_RADII[below(arena.rng, len(ASTEROID_RADII))]
         asteroid.x, asteroid.y = _clear_spot(arena, radius)
+        if room_at(arena, asteroid.x, asteroid.y, radius) < radius:
+            radius = ASTEROID_RADII[0]  # which fits wherever a ship can spawn
         asteroid.home_x, asteroid.home_y = asteroid.x, asteroid.y
         asteroid.radius, asteroid.mass = radius, radius / 2
         speed = between(arena.rng, ASTEROID_SPEEDS[0], ASTEROID_SPEEDS[1])
@@ -45,25 +52,68 @@ def populate(arena: Arena) -> None:
 
 
 @inner
-def _clear_spot(arena: Arena, radius: float) -> tuple[float, float]:
-    world = arena.worlds[0]
-    room = radius + _ELBOW_ROOM
-    x = y = 0.0
-    for _ in range(_TRIES):
+def _draw_spot(arena: Arena, radius: float, zones: int) -> tuple[float, float, bool]:
+    """A random place in a row of `Arena.spot_ranges`, and whether a body has room there."""
+    world, room = arena.worlds[0], radius + ELBOW_ROOM
+    if len(arena.spots):
+        first, count = arena.spot_ranges[zones, 0], arena.spot_ranges[zones, 1]
+        spot = arena.spots[first + below(arena.rng, count)]
+        x, y, taken = spot.x, spot.y, spot.room < room
+    else:
         x = between(arena.rng, room, world.width - room)
         y = between(arena.rng, room, world.width - room)
         taken = False
-        for index in range(len(arena.asteroids)):
-            asteroid = arena.asteroids[index]
-            taken |= (asteroid.x - x) ** 2 + (asteroid.y - y) ** 2 < (asteroid.radius + room) ** 2
-        for seat in range(world.seats):
-            ship = arena.ships[seat]
-            taken |= (
-                ship.alive and (ship.x - x) ** 2 + (ship.y - y) ** 2 < (ship.radius + room) ** 2
-            )
-        if not taken:
+    for index in range(len(arena.asteroids)):
+        asteroid = arena.asteroids[index]
+        taken |= (asteroid.x - x) ** 2 + (asteroid.y - y) ** 2 < (asteroid.radius + room) ** 2
+    for seat in range(world.seats):
+        ship = arena.ships[seat]
+        taken |= ship.alive and (ship.x - x) ** 2 + (ship.y - y) ** 2 < (ship.radius + room) ** 2
+    return x, y, not taken
+
+
+@inner
+def _clear_spot(arena: Arena, radius: float) -> tuple[float, float]:
+    x = y = 0.0
+    for _ in range(_TRIES):
+        x, y, clear = _draw_spot(arena, radius, ANYWHERE)
+        if clear:
             break
     return x, y
+
+
+@inner
+def _spawn_spot(arena: Arena, seat: int) -> tuple[float, float]:
+    """In the ship's zones, out of its enemies' sight, or else as far from them as is found."""
+    zones = arena.ships[seat].team
+    if zones >= ANYWHERE:
+        zones = 0
+    best_x, best_y, best = 0.0, 0.0, -1.0
+    for _ in range(_TRIES):
+        x, y, clear = _draw_spot(arena, SHIELDED_RADIUS, zones)
+        if not clear:
+            continue
+        squared = _nearest_watcher(arena, seat, x, y)
+        if squared >= _UNSEEN_SQUARED:
+            return x, y
+        if squared > best:
+            best_x, best_y, best = x, y, squared
+    if best < 0:  # the zones are full
+        return _clear_spot(arena, SHIELDED_RADIUS)
+    return best_x, best_y
+
+
+@inner
+def _nearest_watcher(arena: Arena, seat: int, x: float, y: float) -> float:
+    """The squared distance of the nearest enemy who can see a place, up to _UNSEEN_SQUARED."""
+    least = _UNSEEN_SQUARED
+    for other_seat in range(arena.worlds[0].seats):
+        other = arena.ships[other_seat]
+        squared = (other.x - x) ** 2 + (other.y - y) ** 2
+        hostile = other.alive and not allied(arena.ships[seat], other)
+        if hostile and squared < least and not is_hidden(arena, x, y, other.x, other.y):
+            least = squared
+    return least
 
 
 @inner
@@ -87,7 +137,7 @@ def tend_ships(arena: Arena) -> None:
 @inner
 def _spawn(arena: Arena, seat: int) -> None:
     ship = arena.ships[seat]
-    ship.x, ship.y = _clear_spot(arena, SHIELDED_RADIUS)
+    ship.x, ship.y = _spawn_spot(arena, seat)
     ship.vx = ship.vy = 0.0
     angle = between(arena.rng, 0.0, math.tau)
     ship.hx, ship.hy = math.cos(angle), math.sin(angle)

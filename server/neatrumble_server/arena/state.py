@@ -1,5 +1,6 @@
 """Everything in an arena, as arrays that kernels change in place. Timers count ticks."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.compiled import Floats, Ints, Record, Table, table
 from neatrumble_shared.dials import DIALS, UNASKED
-from neatrumble_shared.rules import SCRIPTED_PILOTS, asteroid_count, world_size
+from neatrumble_shared.geometry import Capsule
+from neatrumble_shared.rules import SCRIPTED_PILOTS
 
 # Who flies a seat. An OUTSIDE pilot's controls are written into the ship between ticks.
 EMPTY, OUTSIDE, BRAIN, TURRET, HUNTER, ACE, MINER, ORBITER, VETERAN = range(9)
@@ -91,6 +93,14 @@ class Event(Record):
     y: float
 
 
+class Spot(Record):
+    """A place where a ship can spawn."""
+
+    x: float
+    y: float
+    room: float  # at least so far from walls and edges
+
+
 class World(Record):
     width: float  # and height
     tick: int
@@ -112,6 +122,9 @@ class World(Record):
     beacon: bool  # the shared one, which a ship is given with its seat
     beacon_x: float
     beacon_y: float
+    hill_x: float
+    hill_y: float
+    hill_radius: float  # 0 if the map has none
 
 
 class Arena(NamedTuple):
@@ -126,16 +139,19 @@ class Arena(NamedTuple):
     rng: Ints  # the state of the kernels' random numbers
     strips: Ints  # scratch space of `arena.broad_phase`
     moves: Floats  # scratch space of `arena.veteran`: x, y and cost
+    walls: Sequence[Capsule]  # as an array of records
+    wall_index: Ints  # see `arena.walls`
+    spots: Table[Spot]
+    spot_ranges: Ints  # by team, then for anywhere: the first of its spots, and how many
 
 
 def allocate(seats: int, seed: int) -> Arena:
-    """Make the arrays of an arena. `arena.seating.new_arena` makes one that is ready to run."""
-    worlds = table(World, 1)
-    worlds[0].width = world_size(seats)
+    """Make an arena with no map. `arena.seating.new_arena` makes one that is ready to run."""
+    unmapped = np.zeros((0, 0), np.int64)
     return Arena(
-        worlds=worlds,
+        worlds=table(World, 1),
         ships=table(Ship, seats),
-        asteroids=table(Asteroid, asteroid_count(seats)),
+        asteroids=table(Asteroid, 0),
         shots=table(Shot, seats * _SHOTS_PER_SEAT),
         events=table(Event, MAX_EVENTS),
         tallies=np.zeros((seats * TALLY_ROWS_PER_SEAT + 1, len(COLUMNS))),
@@ -143,5 +159,9 @@ def allocate(seats: int, seed: int) -> Arena:
         amounts=np.zeros((seats, len(DIALS))),
         rng=np.array([seed]),
         moves=np.zeros((9, 3)),
-        strips=np.zeros((7, max(seats, int(world_size(seats)) // STRIP_WIDTH + 1)), np.int64),
+        strips=unmapped,
+        walls=(),
+        wall_index=unmapped,
+        spots=table(Spot, 0),
+        spot_ranges=unmapped,
     )

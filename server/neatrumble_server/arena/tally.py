@@ -51,5 +51,6 @@ OWN_KILL = _declare(Column("own_kill"))
 MISSED = _declare(
     Column("missed", "alive")
 )  # seconds × each set dial's miss, as a share of its range
+STUCK = _declare(Column("stuck", "alive"))  # seconds against a wall or an edge, hardly moving
 
 COLUMNS = tuple(column.name for column in CATALOGUE)

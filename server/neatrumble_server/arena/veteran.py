@@ -9,6 +9,7 @@ import numpy as np
 
 from neatrumble_server.arena.state import Arena, Body, Ship
 from neatrumble_server.arena.threats import closest_approach, is_hostile
+from neatrumble_server.arena.walls import is_hidden, room_at
 from neatrumble_server.compiled import Floats, inner
 from neatrumble_shared.rules import MINE, ROCKET, SHIP_DRAG, SIGHT, THRUST
 
@@ -41,6 +42,9 @@ def safest_move(arena: Arena, seat: int, wish_x: float, wish_y: float) -> tuple[
         end_x = ship.x + ship.vx * _HORIZON + x * _swerve(_HORIZON)
         end_y = ship.y + ship.vy * _HORIZON + y * _swerve(_HORIZON)
         to_wall = min(min(end_x, end_y), width - max(end_x, end_y))
+        if len(arena.walls):
+            crashes = is_hidden(arena, ship.x, ship.y, end_x, end_y)
+            to_wall = min(to_wall, 0.0 if crashes else room_at(arena, end_x, end_y, _WALL_BERTH))
         cost = _WISH_WEIGHT * (1 - x * wish_x - y * wish_y)
         moves[index, 0], moves[index, 1] = x, y
         moves[index, 2] = cost + 0.3 * max(1 - to_wall / _WALL_BERTH, 0.0)
@@ -48,6 +52,8 @@ def safest_move(arena: Arena, seat: int, wish_x: float, wish_y: float) -> tuple[
         shot = arena.shots[index]
         in_sight = (shot.x - ship.x) ** 2 + (shot.y - ship.y) ** 2 < SIGHT * SIGHT
         if in_sight and is_hostile(arena, seat, shot):
+            if is_hidden(arena, ship.x, ship.y, shot.x, shot.y):
+                continue
             explodes = shot.weapon in (ROCKET, MINE)
             berth, weight = (_BLAST_BERTH, 4.0) if explodes else (_SHOT_BERTH, 1.0)
             _count_against(moves, ship, shot, berth, weight)

@@ -21,9 +21,20 @@ from neatrumble_server.arena.tally import (
     COMPANY,
     SECONDS,
     SPEED,
+    STUCK,
 )
+from neatrumble_server.arena.walls import is_hidden, room_at
 from neatrumble_server.compiled import inner
-from neatrumble_shared.rules import DECISION_SECONDS, FIRE_THRESHOLD, SIGHT, TOP_SPEED
+from neatrumble_shared.rules import (
+    DECISION_SECONDS,
+    FIRE_THRESHOLD,
+    SHIELDED_RADIUS,
+    SIGHT,
+    TOP_SPEED,
+)
+
+_CONTACT = SHIELDED_RADIUS + 8  # from a ship's centre; one that leans on a wall makes small hops
+_CRAWL = 0.1  # of top speed
 
 
 @inner
@@ -41,6 +52,27 @@ def nearest_enemy(arena: Arena, seat: int) -> tuple[int, float]:
 
 
 @inner
+def nearest_in_sight(
+    arena: Arena, seat: int, enemy: int, distance: float, reach: float
+) -> tuple[int, float]:
+    """Given what `nearest_enemy` found, pass over those within reach that walls hide."""
+    ship = arena.ships[seat]
+    if distance > reach or not is_hidden(
+        arena, ship.x, ship.y, arena.ships[enemy].x, arena.ships[enemy].y
+    ):
+        return enemy, distance
+    nearest, least = NOBODY, reach * reach
+    for other_seat in range(arena.worlds[0].seats):
+        other = arena.ships[other_seat]
+        squared = (other.x - ship.x) ** 2 + (other.y - ship.y) ** 2
+        hostile = other.alive & (other_seat != seat) & (not allied(ship, other))
+        candidate = hostile & (squared < least) & (other_seat != enemy)
+        if candidate and not is_hidden(arena, ship.x, ship.y, other.x, other.y):
+            nearest, least = other_seat, squared
+    return nearest, 1e6 if nearest == NOBODY else math.sqrt(least)
+
+
+@inner
 def keep_time(arena: Arena, seat: int, enemy: int, distance: float) -> None:
     world, ship = arena.worlds[0], arena.ships[seat]
     tally = arena.tallies[ship.tally_row]
@@ -52,6 +84,8 @@ def keep_time(arena: Arena, seat: int, enemy: int, distance: float) -> None:
     tally[ALIVE] += DECISION_SECONDS
     tally[SPEED] += speed * DECISION_SECONDS
     tally[APPROACH] += nearness * DECISION_SECONDS
+    if speed < _CRAWL and room_at(arena, ship.x, ship.y, _CONTACT) < _CONTACT:
+        tally[STUCK] += DECISION_SECONDS
     if distance >= SIGHT:
         if not (is_asked(arena, seat, APPROACH_DIAL) or is_asked(arena, seat, BEACON_DIAL)):
             tally[ALONE] += DECISION_SECONDS

@@ -7,6 +7,7 @@ import numpy as np
 from neatrumble_server.arena.events import announce
 from neatrumble_server.arena.state import NOBODY, Arena
 from neatrumble_server.arena.tally import FIRE, MINES_LAID, SHOTS
+from neatrumble_server.arena.walls import free_run
 from neatrumble_server.compiled import inner
 from neatrumble_shared.events import FIRED
 from neatrumble_shared.rules import (
@@ -66,7 +67,8 @@ def _fire_volley(arena: Arena, seat: int) -> None:
 @inner
 def _lay_mine(arena: Arena, seat: int) -> None:
     ship = arena.ships[seat]
-    x, y = ship.x - ship.hx * MINE_OFFSET, ship.y - ship.hy * MINE_OFFSET
+    offset = free_run(arena, ship.x, ship.y, -ship.hx, -ship.hy, MINE_OFFSET, _RADIUS[MINE])
+    x, y = ship.x - ship.hx * offset, ship.y - ship.hy * offset
     launch(arena, seat, MINE, x, y, -ship.hx, -ship.hy)
     ship.mine_reload = _RELOAD_TICKS[MINE]
     ship.protection = 0

@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 
 import numpy as np
 
-from neatrumble_server.arena.seating import leave_seat, new_arena, take_seat
+from neatrumble_server.arena.seating import lay_out, leave_seat, new_arena, set_rules, take_seat
 from neatrumble_server.arena.state import BRAIN, OUTSIDE, Event
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.bot import Bot
@@ -18,7 +18,7 @@ from neatrumble_server.bots.simulation import advance, install, new_brain_buffer
 from neatrumble_server.compiled import Floats, Table
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
-from neatrumble_shared.scenarios import Scenario
+from neatrumble_shared.scenarios import ENDLESS, Scenario
 
 _SAMPLE_TICKS = TICK_RATE // 2
 _BEHAVIOUR_SAMPLES = 10  # five seconds
@@ -35,9 +35,21 @@ class Loadout(TypedDict, total=False):
 class Match:
     """Outside pilots and the beacon are set on `arena`, by `arena.seating`."""
 
-    def __init__(self, seats: int, seed: int, *, watched: bool = True):
-        """An unwatched match measures no behaviour, and runs faster for it."""
-        self.arena = new_arena(seats, seed)
+    def __init__(
+        self,
+        seats: int,
+        seed: int,
+        scenario: Scenario = ENDLESS,
+        *,
+        watched: bool = True,
+        room: int = 0,
+    ):
+        """An unwatched match measures no behaviour, and runs faster for it.
+
+        The world has room for so many ships, or else for one in each seat.
+        """
+        self.scenario, self.room = scenario, room or seats
+        self.arena = new_arena(seats, seed, scenario, self.room)
         self.buffers = new_brain_buffers(seats)
         self.runners: dict[int, EpisodeRunner] = {}
         self.recordings: dict[int, Recording] = {}  # of people, by seat
@@ -54,11 +66,13 @@ class Match:
     def bots(self) -> dict[int, Bot]:
         return {seat: runner.bot for seat, runner in self.runners.items()}
 
-    def set_scenario(self, scenario: Scenario) -> None:
-        """Begin a round by these rules. In elimination, ships seated later wait for the next."""
-        world = self.arena.worlds[0]
-        world.winning_score, world.round_ticks = scenario.winning_score, 0
-        world.elimination_ticks = round(scenario.elimination_seconds * TICK_RATE)
+    def set_scenario(self, scenario: Scenario, room: int = 0) -> None:
+        """Begin a round by these rules. Another map, or other room, replaces `arena`."""
+        room = room or self.room
+        if scenario.map.fitted(room) != self.scenario.map.fitted(self.room):
+            self.arena = lay_out(self.arena, scenario.map, room)
+        self.scenario, self.room = scenario, room
+        set_rules(self.arena, scenario)
 
     def add_person(self, **loadout: Unpack[Loadout]) -> int:
         seat = take_seat(self.arena, OUTSIDE, person=True, **loadout)

@@ -16,7 +16,7 @@ from neatrumble_server.arena.senses import (
 )
 from neatrumble_server.arena.state import BRAIN, EMPTY, Arena
 from neatrumble_server.arena.tick import tick
-from neatrumble_server.arena.watch import keep_time, nearest_enemy
+from neatrumble_server.arena.watch import keep_time, nearest_enemy, nearest_in_sight
 from neatrumble_server.bots.brain import Brain, check_fit
 from neatrumble_server.bots.traces import NO_TRACES, Traces, explore
 from neatrumble_server.compiled import Floats, Ints, Record, Table, inner, lean_kernel, table
@@ -24,7 +24,7 @@ from neatrumble_server.neat.genes import MAX_NODES
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.network import MAX_WIRES, Program, Step, activate, wire_up
 from neatrumble_shared.layouts import DIRECTIONS, MAX_MODULES, MAX_STATES, Module
-from neatrumble_shared.rules import TICKS_PER_DECISION
+from neatrumble_shared.rules import SIGHT, TICKS_PER_DECISION
 
 _ABSENT = -1
 _STATE_THRESHOLD = 0.6
@@ -165,6 +165,7 @@ def advance(arena: Arena, buffers: BrainBuffers, ticks: int) -> None:
             if ship.pilot == EMPTY:
                 continue
             enemy, distance = nearest_enemy(arena, seat)
+            enemy, distance = nearest_in_sight(arena, seat, enemy, distance, SIGHT)
             keep_time(arena, seat, enemy, distance)
             if ship.pilot == BRAIN:
                 _think(arena, buffers, seat)

@@ -114,6 +114,7 @@ def sensors() -> None:
         FEATURES,
         KINDS,
         OWN_FEATURES,
+        RANGE_FEATURES,
         THREAT_FEATURES,
         THREAT_SPANS,
     )
@@ -124,7 +125,8 @@ def sensors() -> None:
         ("OBJECT", FEATURES),
         ("self", OWN_FEATURES),
         (f"threat1..{THREAT_SPANS}", THREAT_FEATURES),
+        ("range", RANGE_FEATURES),
     ):
         print()
-        for feature, (low, high, meaning, _) in features.items():
-            print(f"{slot + '.' + feature:17}{low:2} to {high}  {meaning}")
+        for feature, (low, high, meaning, *_) in features.items():
+            print(f"{slot + '.' + feature:19}{low:2} to {high}  {meaning}")

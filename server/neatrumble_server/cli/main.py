@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from neatrumble_server.cli import cluster, duel, fsm, library, run, studies, tournament, train
+from neatrumble_server.cli import cluster, duel, fsm, library, maps, run, studies, tournament, train
 from neatrumble_shared.errors import UserError
 
 _HELP = "Host an arena, train bots, and look after the library of saves."
@@ -12,7 +12,7 @@ _HELP = "Host an arena, train bots, and look after the library of saves."
 app = typer.Typer(
     help=_HELP, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-for _command in (duel.duel, run.run, tournament.tournament, train.train):
+for _command in (duel.duel, maps.maps, run.run, tournament.tournament, train.train):
     app.command()(_command)
 for _group in (cluster.group, studies.group, fsm.group, library.group):
     app.add_typer(_group)

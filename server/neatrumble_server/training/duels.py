@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neatrumble_server.arena.tally import ALIVE, COLUMNS, STUCK
 from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.compiled import Ints
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.rollouts import Rollout, RolloutBatch
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.scenarios import ENDLESS, Scenario
 
 SHIPS_A_SIDE = 5
 MAX_MINUTES = 10_000
@@ -29,6 +31,8 @@ class Duel(NamedTuple):
     low: float  # the ratio's 95% interval, by resampling the arenas
     high: float
     minutes: float
+    a_stuck: float = 0.0  # the share of its time alive that a side was stuck against walls
+    b_stuck: float = 0.0
 
     @property
     def engaged(self) -> bool:
@@ -36,7 +40,7 @@ class Duel(NamedTuple):
 
 
 def duel_rollouts(
-    a: Sequence[Pilot], b: Sequence[Pilot], minutes: float, seed: int
+    a: Sequence[Pilot], b: Sequence[Pilot], minutes: float, seed: int, scenario: Scenario = ENDLESS
 ) -> list[Rollout]:
     """Each side shares its ships among its pilots, going on from one arena to the next."""
     if not 0 < minutes <= MAX_MINUTES:
@@ -48,6 +52,7 @@ def duel_rollouts(
             [pilot for pair in islice(pairs, SHIPS_A_SIDE) for pilot in pair],
             60 * minutes / arenas,
             draw_seed(rng),
+            scenario=scenario,
         )
         for _ in range(arenas)
     ]
@@ -56,7 +61,11 @@ def duel_rollouts(
 def judge(batch: RolloutBatch) -> Duel:
     """Wait for the rollouts of `duel_rollouts`, and count."""
     minutes = batch.ship_seconds / (2 * SHIPS_A_SIDE * 60)
-    return count_losses([outcome.lost for outcome in batch.outcomes()], minutes)
+    outcomes = batch.outcomes()
+    sides = np.concatenate([outcome.tallies for outcome in outcomes]).reshape(-1, 2, len(COLUMNS))
+    a_stuck, b_stuck = (sides[..., STUCK].sum(0) / sides[..., ALIVE].sum(0).clip(1e-9)).tolist()
+    result = count_losses([outcome.lost for outcome in outcomes], minutes)
+    return result._replace(a_stuck=a_stuck, b_stuck=b_stuck)
 
 
 def count_losses(arenas: Sequence[Ints], minutes: float) -> Duel:
@@ -75,5 +84,7 @@ def duel(
     minutes: float = 30,
     seed: int = 0,
     executor: Executor | None = None,
+    scenario: Scenario = ENDLESS,
 ) -> Duel:
-    return judge(RolloutBatch(executor or InlineExecutor(), duel_rollouts(a, b, minutes, seed)))
+    rollouts = duel_rollouts(a, b, minutes, seed, scenario)
+    return judge(RolloutBatch(executor or InlineExecutor(), rollouts))

@@ -25,6 +25,7 @@ from neatrumble_server.training.ppo import PPO, Experience
 from neatrumble_server.training.rollouts import Rollout, move_beacon, set_up
 from neatrumble_shared.layouts import Layout, Module
 from neatrumble_shared.rules import DECISION_SECONDS, TICKS_PER_DECISION
+from neatrumble_shared.scenarios import ENDLESS, Scenario
 
 DECISIONS = 128  # between updates
 UPDATE_SECONDS = DECISIONS * DECISION_SECONDS
@@ -65,6 +66,7 @@ class Exploration(NamedTuple):
     seed: int
     habits: Genomes  # to stay close to
     hold: float  # how firmly, up to 1
+    scenario: Scenario = ENDLESS
 
 
 class Explored(NamedTuple):
@@ -123,6 +125,7 @@ class _Explorer:
                     draw_seed(self._rng),
                     task.learners,
                     powerups="plenty" if task.plenty else "early",
+                    scenario=task.scenario,
                 ),
                 self._traces,
             )

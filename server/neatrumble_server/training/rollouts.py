@@ -8,12 +8,14 @@ import numpy as np
 
 from neatrumble_server.arena.seating import new_arena, place_beacon, take_seat
 from neatrumble_server.arena.state import BRAIN, TALLY_ROWS_PER_SEAT, Arena
+from neatrumble_server.arena.terrain import nearest_spot
 from neatrumble_server.bots.brain import Brain, Pilot, script_number
 from neatrumble_server.bots.fitness import close_episode
 from neatrumble_server.bots.simulation import BrainBuffers, advance, install, new_brain_buffers
 from neatrumble_server.bots.traces import NO_TRACES, Traces
 from neatrumble_server.compiled import Floats, Ints
 from neatrumble_shared.rules import TICK_RATE
+from neatrumble_shared.scenarios import ENDLESS, Scenario
 
 # Short rollouts travel together, or the trip to a worker would cost more than the flying.
 _SHIP_SECONDS_PER_TASK = 900
@@ -28,6 +30,7 @@ class Rollout(NamedTuple):
     # "early": one from the start, as there mostly is in a game that has run a while.
     # "plenty": also another as soon as that is taken.
     powerups: Literal["usual", "early", "plenty"] = "usual"
+    scenario: Scenario = ENDLESS
 
     @property
     def ship_seconds(self) -> float:
@@ -41,7 +44,10 @@ class Outcome(NamedTuple):
 
 def set_up(rollout: Rollout, traces: Traces = NO_TRACES) -> tuple[Arena, BrainBuffers]:
     seats = len(rollout.pilots)
-    arena, buffers = new_arena(seats, rollout.seed), new_brain_buffers(seats, traces)
+    arena, buffers = (
+        new_arena(seats, rollout.seed, rollout.scenario),
+        new_brain_buffers(seats, traces),
+    )
     brains: dict[object, tuple[Brain, list[int]]] = {}
     for seat, pilot in enumerate(rollout.pilots):
         side = seat % 2 if rollout.crew is None else int(seat >= rollout.crew)
@@ -60,7 +66,7 @@ def set_up(rollout: Rollout, traces: Traces = NO_TRACES) -> tuple[Arena, BrainBu
 
 def move_beacon(arena: Arena, present: bool, rng: np.random.Generator) -> None:
     x, y = rng.uniform(0.15, 0.85, 2) * arena.worlds[0].width
-    place_beacon(arena, (x, y) if present else None)
+    place_beacon(arena, nearest_spot(arena, x, y) if present else None)
 
 
 def fly(rollout: Rollout) -> Outcome:

@@ -8,19 +8,17 @@ from itertools import count
 import numpy as np
 
 from neatrumble_server.arena.seating import place_beacon
-from neatrumble_server.arena.spawning import populate
-from neatrumble_server.arena.state import EMPTY, Asteroid
+from neatrumble_server.arena.state import EMPTY
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.factory import unused_name
 from neatrumble_server.bots.match import Loadout, Match
-from neatrumble_server.compiled import table
 from neatrumble_server.host.game.history import History
 from neatrumble_server.host.records import BotMetadata, Setup
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.rng import draw_seed
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import DEFAULT_REWARDS
-from neatrumble_shared.rules import LASER, SHIELD, asteroid_count, world_size
+from neatrumble_shared.rules import LASER, SHIELD
 from neatrumble_shared.scenarios import MODES, Mode, Scenario
 from neatrumble_shared.wire.limits import MAX_NAME
 from neatrumble_shared.wire.text import name_key, plain_line
@@ -43,18 +41,9 @@ class LiveBot:
         return self.bot.name
 
 
-def _new_match(settings: Settings, room: int, seed: int) -> Match:
-    """The world is sized for the ships that are expected, but a latecomer still gets a seat."""
-    match = Match(settings.capacity, seed)
-    match.arena = match.arena._replace(asteroids=table(Asteroid, asteroid_count(room)))
-    match.arena.worlds[0].width = world_size(room)
-    populate(match.arena)
-    return match
-
-
 class Game:
     def __init__(self, settings: Settings, room: int, seed: int) -> None:
-        self.match = _new_match(settings, room, seed)
+        self.match = Match(settings.capacity, seed, room=room)
         self.mode: Mode = "free"
         self.speed = 1
         self.setup = Setup()

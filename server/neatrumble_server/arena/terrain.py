@@ -1,0 +1,72 @@
+"""A map as the arrays that kernels read. Arenas on one map share them, and never write to them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from neatrumble_server.arena.state import STRIP_WIDTH, Arena, Spot
+from neatrumble_server.compiled import Ints, Table, table
+from neatrumble_shared.free_space import reachable
+from neatrumble_shared.geometry import Capsule, capsules
+from neatrumble_shared.maps import Map
+
+ANYWHERE = 3  # a row of `Arena.spot_ranges`, after those of no team and teams 1 and 2
+_CAPSULE = np.dtype([(name, "<f8") for name in Capsule._fields], align=True)
+
+
+class Terrain(NamedTuple):
+    walls: Sequence[Capsule]
+    wall_index: Ints
+    spots: Table[Spot]
+    spot_ranges: Ints
+
+
+@lru_cache(maxsize=8)
+def terrain(map: Map, ships: int) -> Terrain:
+    fitted = map.fitted(ships)
+    walls = cast(Sequence[Capsule], np.array(list(capsules(fitted.walls)), _CAPSULE))
+    return Terrain(walls, _wall_index(fitted), *_spots(map, fitted.size / map.size))
+
+
+def _wall_index(map: Map) -> Ints:
+    """See `arena.walls`."""
+    starts = np.arange(int(map.size) // STRIP_WIDTH + 1) * STRIP_WIDTH
+    index = np.zeros((4, len(starts)), np.uint64)
+    for number, wall in enumerate(map.walls):
+        bit, reach = np.uint64(1 << number), wall.thickness / 2
+        for row, ends in ((0, (wall.x1, wall.x2)), (2, (wall.y1, wall.y2))):
+            index[row, min(ends) - reach <= starts + STRIP_WIDTH] |= bit
+            index[row + 1, max(ends) + reach >= starts] |= bit
+    return index.view(np.int64)
+
+
+def _spots(map: Map, scale: float) -> tuple[Table[Spot], Ints]:
+    """Where there are neither walls nor zones, any point will do, and there are no spots."""
+    ranges = np.zeros((ANYWHERE + 1, 2), np.int64)
+    if not map.walls and not map.spawns:
+        return table(Spot, 0), ranges
+    cells = reachable(map).spawnable()
+    chosen = [np.arange(len(cells.x))]
+    ranges[:] = 0, len(cells.x)
+    for team in range(ANYWHERE):
+        if zones := [cells.within(zone) for zone in map.spawns if zone.team == team]:
+            first = sum(len(part) for part in chosen)
+            chosen.append(np.flatnonzero(np.any(zones, axis=0)))
+            ranges[team] = first, len(chosen[-1])
+        else:
+            ranges[team] = ranges[0]
+    rows = np.concatenate(chosen)
+    spots = table(Spot, len(rows))
+    for name, column in cells._asdict().items():
+        spots[name][:] = column[rows] * scale
+    return spots, ranges
+
+
+def nearest_spot(arena: Arena, x: float, y: float) -> tuple[float, float]:
+    """A place at or near a point that ships can reach."""
+    if len(arena.walls) == 0:
+        return x, y
+    spot = arena.spots[np.argmin((arena.spots["x"] - x) ** 2 + (arena.spots["y"] - y) ** 2)]
+    return float(spot.x), float(spot.y)

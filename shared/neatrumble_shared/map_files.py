@@ -1,0 +1,137 @@
+"""Maps as TOML files: those that ship with the game, and those that people bring."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib import resources
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.free_space import check_playable
+from neatrumble_shared.maps import (
+    MAX_SPAWNS,
+    MAX_WALLS,
+    OPEN,
+    THICKNESS,
+    AsteroidCount,
+    Coordinate,
+    Map,
+    Size,
+    Spawn,
+    Thickness,
+    Wall,
+    Zone,
+)
+from neatrumble_shared.util.files import read_text
+from neatrumble_shared.util.mistakes import KeyPath, Mistake
+from neatrumble_shared.util.settings import converted, tidied
+from neatrumble_shared.util.spelling import meant
+from neatrumble_shared.util.toml import parse_toml
+from neatrumble_shared.wire.text import plain_line
+
+MAX_CHARACTERS = 20_000
+_LONGEST = {"name": 24, "description": 120}
+
+
+class _Line(Struct):
+    points: tuple[tuple[Coordinate, ...], ...]
+    thickness: Thickness = THICKNESS
+
+
+class _MapFile(Struct):
+    name: str = ""
+    description: str = ""
+    size: Size = OPEN.size
+    asteroids: AsteroidCount = OPEN.asteroids
+    symmetric: bool = False  # each wall and spawn zone has a twin, half a turn round the centre
+    walls: tuple[_Line, ...] = ()
+    spawns: tuple[Spawn, ...] = ()
+    hill: Zone | None = None
+
+
+@cache
+def shipped_maps() -> Mapping[str, Map]:
+    """By name, `open` first."""
+    files = sorted((resources.files("neatrumble_shared") / "builtin_maps").iterdir(), key=str)
+    maps = (parse_map(file.read_text("utf-8"), file.name) for file in files)
+    return {map.name: map for map in (OPEN, *maps)}
+
+
+def load_map(source: str | Path | Map) -> Map:
+    """A shipped map by its name, or the map in a file."""
+    if isinstance(source, Map):
+        return source
+    if isinstance(source, str) and (name := meant(source, shipped_maps())):
+        return shipped_maps()[name]
+    path = Path(source).expanduser()
+    if isinstance(source, str) and path.stem == source.strip() and not path.is_file():
+        raise UserError(f"{unknown('map', source, shipped_maps())} (a file is given as FILE.toml)")
+    return parse_map(read_text(path, MAX_CHARACTERS), str(path))
+
+
+def parse_map(text: str, origin: str) -> Map:
+    """`origin` is the file's name, which a map without a name takes."""
+    with parse_toml(text, origin).located() as table:
+        return map_from_table(table, Path(origin).stem)
+
+
+def map_from_table(table: Mapping[str, Any], name: str) -> Map:
+    if not table:
+        raise Mistake((), "it is empty; a map has [[walls]], each with points = [[x, y], [x, y]]")
+    file = converted(tidied(table, _MapFile, msgspec.to_builtins(_MapFile())), _MapFile)
+    walls = [wall for index in range(len(file.walls)) for wall in _segments(file, index)]
+    spawns, size = list(file.spawns), file.size
+    if file.symmetric:
+        twins = (
+            Wall(size - w.x1, size - w.y1, size - w.x2, size - w.y2, w.thickness) for w in walls
+        )
+        walls += [
+            w for w in twins if {w, Wall(w.x2, w.y2, w.x1, w.y1, w.thickness)}.isdisjoint(walls)
+        ]
+        spawns += [Spawn(size - z.x, size - z.y, z.radius, -z.team % 3) for z in spawns]
+    name = plain_line(file.name).strip() or plain_line(name)[: _LONGEST["name"]].strip()
+    description = plain_line(file.description).strip()
+    map = Map(name, description, size, file.asteroids, tuple(walls), tuple(spawns), file.hill)
+    check_map(map)
+    return map
+
+
+def _segments(file: _MapFile, index: int) -> list[Wall]:
+    line, path = file.walls[index], ("walls", index, "points")
+    if not line.points or any(len(point) != 2 for point in line.points):
+        raise Mistake(path, "a point is two numbers: write points = [[x, y], [x, y]]")
+    for x, y in line.points:
+        _check_inside(x, y, file.size, path)
+    points = line.points * 2 if len(line.points) == 1 else line.points
+    return [Wall(a[0], a[1], b[0], b[1], line.thickness) for a, b in pairwise(points)]
+
+
+def check_map(map: Map) -> None:
+    """Refuse a map that cannot be played, with the reason, wherever it came from."""
+    for key, most in (("walls", MAX_WALLS), ("spawns", MAX_SPAWNS)):
+        if (count := len(getattr(map, key))) > most:
+            what = "straight pieces of wall" if key == "walls" else "spawn zones"
+            raise Mistake((key,), f"a map has at most {most} {what}, and this has {count}")
+    for key, most in _LONGEST.items():
+        if len(text := getattr(map, key)) > most or text != plain_line(text):
+            raise Mistake((key,), f"a map's {key} is one line of at most {most} characters")
+    if not map.name.strip():
+        raise Mistake(("name",), "a map needs a name")
+    for index, zone in enumerate(map.spawns):
+        _check_inside(zone.x, zone.y, map.size, ("spawns", index))
+    if map.hill:
+        _check_inside(map.hill.x, map.hill.y, map.size, ("hill",))
+    for wall in map.walls:
+        _check_inside(wall.x1, wall.y1, map.size, ("walls",))
+        _check_inside(wall.x2, wall.y2, map.size, ("walls",))
+    converted(msgspec.to_builtins(map), Map)
+    check_playable(map)
+
+
+def _check_inside(x: float, y: float, size: float, path: KeyPath) -> None:
+    if not (0 <= x <= size and 0 <= y <= size):
+        raise Mistake(path, f"({x:g}, {y:g}) is outside the map, which runs from 0 to {size:g}")
