@@ -116,3 +116,26 @@ class StateRow(Base):
     key: Mapped[str] = mapped_column(primary_key=True)
     turn: Mapped[int]  # rises with each write, so that the stalest can be dropped
     value: Mapped[bytes]  # MessagePack
+
+
+class StrengthRow(Base):
+    """One point of a curve of strength."""
+
+    __tablename__ = "strengths"
+
+    server: Mapped[str] = mapped_column(primary_key=True)
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    time: Mapped[int] = mapped_column(primary_key=True)  # Unix time, in milliseconds
+    strength: Mapped[float]
+
+
+class MarkRow(Base):
+    """Something that was done to the subjects of some curves."""
+
+    __tablename__ = "marks"
+
+    server: Mapped[str] = mapped_column(primary_key=True)
+    time: Mapped[int] = mapped_column(primary_key=True)  # Unix time, in milliseconds
+    who: Mapped[str]
+    text: Mapped[str]
+    subjects: Mapped[str]  # each between line feeds

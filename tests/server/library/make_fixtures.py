@@ -17,6 +17,7 @@ from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.library import exchange, ratings
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.files import FORMAT_VERSION
+from neatrumble_server.library.history import History, Mark, Sample
 from neatrumble_server.library.journal import Journal, LogEntry
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.mixing import mix
@@ -75,6 +76,7 @@ def populate(library):
     Autosaves(library, "main").write(bots[:1], parents=["Café"])
     Journal(library.database, "main").record([LogEntry(1, "Zoë", "save", "Café@1")])
     Journal(library.database, "main").remember("example", {"key": "value"})
+    History(library.database, "main").record([Sample(1, {"a": 0.7}), Mark(2, "Zoë", "did", ["a"])])
 
 
 def main():

@@ -11,6 +11,7 @@ from neatrumble_server import library as package
 from neatrumble_server.library import files
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.backup import restore
+from neatrumble_server.library.history import History
 from neatrumble_server.library.journal import Journal
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import BUILT_IN
@@ -51,6 +52,9 @@ def test_an_old_database_restores_and_opens(library, stem, tmp_path):
             journal = Journal(opened.database, "main")
             assert [entry.who for entry in journal.entries()] == ["Zoë"]
             assert journal.recall("example") == {"key": "value"}
+            history, has_history = History(opened.database, "main"), "format1" not in stem
+            assert history.curves(["a"], 0, 1) == {"a": [(1, 0.7)] * has_history}
+            assert [mark.who for mark in history.marks("a", 0)] == ["Zoë"] * has_history
 
 
 def test_the_last_bots_of_an_old_server_are_never_thinned(tmp_path):

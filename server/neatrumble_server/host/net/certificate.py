@@ -48,7 +48,7 @@ def _self_signed() -> Path:
     path = user_data_path("neatrumble", appauthor=False) / "server.pem"
     pair = KeyPair("neatrumble server")
     try:
-        read_or_create(path, lambda: pair.certify(pair) + pair.private_pem())
+        read_or_create(path, lambda: pair.certify_for_browsers() + pair.private_pem())
     except OSError as error:
         raise UserError(
             f"cannot keep the server's certificate in {path}: {error.strerror}; "
