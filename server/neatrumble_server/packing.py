@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from neatrumble_server.arena.state import EMPTY
+from neatrumble_server.arena.state import ELIMINATION, EMPTY
 from neatrumble_server.bots.match import Match
 from neatrumble_shared.events import KILLED, ROUND_WON
 from neatrumble_shared.rules import FIRE_THRESHOLD, HULL, RESPAWN_DELAY, TICK_RATE
@@ -110,7 +110,7 @@ class Frame:
         self._events = _Scattered(
             events, (events["kind"] == KILLED) | (events["kind"] == ROUND_WON)
         )
-        timed = int(world.elimination_ticks)
+        timed = int(world.limit_ticks)
         powerup = round(world.powerup_x), round(world.powerup_y), int(world.powerup_weapon)
         self._head = (
             *(beat, int(world.tick), speed, int(world.round_number)),
@@ -123,7 +123,7 @@ class Frame:
             asteroids.tobytes(),
         )
         self._spare = SNAPSHOT_BYTES - _HEADER_BYTES - len(self._body[2]) - len(self._body[3])
-        self._respawns = not timed
+        self._respawns = bool(world.goal != ELIMINATION)
         self._motions = self._ships[["x", "y", "vx", "vy", "hx", "hy"]]
         self._timers = self._ships[["alive", "radius", "respawn_wait", "reload", "mine_reload"]]
 

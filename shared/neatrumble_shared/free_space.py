@@ -12,12 +12,12 @@ from neatrumble_shared.rules import BASE_SHIPS, SHIELDED_RADIUS
 from neatrumble_shared.util.mistakes import Mistake
 
 ELBOW_ROOM = 40.0  # around whatever is put into the world
-_CELL = 16.0
+CELL = 16.0
 # A ship can fly between two neighbouring cells that both have this much room.
 _PASSABLE = SHIELDED_RADIUS + 2
 _SPAWNABLE = SHIELDED_RADIUS + ELBOW_ROOM
 _AMPLE = 160.0  # more room than the largest asteroid asks for
-_FEWEST_SPOTS = BASE_SHIPS * (_SPAWNABLE / _CELL) ** 2
+_FEWEST_SPOTS = BASE_SHIPS * (_SPAWNABLE / CELL) ** 2
 
 
 class Cells(NamedTuple):
@@ -64,7 +64,7 @@ def check_playable(map: Map) -> None:
         )
 
 
-_OPEN_UP = f"leave a gap of {2 * _PASSABLE + 2 * _CELL:g} or more"
+_OPEN_UP = f"leave a gap of {2 * _PASSABLE + 2 * CELL:g} or more"
 _MAKE_ROOM = f"a ship needs {_SPAWNABLE:g} clear of walls and edges on every side"
 
 
@@ -73,7 +73,7 @@ def _place(zone: Zone) -> str:
 
 
 def _grid(map: Map) -> Cells:
-    count = round(map.size / _CELL)
+    count = round(map.size / CELL)
     axis = (np.arange(count) + 0.5) * map.size / count
     to_edge = np.minimum(np.minimum(axis, map.size - axis), _AMPLE)
     x, y = np.meshgrid(axis, axis)

@@ -6,6 +6,13 @@ from typing import Literal, NamedTuple
 from neatrumble_shared.maps import OPEN, Map
 
 Mode = Literal["free", "hero"]
+# What a score counts: a ship's kills, the other team's losses, a team's seconds on the hill, its
+# ships that still fly when nobody respawns, or those that it has left in a wave.
+Goal = Literal["kills", "team_kills", "hill", "elimination", "waves"]
+
+# The phases of a round. Nothing moves but in the fight.
+FIGHT, COUNTDOWN, STANDINGS = range(3)
+DEFENDERS, ATTACKERS = 1, 2  # the teams in waves
 
 
 class ModeInfo(NamedTuple):
@@ -31,9 +38,17 @@ MODES: dict[Mode, ModeInfo] = {
 class Scenario(NamedTuple):
     """Numbers, since compiled kernels judge the round. The default is an endless fight."""
 
-    winning_score: int = 0
-    elimination_seconds: float = 0  # above 0: nobody respawns, and a round lasts at most this long
+    winning_score: int = 0  # 0: no score wins
+    goal: Goal = "kills"
+    round_seconds: float = 0  # then the team that is ahead wins; 0 for no limit
+    lives: int = 0  # in waves: the ships that the people may lose to each wave, for each of them
+    countdown_seconds: float = 0
+    standings_seconds: float = 0
     map: Map = OPEN
+
+    def endless(self) -> "Scenario":
+        """The same fight as one round that never ends, for practice."""
+        return Scenario(goal="hill" if self.goal == "hill" else "kills", map=self.map)
 
 
 ENDLESS = Scenario()

@@ -21,9 +21,11 @@ KINDS = {
     "beacon": 1,
     "centre": 1,
     "enemy": 1,
+    "owner": 1,
+    "hill": 1,
 }
 # These are sensed at any distance: their radius is so many widths of the world.
-FAR_KINDS, FAR_WIDTHS = ("beacon", "centre", "enemy"), 1.5
+FAR_KINDS, FAR_WIDTHS = ("beacon", "centre", "enemy", "owner", "hill"), 1.5
 
 
 class Feature(NamedTuple):
@@ -52,6 +54,14 @@ FEATURES = {
     "shield": Feature(0, 1, "its shield as a share of full, for ships"),
     "hx": Feature(-1, 1, "its heading, ahead, for ships"),
     "hy": Feature(-1, 1, "its heading, to the right", True),
+}
+
+# What the hill has besides. Outside its mode there is no hill, and these read 0.
+HILL_FEATURES = {
+    "on": Feature(0, 1, "1 while on the hill"),
+    "held": Feature(-1, 1, "1 while the own team holds it, -1 while the other does"),
+    "way_x": Feature(-1, 1, "the way to its middle round any walls, ahead; shorter once on it"),
+    "way_y": Feature(-1, 1, "the same, to the right", True),
 }
 
 OWN_FEATURES = {
@@ -141,6 +151,7 @@ GROUPS = {
         kind: ([slot_name(kind, rank) for rank in range(count)], FEATURES)
         for kind, count in KINDS.items()
     },
+    "hill": (["hill"], FEATURES | HILL_FEATURES),
     "self": (["self"], OWN_FEATURES),
     "threat": ([f"threat{span + 1}" for span in range(THREAT_SPANS)], THREAT_FEATURES),
     "range": (["range"], RANGE_FEATURES),
@@ -157,6 +168,7 @@ SENSORS = {
 }
 THREAT_SENSORS = tuple(name for name, sensor in SENSORS.items() if sensor.group == "threat")
 RANGE_SENSORS = tuple(name for name, sensor in SENSORS.items() if sensor.group == "range")
+HILL_SENSORS = tuple(f"hill.{name}" for name in HILL_FEATURES)
 DIAL_SENSORS = tuple(name for name, sensor in SENSORS.items() if sensor.group == "dial")
 
 

@@ -19,13 +19,13 @@ from neatrumble_server.bots.strength import rating_of
 from neatrumble_server.library.checkpoints import Checkpoints
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name, check_text
+from neatrumble_server.modes.headless import headless_mode, scenario_on
 from neatrumble_server.training import duels, trainer
 from neatrumble_server.training.executors import open_executor
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import load_map
 from neatrumble_shared.maps import Map
 from neatrumble_shared.rewards import check_rewards
-from neatrumble_shared.scenarios import Scenario
 
 
 def _executor(workers: int | None, scheduler: str | None) -> AbstractContextManager[Executor]:
@@ -143,6 +143,7 @@ def duel(
     *,
     minutes: float = 30.0,
     seed: int = 0,
+    mode: str = "free",
     map: str | Path | Map = "open",
     workers: int | None = None,
     scheduler: str | None = None,
@@ -150,7 +151,8 @@ def duel(
 ) -> duels.Duel:
     """Five ships a side. A `ratio` above 1 means that `a` is the stronger."""
     _check_seed(seed)
-    scenario = Scenario(map=load_map(map))
+    game_mode = headless_mode(mode)
+    scenario = scenario_on(game_mode, load_map(map))
     sides = pilots_of(a, db), pilots_of(b, db)
     with _executor(workers, scheduler) as executor:
-        return duels.duel(*sides, minutes, seed, executor, scenario)
+        return duels.duel(*sides, minutes, seed, executor, scenario, game_mode.sides())

@@ -38,6 +38,7 @@ def _destroy(arena: Arena, seat: int, culprit: int, tally_row: int, weapon: int)
     ship.hull = 0.0
     ship.respawn_wait = _RESPAWN_TICKS
     ship.deaths += 1
+    arena.teams[ship.team].losses += 1
     arena.tallies[ship.tally_row, DEATH] += 1
     if culprit in (NOBODY, seat):
         ship.score -= 1

@@ -1,20 +1,22 @@
 """The scripted pilots. They are the yardsticks of learning: never change them.
 
-What they do about walls is only done on a map that has some.
+What they do about walls or a hill is only done where there are some.
 """
 
 import math
 
 from neatrumble_server.arena.broad_phase import take
+from neatrumble_server.arena.hill import has_hill, way_to_hill
 from neatrumble_server.arena.state import ACE, HUNTER, MINER, ORBITER, TURRET, VETERAN, Arena, Ship
 from neatrumble_server.arena.veteran import safest_move, wished_move
 from neatrumble_server.arena.walls import clearance, free_run, walls_near
 from neatrumble_server.compiled import inner
-from neatrumble_shared.rules import LASER, ROCKET, SIGHT, WEAPONS
+from neatrumble_shared.rules import LASER, ROCKET, SIGHT, TOP_SPEED, WEAPONS
 
 _CLOSE_RANGE = 250.0
 _ASTEROID_BERTH = 140.0
 _WALL_BERTH = 110.0
+_BRAKING = 0.5 / TOP_SPEED  # or it would swing across the hill and off the other side
 _ORBIT = 400.0
 _VETERAN_LEAD = 0.95  # a target seldom keeps its course
 _LASER_SPEED, _ROCKET_SPEED = WEAPONS[LASER].speed, WEAPONS[ROCKET].speed
@@ -28,6 +30,9 @@ def follow_script(arena: Arena, seat: int, enemy: int, distance: float) -> None:
     ship.mine = False
     if distance <= SIGHT:
         move_x, move_y = _engage(ship, arena.ships[enemy], max(distance, 1e-9))
+    elif has_hill(arena.worlds[0]):
+        move_x, move_y = way_to_hill(arena, ship)
+        move_x, move_y = move_x - _BRAKING * ship.vx, move_y - _BRAKING * ship.vy
     else:
         size = arena.worlds[0].width
         move_x, move_y = ship.hx + 0.5 - ship.x / size, ship.hy + 0.5 - ship.y / size

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from neatrumble_server.arena.rounds import begin_round
 from neatrumble_server.arena.spawning import populate
 from neatrumble_server.arena.state import (
     EMPTY,
+    GOALS,
+    MAX_TEAMS,
     NOBODY,
     STRIP_WIDTH,
     TALLY_ROWS_PER_SEAT,
@@ -23,8 +26,6 @@ from neatrumble_shared.maps import Map
 from neatrumble_shared.rules import LASER, MAX_SHIPS, SHIELD, TICK_RATE
 from neatrumble_shared.scenarios import ENDLESS, Scenario
 
-MAX_TEAMS = 16
-
 
 def new_arena(seats: int, seed: int, scenario: Scenario = ENDLESS, room: int = 0) -> Arena:
     """The world has room for so many ships, or else for one in each seat."""
@@ -38,10 +39,14 @@ def new_arena(seats: int, seed: int, scenario: Scenario = ENDLESS, room: int = 0
 
 
 def set_rules(arena: Arena, scenario: Scenario) -> None:
-    """Begin a round by these rules. In elimination, ships seated later wait for the next."""
+    """Begin a first round by these rules. In elimination, ships seated later wait for the next."""
     world = arena.worlds[0]
-    world.winning_score, world.round_ticks = scenario.winning_score, 0
-    world.elimination_ticks = round(scenario.elimination_seconds * TICK_RATE)
+    world.goal, world.winning_score = GOALS.index(scenario.goal), scenario.winning_score
+    world.limit_ticks, world.lives = round(scenario.round_seconds * TICK_RATE), scenario.lives
+    world.countdown_ticks = round(scenario.countdown_seconds * TICK_RATE)
+    world.standings_ticks = round(scenario.standings_seconds * TICK_RATE)
+    world.round_number = arena.teams["rounds"][:] = 0
+    begin_round(arena)
 
 
 def lay_out(arena: Arena, map: Map, room: int) -> Arena:
@@ -71,13 +76,17 @@ def take_seat(
     person: bool = False,
     shield: float = SHIELD,
     weapon: int = LASER,
+    owner: int = NOBODY,
 ) -> int:
     """Give the first free seat to a pilot, whose ship spawns in the next tick."""
     if not 0 <= team <= MAX_TEAMS:
         raise UserError(f"a team is a number from 1 to {MAX_TEAMS}, or 0 for none")
+    if not NOBODY <= owner < len(arena.ships):
+        raise UserError(f"an owner is one of the {len(arena.ships)} seats, or {NOBODY} for none")
     seat = _take_seat(arena, pilot, team, side, person, float(shield), weapon)
     if seat == NOBODY:
         raise UserError(f"all {len(arena.ships)} seats of the arena are taken")
+    arena.ships[seat].owner = owner
     return seat
 
 
@@ -101,6 +110,7 @@ def _take_seat(
 def leave_seat(arena: Arena, seat: int) -> None:
     world = arena.worlds[0]
     arena.ships[seat], arena.goals[seat] = 0, UNASKED
+    arena.ships["owner"][arena.ships["owner"] == seat] = NOBODY
     arena.tallies[seat * TALLY_ROWS_PER_SEAT : (seat + 1) * TALLY_ROWS_PER_SEAT] = 0
     shots = arena.shots[: world.shots]
     others = shots[shots["owner"] != seat]

@@ -9,10 +9,11 @@ import numpy as np
 from neatrumble_server.arena.broad_phase import take
 from neatrumble_server.arena.damage import allied
 from neatrumble_server.arena.dials import APPROACH_DIAL, BEACON_DIAL, SPEED_DIAL, is_asked
+from neatrumble_server.arena.hill import has_hill, is_on_hill, way_to_hill
 from neatrumble_server.arena.state import NOBODY, Arena, Ship
 from neatrumble_server.arena.threats import closest_approach, is_hostile
 from neatrumble_server.arena.walls import clearance, free_run, is_hidden, walls_near
-from neatrumble_server.arena.watch import nearest_enemy, nearest_in_sight
+from neatrumble_server.arena.watch import has_owner, nearest_enemy, nearest_in_sight
 from neatrumble_server.compiled import Floats, Ints, Record, Table, inner, lean_kernel, table
 from neatrumble_shared.layouts import MAX_INPUTS, Frame
 from neatrumble_shared.rules import HULL, LASER, MINE, ROCKET, TICK_RATE, TOP_SPEED
@@ -34,14 +35,17 @@ from neatrumble_shared.sensors import (
 )
 
 _GROUP = {group: index for index, group in enumerate(GROUPS)}
-_SHIP, _ALLY, _ASTEROID, _SHOT, _MINE, _WALL, _POWERUP, _BEACON, _CENTRE, _ENEMY = range(len(KINDS))
+_SHIP, _ALLY, _ASTEROID, _SHOT, _MINE, _WALL, _POWERUP, _BEACON, _CENTRE, _ENEMY, _OWNER, _HILL = (
+    range(len(KINDS))
+)
 _SELF, _THREAT, _DIAL = _GROUP["self"], _GROUP["threat"], _GROUP["dial"]
 _RANGE, _RAYS = _GROUP["range"], len(RANGE_FEATURES)
 _RAY_TURN = math.cos(math.tau / _RAYS), math.sin(math.tau / _RAYS)
 _FAR = tuple(_GROUP[kind] for kind in FAR_KINDS)
 _RANKS = max(len(slots) for slots, _ in GROUPS.values())
 _MOST_SHOTS_IN_RANGE = 1024
-_WIDTH = len(FEATURES)
+_WIDTH = max(len(features) for _, features in GROUPS.values())
+_OBJECT_WIDTH = len(FEATURES)
 _THREAT_WIDTH = len(THREAT_FEATURES)
 _MOST_THREAT = float(THREAT_FEATURES["level"].highest)
 _TARGET_FRAME, _SHIP_FRAME, _WORLD_FRAME = range(3)
@@ -133,6 +137,8 @@ def read_sensors(arena: Arena, seat: int, sensing: SensorBuffers, row: int, valu
         for rank in range(len(nearest)):
             _describe(arena, nearest[rank], view, reach, sensing.readings[_start(kind, rank) :])
     _describe_self(ship, view, arena.worlds[0].tick, sensing.readings[_start(_SELF, 0) :])
+    if wanted[_HILL]:
+        _describe_hill(arena, ship, view, sensing.readings[_start(_HILL, 0) + _OBJECT_WIDTH :])
     if wanted[_THREAT]:
         _describe_threats(arena, ship, view, sensing, sensing.shots[:shots])
     if wanted[_RANGE]:
@@ -183,6 +189,12 @@ def _look_for(arena: Arena, seat: int, enemy: int, kind: int, nearest: Table[Sig
         if enemy != NOBODY:
             other = arena.ships[enemy]
             _notice(nearest, other.x - ship.x, other.y - ship.y, 0.0, other.vx, other.vy, enemy)
+    elif kind == _OWNER:
+        if has_owner(arena, seat):
+            other = arena.ships[ship.owner]
+            _notice(
+                nearest, other.x - ship.x, other.y - ship.y, 0.0, other.vx, other.vy, ship.owner
+            )
     elif kind == _WALL:
         half = world.width / 2
         _notice(
@@ -204,6 +216,8 @@ def _look_for(arena: Arena, seat: int, enemy: int, kind: int, nearest: Table[Sig
             present, x, y = world.powerup_weapon != 0, world.powerup_x, world.powerup_y
         elif kind == _BEACON:
             present, x, y = ship.beacon, ship.beacon_x, ship.beacon_y
+        elif kind == _HILL:
+            present, x, y = has_hill(world), world.hill_x, world.hill_y
         if present:
             _notice(nearest, x - ship.x, y - ship.y, 0.0, 0.0, 0.0, NOBODY)
 
@@ -251,7 +265,7 @@ def _into_frame(view: View, x: float, y: float) -> tuple[float, float]:
 def _describe(arena: Arena, seen: Sighting, view: View, reach: float, features: Floats) -> None:
     """Write the features in the order of FEATURES."""
     if seen.distance >= reach:
-        for index in range(_WIDTH):
+        for index in range(_OBJECT_WIDTH):
             features[index] = 0.0
         features[1] = features[3] = features[4] = 1.0
         return
@@ -270,6 +284,19 @@ def _describe(arena: Arena, seen: Sighting, view: View, reach: float, features: 
         other = arena.ships[seen.seat]
         features[12] = other.shield / other.full_shield
         features[13], features[14] = _into_frame(view, other.hx, other.hy)
+
+
+@inner
+def _describe_hill(arena: Arena, ship: Ship, view: View, features: Floats) -> None:
+    """Write the features in the order of HILL_FEATURES."""
+    world = arena.worlds[0]
+    features[0] = features[1] = features[2] = features[3] = 0.0
+    if has_hill(world):
+        features[0] = is_on_hill(world, ship)
+        if world.hill_holder != 0:
+            features[1] = 1.0 if world.hill_holder == ship.team else -1.0
+        x, y = way_to_hill(arena, ship)
+        features[2], features[3] = _into_frame(view, x, y)
 
 
 @inner

@@ -4,10 +4,11 @@ import math
 
 from neatrumble_server.arena.damage import allied
 from neatrumble_server.arena.events import announce
-from neatrumble_server.arena.state import EMPTY, NOBODY, Arena
+from neatrumble_server.arena.state import ELIMINATION, EMPTY, NOBODY, WAVES, Arena
 from neatrumble_server.arena.tally import POWERUP
 from neatrumble_server.arena.terrain import ANYWHERE
 from neatrumble_server.arena.walls import is_hidden, room_at
+from neatrumble_server.arena.waves import needs_attacker
 from neatrumble_server.compiled import inner, lean_kernel
 from neatrumble_server.rng import below, between
 from neatrumble_shared.events import PICKED_UP, SPAWNED
@@ -28,6 +29,7 @@ from neatrumble_shared.rules import (
     SIGHT,
     TICK_RATE,
 )
+from neatrumble_shared.scenarios import ATTACKERS
 
 _TRIES = 100
 _UNSEEN_SQUARED = (SIGHT + SHIELDED_RADIUS) ** 2
@@ -128,10 +130,28 @@ def tend_ships(arena: Arena) -> None:
             if ship.recharge_wait == 0:
                 ship.shield = min(ship.shield + SHIELD_RECHARGE * DT, ship.full_shield)
                 ship.radius = SHIELDED_RADIUS
-        elif ship.pilot != EMPTY and (world.elimination_ticks == 0 or world.round_ticks == 0):
+        elif _may_spawn(arena, seat):
             ship.respawn_wait = max(ship.respawn_wait - 1, 0)
             if ship.respawn_wait == 0:
                 _spawn(arena, seat)
+
+
+@inner
+def line_up(arena: Arena) -> None:
+    """During a countdown ships spawn, and their timers stand still."""
+    for seat in range(arena.worlds[0].seats):
+        if not arena.ships[seat].alive and _may_spawn(arena, seat):
+            _spawn(arena, seat)
+
+
+@inner
+def _may_spawn(arena: Arena, seat: int) -> bool:
+    world, ship = arena.worlds[0], arena.ships[seat]
+    if ship.pilot == EMPTY or ship.parked:
+        return False
+    if world.goal == WAVES and ship.team == ATTACKERS:
+        return needs_attacker(arena)
+    return world.goal != ELIMINATION or world.round_ticks == 0
 
 
 @inner

@@ -1,7 +1,7 @@
 """Everything in an arena, as arrays that kernels change in place. Timers count ticks."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -9,13 +9,18 @@ from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.compiled import Floats, Ints, Record, Table, table
 from neatrumble_shared.dials import DIALS, UNASKED
 from neatrumble_shared.geometry import Capsule
-from neatrumble_shared.rules import SCRIPTED_PILOTS
+from neatrumble_shared.rules import MAX_SHIPS, SCRIPTED_PILOTS
+from neatrumble_shared.scenarios import Goal
 
 # Who flies a seat. An OUTSIDE pilot's controls are written into the ship between ticks.
 EMPTY, OUTSIDE, BRAIN, TURRET, HUNTER, ACE, MINER, ORBITER, VETERAN = range(9)
 SCRIPTS = {name: TURRET + index for index, name in enumerate(SCRIPTED_PILOTS)}
 
 NOBODY = -1
+MAX_TEAMS = MAX_SHIPS
+
+GOALS = get_args(Goal)
+KILLS, TEAM_KILLS, HOLD_HILL, ELIMINATION, WAVES = range(len(GOALS))
 
 # A shot is booked to the episode that fired it, so a ship keeps several rows of tallies open.
 TALLY_ROWS_PER_SEAT = 4
@@ -43,6 +48,7 @@ class Asteroid(Body):
 
 class Ship(Body):
     alive: bool
+    parked: bool  # it keeps its seat and score, and does not spawn
     mine: bool
     person: bool  # bots near this ship count the time as spent in a person's company
     beacon: bool  # the one that this ship senses: the world's, or its squad's
@@ -60,6 +66,7 @@ class Ship(Body):
     pilot: int
     team: int  # 0 for none; team-mates cannot hurt each other
     side: int  # of a duel: changes no rule, only what counts as `lost`
+    owner: int  # the seat of the ship that it senses and guards, or NOBODY
     weapon: int
     first_weapon: int
     reload: int
@@ -101,6 +108,14 @@ class Spot(Record):
     room: float  # at least so far from walls and edges
 
 
+class Team(Record):
+    score: int
+    losses: int  # ships, in this round or wave
+    allowance: int  # in a wave: how many it has to lose
+    hill_ticks: int
+    rounds: int  # won
+
+
 class World(Record):
     width: float  # and height
     tick: int
@@ -108,11 +123,20 @@ class World(Record):
     shots: int  # how many rows of `Arena.shots` are in flight
     shots_fired: int
     events: int  # how many rows of `Arena.events` are unread; the reader sets it to 0
-    winning_score: int  # 0 for endless
+    goal: int  # this and the next five are the `Scenario`
+    winning_score: int
+    limit_ticks: int
+    lives: int
+    countdown_ticks: int
+    standings_ticks: int
     round_number: int
-    round_ticks: int
-    elimination_ticks: int  # above 0: nobody respawns, and a round lasts at most this long
-    winning_team: int  # of the last elimination round, 0 if time ran out
+    round_ticks: int  # of its fight
+    phase: int
+    phase_wait: int  # until the countdown or the standings end
+    wave: int  # from 1
+    wave_wait: int  # until its attackers come
+    winning_team: int  # of the last round, or 0
+    winning_seat: int  # of the last round, or NOBODY if it was a team's
     stop_at_round: int  # `advance` returns early when this round begins
     powerup_weapon: int  # 0 while there is none
     powerup_wait: int
@@ -125,6 +149,7 @@ class World(Record):
     hill_x: float
     hill_y: float
     hill_radius: float  # 0 if the map has none
+    hill_holder: int  # a team, or 0
 
 
 class Arena(NamedTuple):
@@ -136,6 +161,7 @@ class Arena(NamedTuple):
     tallies: Floats  # row, column of `arena.tally`
     goals: Floats  # seat, dial: the amount asked, or UNASKED
     amounts: Floats  # seat, dial: the amount shown lately
+    teams: Table[Team]  # by number; the rounds of team 0 are those that no team won
     rng: Ints  # the state of the kernels' random numbers
     strips: Ints  # scratch space of `arena.broad_phase`
     moves: Floats  # scratch space of `arena.veteran`: x, y and cost
@@ -143,6 +169,7 @@ class Arena(NamedTuple):
     wall_index: Ints  # see `arena.walls`
     spots: Table[Spot]
     spot_ranges: Ints  # by team, then for anywhere: the first of its spots, and how many
+    hill_ways: Floats  # see `arena.hill`
 
 
 def allocate(seats: int, seed: int) -> Arena:
@@ -157,6 +184,7 @@ def allocate(seats: int, seed: int) -> Arena:
         tallies=np.zeros((seats * TALLY_ROWS_PER_SEAT + 1, len(COLUMNS))),
         goals=np.full((seats, len(DIALS)), UNASKED),
         amounts=np.zeros((seats, len(DIALS))),
+        teams=table(Team, MAX_TEAMS + 1),
         rng=np.array([seed]),
         moves=np.zeros((9, 3)),
         strips=unmapped,
@@ -164,4 +192,5 @@ def allocate(seats: int, seed: int) -> Arena:
         wall_index=unmapped,
         spots=table(Spot, 0),
         spot_ranges=unmapped,
+        hill_ways=np.zeros((0, 0)),
     )

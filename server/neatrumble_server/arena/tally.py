@@ -52,5 +52,8 @@ MISSED = _declare(
     Column("missed", "alive")
 )  # seconds × each set dial's miss, as a share of its range
 STUCK = _declare(Column("stuck", "alive"))  # seconds against a wall or an edge, hardly moving
+HILL = _declare(Column("hill"))  # seconds on it
+TOGETHER = _declare(Column("together", "alive"))  # closeness to the nearest team-mate × seconds
+GUARD = _declare(Column("guard", "alive"))  # closeness to the owner × seconds
 
 COLUMNS = tuple(column.name for column in CATALOGUE)

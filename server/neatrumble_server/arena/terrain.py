@@ -6,13 +6,16 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from neatrumble_server.arena.hill import spread_ways
 from neatrumble_server.arena.state import STRIP_WIDTH, Arena, Spot
-from neatrumble_server.compiled import Ints, Table, table
-from neatrumble_shared.free_space import reachable
+from neatrumble_server.compiled import Floats, Ints, Table, table
+from neatrumble_shared.free_space import CELL, reachable
 from neatrumble_shared.geometry import Capsule, capsules
 from neatrumble_shared.maps import Map
 
 ANYWHERE = 3  # a row of `Arena.spot_ranges`, after those of no team and teams 1 and 2
+_BERTH = 100.0  # the way to the hill keeps so far from walls where it can
+_IMPASSABLE = 1e6  # not infinite, so that a ship that touches a wall is still shown the way
 _CAPSULE = np.dtype([(name, "<f8") for name in Capsule._fields], align=True)
 
 
@@ -21,13 +24,16 @@ class Terrain(NamedTuple):
     wall_index: Ints
     spots: Table[Spot]
     spot_ranges: Ints
+    hill_ways: Floats
 
 
 @lru_cache(maxsize=8)
 def terrain(map: Map, ships: int) -> Terrain:
     fitted = map.fitted(ships)
     walls = cast(Sequence[Capsule], np.array(list(capsules(fitted.walls)), _CAPSULE))
-    return Terrain(walls, _wall_index(fitted), *_spots(map, fitted.size / map.size))
+    return Terrain(
+        walls, _wall_index(fitted), *_spots(map, fitted.size / map.size), _hill_ways(map)
+    )
 
 
 def _wall_index(map: Map) -> Ints:
@@ -62,6 +68,21 @@ def _spots(map: Map, scale: float) -> tuple[Table[Spot], Ints]:
     for name, column in cells._asdict().items():
         spots[name][:] = column[rows] * scale
     return spots, ranges
+
+
+def _hill_ways(map: Map) -> Floats:
+    """See `arena.hill`. Without walls the way is straight, and there is no grid."""
+    if not (map.walls and map.hill):
+        return np.zeros((0, 0))
+    cells, count = reachable(map), round(map.size / CELL)
+    rows, columns = (np.array([cells.y, cells.x]) * count / map.size).astype(np.int64)
+    ways, tolls = np.full((count, count), np.inf), np.full((count, count), _IMPASSABLE)
+    tolls[rows, columns] = np.maximum(_BERTH / cells.room, 1.0)
+    # The middle may lie in a wall, so every cell of the hill is a goal, the outer ones dearly.
+    off_centre = 10 * np.hypot(cells.x - map.hill.x, cells.y - map.hill.y) / CELL
+    ways[rows, columns] = np.where(cells.within(map.hill), off_centre, np.inf)
+    spread_ways(ways, tolls)
+    return ways
 
 
 def nearest_spot(arena: Arena, x: float, y: float) -> tuple[float, float]:

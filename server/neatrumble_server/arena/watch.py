@@ -10,6 +10,7 @@ from neatrumble_server.arena.dials import (
     follow_dials,
     is_asked,
 )
+from neatrumble_server.arena.hill import is_on_hill
 from neatrumble_server.arena.state import NOBODY, Arena
 from neatrumble_server.arena.tally import (
     ALIVE,
@@ -19,9 +20,12 @@ from neatrumble_server.arena.tally import (
     BEACONED,
     BLIND_FIRE,
     COMPANY,
+    GUARD,
+    HILL,
     SECONDS,
     SPEED,
     STUCK,
+    TOGETHER,
 )
 from neatrumble_server.arena.walls import is_hidden, room_at
 from neatrumble_server.compiled import inner
@@ -34,6 +38,7 @@ from neatrumble_shared.rules import (
 )
 
 _CONTACT = SHIELDED_RADIUS + 8  # from a ship's centre; one that leans on a wall makes small hops
+_CLOSE = 160.0  # keeping nearer to a friend than this earns no more
 _CRAWL = 0.1  # of top speed
 
 
@@ -73,6 +78,28 @@ def nearest_in_sight(
 
 
 @inner
+def has_owner(arena: Arena, seat: int) -> bool:
+    """Whether it has one who is flying."""
+    owner = arena.ships[seat].owner
+    return owner not in (NOBODY, seat) and arena.ships[owner].alive
+
+
+@inner
+def _to_team_mate(arena: Arena, seat: int) -> float:
+    ship, least = arena.ships[seat], 1e12
+    for other_seat in range(arena.worlds[0].seats):
+        other = arena.ships[other_seat]
+        if other.alive & (other_seat != seat) & allied(ship, other):
+            least = min(least, (other.x - ship.x) ** 2 + (other.y - ship.y) ** 2)
+    return math.sqrt(least)
+
+
+@inner
+def _closeness(distance: float, reach: float) -> float:
+    return min(max((reach - distance) / (reach - _CLOSE), 0.0), 1.0)
+
+
+@inner
 def keep_time(arena: Arena, seat: int, enemy: int, distance: float) -> None:
     world, ship = arena.worlds[0], arena.ships[seat]
     tally = arena.tallies[ship.tally_row]
@@ -86,8 +113,17 @@ def keep_time(arena: Arena, seat: int, enemy: int, distance: float) -> None:
     tally[APPROACH] += nearness * DECISION_SECONDS
     if speed < _CRAWL and room_at(arena, ship.x, ship.y, _CONTACT) < _CONTACT:
         tally[STUCK] += DECISION_SECONDS
+    on_hill = is_on_hill(world, ship)
+    tally[HILL] += on_hill * DECISION_SECONDS
+    if ship.team != 0:
+        tally[TOGETHER] += _closeness(_to_team_mate(arena, seat), SIGHT) * DECISION_SECONDS
+    if has_owner(arena, seat):
+        owner = arena.ships[ship.owner]
+        away = math.sqrt((owner.x - ship.x) ** 2 + (owner.y - ship.y) ** 2)
+        tally[GUARD] += _closeness(away, 2 * SIGHT) * DECISION_SECONDS
     if distance >= SIGHT:
-        if not (is_asked(arena, seat, APPROACH_DIAL) or is_asked(arena, seat, BEACON_DIAL)):
+        sent = is_asked(arena, seat, APPROACH_DIAL) or is_asked(arena, seat, BEACON_DIAL)
+        if not (sent or on_hill):
             tally[ALONE] += DECISION_SECONDS
         firing = ship.fire_x**2 + ship.fire_y**2 > FIRE_THRESHOLD**2
         if firing and not is_asked(arena, seat, FIRE_DIAL):

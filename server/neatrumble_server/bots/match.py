@@ -30,6 +30,11 @@ class Loadout(TypedDict, total=False):
     side: int
     shield: float
     weapon: int
+    owner: int  # a seat
+
+
+Sides = tuple[Loadout, Loadout]
+NO_TEAMS: Sides = ({}, {})
 
 
 class Match:

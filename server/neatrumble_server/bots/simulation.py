@@ -25,6 +25,7 @@ from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.network import MAX_WIRES, Program, Step, activate, wire_up
 from neatrumble_shared.layouts import DIRECTIONS, MAX_MODULES, MAX_STATES, Module
 from neatrumble_shared.rules import SIGHT, TICKS_PER_DECISION
+from neatrumble_shared.scenarios import FIGHT
 
 _ABSENT = -1
 _STATE_THRESHOLD = 0.6
@@ -162,7 +163,7 @@ def advance(arena: Arena, buffers: BrainBuffers, ticks: int) -> None:
             return
         for seat in range(-world.tick % TICKS_PER_DECISION, world.seats, TICKS_PER_DECISION):
             ship = arena.ships[seat]
-            if ship.pilot == EMPTY:
+            if ship.pilot == EMPTY or world.phase != FIGHT:
                 continue
             enemy, distance = nearest_enemy(arena, seat)
             enemy, distance = nearest_in_sight(arena, seat, enemy, distance, SIGHT)

@@ -189,7 +189,7 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
 
 
 def _whole(rewards: Mapping[str, float]) -> dict[str, float]:
-    return dict.fromkeys(DEFAULT_REWARDS, 0.0) | check_rewards(rewards)
+    return DEFAULT_REWARDS | check_rewards(rewards)
 
 
 def _match_ups(stored: StoredBot) -> dict[str, MatchUp]:

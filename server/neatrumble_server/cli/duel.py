@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_server.cli.options import Database, Json, MapSource, Seed, Workers, report
+from neatrumble_server.cli.options import Database, Json, MapSource, ModeName, Seed, Workers, report
 
 Side = Annotated[str, typer.Argument(help="A save, or a scripted pilot such as hunter or ace.")]
 # Below this, starting worker processes takes longer than the duel.
@@ -15,6 +15,7 @@ def duel(
     a: Side,
     b: Side,
     minutes: Annotated[float, typer.Option(help="Simulated minutes.")] = 30.0,
+    mode: ModeName = "free",
     map: MapSource = "open",
     seed: Seed = 0,
     workers: Workers = None,
@@ -26,11 +27,14 @@ def duel(
     from neatrumble_server.training.executors import core_count
 
     workers = workers or (core_count() if minutes >= _MINUTES_WORTH_WORKERS else 1)
-    result = api.duel(a, b, minutes=minutes, seed=seed, map=map, workers=workers, db=db)
+    result = api.duel(a, b, minutes=minutes, seed=seed, mode=mode, map=map, workers=workers, db=db)
     text = (
         f"{a} lost {result.a_lost} ships and {b} lost {result.b_lost} in {minutes:g} minutes: "
         f"ratio {result.ratio:.2f} (95% interval {result.low:.2f} to {result.high:.2f})."
     )
-    if result.ratio > 1 and not result.engaged:
+    if result.a_rounds is not None:
+        text += f" {a} won {result.a_rounds} rounds and {b} won {result.b_rounds}."
+    elif result.ratio > 1 and not result.engaged:
         text += f" That is no win: {b} lost fewer than two ships a minute."
-    report(result._asdict() | {"engaged": result.engaged}, text, as_json)
+    figures = {key: value for key, value in result._asdict().items() if value is not None}
+    report(figures | {"engaged": result.engaged}, text, as_json)

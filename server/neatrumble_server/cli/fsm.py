@@ -112,6 +112,7 @@ def sensors() -> None:
     """List what a machine can read in the arena."""
     from neatrumble_shared.sensors import (
         FEATURES,
+        HILL_FEATURES,
         KINDS,
         OWN_FEATURES,
         RANGE_FEATURES,
@@ -123,6 +124,7 @@ def sensors() -> None:
     print(f"OBJECT is one of these, 1 being the nearest:\n  {', '.join(slots)}")
     for slot, features in (
         ("OBJECT", FEATURES),
+        ("hill", HILL_FEATURES),
         ("self", OWN_FEATURES),
         (f"threat1..{THREAT_SPANS}", THREAT_FEATURES),
         ("range", RANGE_FEATURES),

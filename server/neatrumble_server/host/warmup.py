@@ -7,11 +7,13 @@ from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_shared.controls import Controls
+from neatrumble_shared.map_files import load_map
 from neatrumble_shared.rules import TICK_RATE
+from neatrumble_shared.scenarios import Scenario
 
 
 def warm_up() -> None:
-    match = Match(4, seed=0)
+    match = Match(4, 0, Scenario(map=load_map("citadel")))
     populate(match.arena)
     match.add_person()
     match.step(1)

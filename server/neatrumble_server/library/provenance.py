@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.library.names import parse_reference
+from neatrumble_shared.rewards import DEFAULT_REWARDS
 
 # About two minutes in the arena. A bot breeds whether or not anybody is there, so with any birth
 # counted, merely trying one level after another would fill the library.
@@ -44,7 +45,7 @@ class Provenance(Struct):
         return (
             was is None
             or bot.lessons != was.lessons
-            or bot.rewards != was.rewards
+            or bot.rewards != DEFAULT_REWARDS | was.rewards
             or bot.births - was.births >= _BIRTHS_OF_NOTE
             or (was.ref is not None and not exists(was.ref))
         )

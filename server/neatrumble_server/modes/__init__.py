@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from neatrumble_server.bots.match import Loadout
+from neatrumble_server.bots.match import Loadout, Sides
 from neatrumble_shared.scenarios import Scenario
 
 
 class GameMode(Protocol):
-    def scenario(self) -> Scenario: ...
+    def scenario(self) -> Scenario:
+        """The rules of its rounds. A host adds the map, the countdown and the standings."""
 
-    def loadout(self, teams: Sequence[int] = (), *, hero: bool = False) -> Loadout:
+    def loadout(
+        self, teams: Sequence[int] = (), *, hero: bool = False, person: bool = False
+    ) -> Loadout:
         """For a ship that is about to be seated. `teams` has the team of each one that is."""
+
+    def sides(self) -> Sides:
+        """For the two equal sides of a duel or of practice."""

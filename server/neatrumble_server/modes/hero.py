@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.from_machine import machine_bot
-from neatrumble_server.bots.match import Loadout
+from neatrumble_server.bots.match import NO_TEAMS, Loadout, Sides
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.knowledge.files import examples
 from neatrumble_server.knowledge.reader import parse_machine
@@ -28,13 +28,18 @@ class HeroMode(Struct, frozen=True, forbid_unknown_fields=True):
     round_seconds: Annotated[float, Meta(ge=5, le=3600)] = 60.0
 
     def scenario(self) -> Scenario:
-        return Scenario(elimination_seconds=self.round_seconds)
+        return Scenario(goal="elimination", round_seconds=self.round_seconds)
 
-    def loadout(self, teams: Sequence[int] = (), *, hero: bool = False) -> Loadout:
+    def loadout(
+        self, teams: Sequence[int] = (), *, hero: bool = False, person: bool = False
+    ) -> Loadout:
         if not hero:
             return Loadout(team=SWARM_TEAM, shield=self.swarm_shield * SHIELD)
         weapon = WEAPON_NAMES.index(self.hero_weapon)
         return Loadout(team=HERO_TEAM, shield=self.hero_shield * SHIELD, weapon=weapon)
+
+    def sides(self) -> Sides:
+        return NO_TEAMS
 
     def first_bots(self, recipe: Recipe, rewards: Mapping[str, float], seed: int) -> list[Bot]:
         """The hero, then the swarm, from the machines that are shipped."""

@@ -1,4 +1,4 @@
-"""Duels: five frozen ships a side in a free-for-all, the yardstick of strength."""
+"""Duels: five frozen ships a side, the yardstick of strength."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import numpy as np
 
 from neatrumble_server.arena.tally import ALIVE, COLUMNS, STUCK
 from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.bots.match import NO_TEAMS, Sides
 from neatrumble_server.compiled import Ints
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.executors import InlineExecutor
@@ -33,6 +34,8 @@ class Duel(NamedTuple):
     minutes: float
     a_stuck: float = 0.0  # the share of its time alive that a side was stuck against walls
     b_stuck: float = 0.0
+    a_rounds: int | None = None  # won, in a mode with teams
+    b_rounds: int | None = None
 
     @property
     def engaged(self) -> bool:
@@ -40,9 +43,17 @@ class Duel(NamedTuple):
 
 
 def duel_rollouts(
-    a: Sequence[Pilot], b: Sequence[Pilot], minutes: float, seed: int, scenario: Scenario = ENDLESS
+    a: Sequence[Pilot],
+    b: Sequence[Pilot],
+    minutes: float,
+    seed: int,
+    scenario: Scenario = ENDLESS,
+    sides: Sides = NO_TEAMS,
 ) -> list[Rollout]:
-    """Each side shares its ships among its pilots, going on from one arena to the next."""
+    """Each side shares its ships among its pilots, going on from one arena to the next.
+
+    The sides change teams each time, since a map may favour one.
+    """
     if not 0 < minutes <= MAX_MINUTES:
         raise UserError(f"a duel lasts more than 0 and at most {MAX_MINUTES} minutes")
     arenas = max(math.ceil(minutes / _ARENA_MINUTES), 2)
@@ -53,8 +64,9 @@ def duel_rollouts(
             60 * minutes / arenas,
             draw_seed(rng),
             scenario=scenario,
+            sides=(sides[arena % 2], sides[1 - arena % 2]),
         )
-        for _ in range(arenas)
+        for arena in range(arenas)
     ]
 
 
@@ -65,6 +77,9 @@ def judge(batch: RolloutBatch) -> Duel:
     sides = np.concatenate([outcome.tallies for outcome in outcomes]).reshape(-1, 2, len(COLUMNS))
     a_stuck, b_stuck = (sides[..., STUCK].sum(0) / sides[..., ALIVE].sum(0).clip(1e-9)).tolist()
     result = count_losses([outcome.lost for outcome in outcomes], minutes)
+    if rounds := [outcome.rounds for outcome in outcomes if outcome.rounds]:
+        a_rounds, b_rounds = np.sum(rounds, axis=0).tolist()
+        result = result._replace(a_rounds=a_rounds, b_rounds=b_rounds)
     return result._replace(a_stuck=a_stuck, b_stuck=b_stuck)
 
 
@@ -85,6 +100,7 @@ def duel(
     seed: int = 0,
     executor: Executor | None = None,
     scenario: Scenario = ENDLESS,
+    sides: Sides = NO_TEAMS,
 ) -> Duel:
-    rollouts = duel_rollouts(a, b, minutes, seed, scenario)
+    rollouts = duel_rollouts(a, b, minutes, seed, scenario, sides)
     return judge(RolloutBatch(executor or InlineExecutor(), rollouts))

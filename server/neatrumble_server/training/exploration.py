@@ -14,6 +14,7 @@ from neatrumble_server.arena.dials import BEACON_DIAL
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.bot import ActorCritic
 from neatrumble_server.bots.brain import Brain, Genomes, Pilot
+from neatrumble_server.bots.match import NO_TEAMS, Sides
 from neatrumble_server.bots.recipes import Refinement
 from neatrumble_server.bots.simulation import advance, attach_trace, rewire
 from neatrumble_server.bots.traces import Traces, new_traces
@@ -67,6 +68,7 @@ class Exploration(NamedTuple):
     habits: Genomes  # to stay close to
     hold: float  # how firmly, up to 1
     scenario: Scenario = ENDLESS
+    loadouts: Sides = NO_TEAMS  # of the learners, and of their opponents
 
 
 class Explored(NamedTuple):
@@ -126,6 +128,7 @@ class _Explorer:
                     task.learners,
                     powerups="plenty" if task.plenty else "early",
                     scenario=task.scenario,
+                    sides=task.loadouts,
                 ),
                 self._traces,
             )

@@ -6,11 +6,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from neatrumble_server.arena.rounds import leading_team
 from neatrumble_server.arena.seating import new_arena, place_beacon, take_seat
 from neatrumble_server.arena.state import BRAIN, TALLY_ROWS_PER_SEAT, Arena
 from neatrumble_server.arena.terrain import nearest_spot
 from neatrumble_server.bots.brain import Brain, Pilot, script_number
 from neatrumble_server.bots.fitness import close_episode
+from neatrumble_server.bots.match import NO_TEAMS, Loadout, Sides
 from neatrumble_server.bots.simulation import BrainBuffers, advance, install, new_brain_buffers
 from neatrumble_server.bots.traces import NO_TRACES, Traces
 from neatrumble_server.compiled import Floats, Ints
@@ -31,6 +33,7 @@ class Rollout(NamedTuple):
     # "plenty": also another as soon as that is taken.
     powerups: Literal["usual", "early", "plenty"] = "usual"
     scenario: Scenario = ENDLESS
+    sides: Sides = NO_TEAMS  # as `GameMode.sides` gives them
 
     @property
     def ship_seconds(self) -> float:
@@ -40,6 +43,7 @@ class Rollout(NamedTuple):
 class Outcome(NamedTuple):
     tallies: Floats  # by pilot
     lost: Ints  # by pilot: deaths at the hands of the other side, or by its own fault
+    rounds: tuple[int, int] | None = None  # won by each side, if they are teams
 
 
 def set_up(rollout: Rollout, traces: Traces = NO_TRACES) -> tuple[Arena, BrainBuffers]:
@@ -51,7 +55,8 @@ def set_up(rollout: Rollout, traces: Traces = NO_TRACES) -> tuple[Arena, BrainBu
     brains: dict[object, tuple[Brain, list[int]]] = {}
     for seat, pilot in enumerate(rollout.pilots):
         side = seat % 2 if rollout.crew is None else int(seat >= rollout.crew)
-        take_seat(arena, script_number(pilot) if isinstance(pilot, str) else BRAIN, side=side)
+        loadout = rollout.sides[side] | Loadout(side=side)
+        take_seat(arena, script_number(pilot) if isinstance(pilot, str) else BRAIN, **loadout)
         if not isinstance(pilot, str):
             brains.setdefault((pilot.genomes, pilot.goals), (pilot, []))[1].append(seat)
     for brain, shared_by in brains.values():
@@ -75,7 +80,18 @@ def fly(rollout: Rollout) -> Outcome:
     tallies = arena.tallies[:-1:TALLY_ROWS_PER_SEAT].copy()
     for tally in tallies:
         close_episode(tally)
-    return Outcome(tallies, arena.ships["lost"].copy())
+    return Outcome(tallies, arena.ships["lost"].copy(), _rounds_won(arena, rollout))
+
+
+def _rounds_won(arena: Arena, rollout: Rollout) -> tuple[int, int] | None:
+    """The round that is cut short counts, for the team that is ahead, only if it is the first."""
+    if rollout.scenario.goal == "kills":
+        return None
+    won = arena.teams["rounds"].copy()
+    if not won.any():
+        won[leading_team(arena)] = 1
+    a, b = (int(won[side["team"]]) for side in rollout.sides)
+    return a, b
 
 
 def _fly_all(rollouts: Iterable[Rollout]) -> list[Outcome]:

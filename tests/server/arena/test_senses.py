@@ -88,7 +88,7 @@ def test_every_sensor_keeps_to_its_stated_range(stage):
     sensors = list(SENSORS)
     for moment in range(48):
         stage.run(40)
-        batch = sensors[moment % 3 :: 3]
+        batch = sensors[moment % 5 :: 5]
         for name, value in zip(batch, stage.sense(moment % 16, *batch), strict=True):
             lowest, highest = sensor_range(name)
             assert lowest - 1e-9 <= value <= highest + 1e-9, name

@@ -11,7 +11,7 @@ def test_each_mode_plays_by_its_own_rules_whatever_came_before():
     for mode in ("free", "hero", "free"):
         game.set_mode(mode)
         game.restart_round()
-        rules.append((world.winning_score, world.elimination_ticks, game.loadout().get("team")))
+        rules.append((world.winning_score, world.limit_ticks, game.loadout().get("team")))
     assert rules == [(7, 0, None), (0, 3600, 2), (7, 0, None)]
 
 

@@ -23,8 +23,6 @@ from neatrumble_shared.scenarios import MODES, Mode, Scenario
 from neatrumble_shared.wire.limits import MAX_NAME
 from neatrumble_shared.wire.text import name_key, plain_line
 
-_NEVER = 2**40
-
 
 @dataclass(eq=False)
 class LiveBot:
@@ -101,20 +99,16 @@ class Game:
     def park(self, seat: int) -> None:
         """Keep a ship out of the arena, with its seat and score."""
         ship = self.match.arena.ships[seat]
-        ship.alive, ship.respawn_wait = False, _NEVER
+        ship.alive, ship.parked = False, True
 
     def unpark(self, seat: int) -> None:
         ship = self.match.arena.ships[seat]
-        if ship.respawn_wait > _NEVER // 2:
-            ship.respawn_wait = 0
+        if ship.parked:
+            ship.parked, ship.respawn_wait = False, 0
 
     def restart_round(self) -> None:
         """Everybody who is not parked spawns afresh."""
-        world, ships = self.match.arena.worlds[0], self.match.arena.ships
         self.match.set_scenario(self.scenario())
-        world.shots = 0
-        ships["alive"][:] = ships["score"][:] = 0
-        ships["respawn_wait"][ships["respawn_wait"] < _NEVER // 2] = 0
 
     def add_bot(self, bot: Bot, meta: BotMetadata, people: list[str]) -> LiveBot:
         """Seat a bot, under another name if its own is taken."""

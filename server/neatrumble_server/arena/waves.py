@@ -1,0 +1,54 @@
+"""Waves: the nth sends n attackers for each defender, as many at a time as have seats."""
+
+from neatrumble_server.arena.state import EMPTY, Arena
+from neatrumble_server.compiled import inner
+from neatrumble_server.rng import below
+from neatrumble_shared.rules import TICK_RATE
+from neatrumble_shared.scenarios import ATTACKERS, DEFENDERS
+
+_BREAK_TICKS = 3 * TICK_RATE
+
+
+@inner
+def call_wave(arena: Arena, wave: int) -> None:
+    world = arena.worlds[0]
+    world.wave, world.wave_wait = wave, 1 if wave == 1 else _BREAK_TICKS
+    for seat in range(world.seats):
+        ship = arena.ships[seat]
+        if ship.team == ATTACKERS:
+            # Those whose wait ends first are sent, so that it is not always the same bots.
+            ship.alive, ship.respawn_wait = False, below(arena.rng, TICK_RATE)
+
+
+@inner
+def tend_wave(arena: Arena) -> None:
+    """Count the ships that each team has left. While a team has no pilots, the wave waits."""
+    world = arena.worlds[0]
+    defenders, attackers = _pilots(arena, DEFENDERS), _pilots(arena, ATTACKERS)
+    if defenders == 0 or attackers == 0:
+        call_wave(arena, world.wave)
+    if world.wave_wait > 0:
+        world.wave_wait -= defenders > 0 and attackers > 0
+        arena.teams[DEFENDERS].allowance = world.lives * defenders
+        arena.teams[ATTACKERS].allowance = world.wave * defenders
+        arena.teams[DEFENDERS].losses = arena.teams[ATTACKERS].losses = 0
+    for number in (DEFENDERS, ATTACKERS):
+        team = arena.teams[number]
+        team.score = max(team.allowance - team.losses, 0)
+
+
+@inner
+def _pilots(arena: Arena, team: int) -> int:
+    count = 0
+    for seat in range(arena.worlds[0].seats):
+        ship = arena.ships[seat]
+        count += ship.pilot != EMPTY and ship.team == team and not ship.parked
+    return count
+
+
+@inner
+def needs_attacker(arena: Arena) -> bool:
+    flying = 0
+    for seat in range(arena.worlds[0].seats):
+        flying += arena.ships[seat].alive and arena.ships[seat].team == ATTACKERS
+    return arena.worlds[0].wave_wait == 0 and flying < arena.teams[ATTACKERS].score
