@@ -2,10 +2,10 @@
 
 import pytest
 
-from neatrumble_client.art.palette import PLAYER_COLOURS
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.waiting import Joining
 from neatrumble_client.state.timeline import GameEvent
+from neatrumble_shared.colours import PLAYER_COLOURS
 from neatrumble_shared.events import KILLED
 from neatrumble_shared.wire import requests
 from tests.support.servers import CODE, QUIET, Server, ask

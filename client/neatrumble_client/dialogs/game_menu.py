@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pygame import FRect
 
 from neatrumble_client.app import App
-from neatrumble_client.art.palette import PLAYER_COLOURS
 from neatrumble_client.art.sprites import craft
 from neatrumble_client.dialogs.prompts import Naming
 from neatrumble_client.dialogs.settings import SettingsDialog
@@ -14,6 +13,7 @@ from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.dialog import Dialog
 from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.colours import PLAYER_COLOURS
 from neatrumble_shared.wire.requests import Play, Save, SetColour
 
 

@@ -92,3 +92,9 @@ class Journal:
         with self._database.reading() as session:
             rows = session.scalars(query.order_by(StateRow.turn))
             return {row.key: msgspec.msgpack.decode(row.value, type=type) for row in rows}
+
+    def recall_one(self, kind: str, key: str, type: Any = Any) -> Any:
+        """None if there is no such record."""
+        with self._database.reading() as session:
+            row = session.get(StateRow, (self._server, kind, key))
+            return msgspec.msgpack.decode(row.value, type=type) if row else None

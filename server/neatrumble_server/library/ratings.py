@@ -10,13 +10,13 @@ from neatrumble_server.library.records import Rating, SaveInfo
 from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT
 from neatrumble_shared.rules import RULES_VERSION
 
-_RATING = (RatingRow.save_id == SaveRow.id) & (RatingRow.rules_version == RULES_VERSION)
+HAS_RATING = (RatingRow.save_id == SaveRow.id) & (RatingRow.rules_version == RULES_VERSION)
 
 
 def unsettled(database: Database, duels: int) -> list[SaveInfo]:
     """Named saves with fewer duels than this under the present rules; the neediest come first."""
     fought = func.coalesce(RatingRow.duels, 0)
-    query = select(SaveRow).outerjoin(RatingRow, _RATING).where(~IS_AUTOSAVE, IS_PRESENT)
+    query = select(SaveRow).outerjoin(RatingRow, HAS_RATING).where(~IS_AUTOSAVE, IS_PRESENT)
     query = query.where(fought < duels).order_by(fought, SaveRow.id.desc())
     with database.reading() as session:
         return save_rows.describe(session, session.scalars(query).all())
@@ -24,7 +24,7 @@ def unsettled(database: Database, duels: int) -> list[SaveInfo]:
 
 def nearest(database: Database, mu: float, unlike: str, count: int) -> list[SaveInfo]:
     """The rated saves closest to `mu`, but for those with the digest `unlike`."""
-    query = select(SaveRow).join(RatingRow, _RATING).where(SaveRow.digest != unlike)
+    query = select(SaveRow).join(RatingRow, HAS_RATING).where(SaveRow.digest != unlike)
     query = query.order_by(func.abs(RatingRow.mu - mu), SaveRow.id).limit(count)
     with database.reading() as session:
         return save_rows.describe(session, session.scalars(query).all())

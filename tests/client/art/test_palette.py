@@ -3,8 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from neatrumble_client.art.palette import PLAYER_COLOURS
 from neatrumble_client.ui import theme
+from neatrumble_shared.colours import PLAYER_COLOURS
 
 # Full dichromacy on linear RGB, after Machado, Oliveira and Fernandes (2009).
 VISIONS = {
