@@ -2,13 +2,13 @@
 
 import os
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from neatrumble_client.commands import admin, certificates, saves, training
-from neatrumble_client.commands.console import Force
+from neatrumble_client.commands import admin, certificates, replays, saves, training
+from neatrumble_client.commands.console import Force, QuitAfter, Screenshot
+from neatrumble_client.replay_command import replay
 from neatrumble_shared.errors import UserError
 
 # Left alone, pygame prints a greeting, SDL ignores the click that focuses a window, and Windows
@@ -20,12 +20,6 @@ os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 Name = Annotated[str | None, typer.Option(help="Your name. Default: the one that you used last.")]
-QuitAfter = Annotated[
-    float | None, typer.Option(min=0, metavar="SECONDS", help="Quit after this long in the game.")
-]
-Screenshot = Annotated[
-    Path | None, typer.Option(dir_okay=False, help="Save the last frame as this PNG file.")
-]
 # The server reads NEATRUMBLE_DB itself, which keeps a password in it off the command line.
 Database = Annotated[
     str | None,
@@ -101,7 +95,14 @@ def join(
     Launch(name, outer["db"], discovery, quit_after, screenshot, force).join(address, code, watch)
 
 
-_PANELS = {"Training": training, "Saves": saves, "For admins": admin, "Servers": certificates}
+app.command(rich_help_panel="Replays")(replay)
+_PANELS = {
+    "Training": training,
+    "Saves": saves,
+    "Replays": replays,
+    "For admins": admin,
+    "Servers": certificates,
+}
 for _panel, _module in _PANELS.items():
     for _command in _module.COMMANDS:
         app.command(rich_help_panel=_panel)(_command)

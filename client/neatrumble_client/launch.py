@@ -13,9 +13,11 @@ from neatrumble_client.preferences import load_preferences, preferences_path, sa
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.join import JoinScreen
 from neatrumble_client.screens.menu import MenuScreen
+from neatrumble_client.screens.replay import ReplayScreen
 from neatrumble_client.screens.waiting import Back, Joining, Starting
 from neatrumble_client.ui.dialog import Message
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.replay.file import Replay
 from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.wire.messages import Role
@@ -49,6 +51,18 @@ class Launch:
 
         self._run(first)
 
+    def replay(
+        self, path: Path, replay: Replay, start: float, seat: int | None, whole: bool
+    ) -> None:
+        def first(app: App) -> Screen:
+            screen = ReplayScreen(app, replay, lambda: setattr(app, "running", False))
+            screen.picture.seek(start)
+            screen.picture.viewpoint.follow(replay.header.subject if seat is None else seat)
+            screen.picture.viewpoint.whole = whole
+            return screen
+
+        self._run(first, [str(path)])
+
     def _server_options(self) -> list[str]:
         return [f"--db={self.db}"] * bool(self.db) + ["--no-discovery"] * (not self.discovery)
 
@@ -78,7 +92,8 @@ class Launch:
         try:
             app.show(first(app))
             for seconds in app.frames():
-                if isinstance(app.screen, GameScreen) and app.screen.render_state:
+                in_game = isinstance(app.screen, GameScreen) and app.screen.render_state
+                if in_game or isinstance(app.screen, ReplayScreen):
                     self._played = (self._played or 0.0) + seconds
                     if self.quit_after is not None and self._played >= self.quit_after:
                         break

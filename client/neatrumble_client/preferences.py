@@ -23,6 +23,7 @@ class Preferences(Struct):
     volume: Annotated[float, Meta(ge=0, le=1)] = 0.7
     muted: bool = False
     shake: bool = True
+    kill_cam: bool = True
     fullscreen: bool = False
     window: tuple[_Side, _Side] = (1280, 720)
     keys: dict[str, int] = field(default_factory=dict)  # action -> scancode, where not the default

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from neatrumble_server.arena.state import ELIMINATION, EMPTY
-from neatrumble_server.bots.match import Match
+from neatrumble_server.arena.state import ELIMINATION, EMPTY, Arena
 from neatrumble_shared.events import KILLED, ROUND_WON
 from neatrumble_shared.rules import FIRE_THRESHOLD, HULL, RESPAWN_DELAY, TICK_RATE
 from neatrumble_shared.wire import snapshot as wire
@@ -80,6 +79,9 @@ class _Scattered:
         self._x, self._y = (rows[axis] / np.float32(wire.STEPS_PER_PIXEL) for axis in "xy")
         self._weight = None if urgent is None else ~urgent
 
+    def every(self) -> bytes:
+        return self._rows.tobytes()
+
     def choose(self, centre: tuple[float, float] | None, look: Look, limit: int) -> bytes:
         """Those in view, and if they are too many, the most central, or else the newest."""
         if centre is None:
@@ -100,8 +102,7 @@ class _Scattered:
 class Frame:
     """One tick's arena, packed."""
 
-    def __init__(self, match: Match, beat: int, speed: int, events: Rows) -> None:
-        arena = match.arena
+    def __init__(self, arena: Arena, beat: int, speed: int, events: Rows) -> None:
         world, self._ships = arena.worlds[0], np.asarray(arena.ships)
         asteroids = _placed(arena.asteroids, wire.ASTEROID)
         asteroids["radius"] = arena.asteroids["radius"]
@@ -136,6 +137,10 @@ class Frame:
         room = (self._spare - reserved - len(events)) // wire.SHOT.itemsize
         shots = self._shots.choose(centre, look, room)
         return encode(Snapshot(*self._head, own, *self._body, shots, events))
+
+    def whole(self) -> Snapshot:
+        """All that anybody could see, for a replay."""
+        return Snapshot(*self._head, None, *self._body, self._shots.every(), self._events.every())
 
     def _own(self, seat: int, ack: int) -> Own:
         alive, radius, wait, reload, mine_reload = self._timers[seat].item()

@@ -25,7 +25,7 @@ def battle():
                 match.arena, seat, Controls(0.5, 0.2, math.cos(seat), math.sin(seat), True)
             )
         match.step(4)
-    return match, Frame(match, 1, 1, pack_events(match.take_events()))
+    return match, Frame(match.arena, 1, 1, pack_events(match.take_events()))
 
 
 def test_ships_arrive_to_a_fraction_of_a_pixel_and_ones_own_exactly(battle):
@@ -64,7 +64,7 @@ def test_kills_are_told_however_far_away(battle):
     match, _ = battle
     events = np.zeros(500, wire.EVENT)
     events["kind"][[10, 20]] = KILLED, ROUND_WON
-    sent = decode_server(Frame(match, 1, 1, events).snapshot(0, 0, Look(100, 100)))
+    sent = decode_server(Frame(match.arena, 1, 1, events).snapshot(0, 0, Look(100, 100)))
     assert wire.unpack(sent).events["kind"].tolist() == [KILLED, ROUND_WON]
 
 
@@ -79,7 +79,7 @@ def test_play_goes_on_across_the_wrap_of_ticks_and_milliseconds(wrap):
     match.step(1)
     set_controls(match.arena, person, Controls(fire_x=1))
     match.step(1)
-    frame = Frame(match, match.tick, 1, pack_events(match.take_events()))
+    frame = Frame(match.arena, match.tick, 1, pack_events(match.take_events()))
     snapshot = decode_server(frame.snapshot(person, wrap + 1, Look()))
     assert (snapshot.tick, snapshot.beat, snapshot.own.ack) == (wrap + 902, wrap + 902, wrap + 1)
     assert person in wire.unpack(snapshot).shots["owner"]

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from inspect import Signature, signature
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -25,6 +26,12 @@ Name = Annotated[
 ]
 Bot = Annotated[str | None, typer.Option(help="Only this bot.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if there is one.")]
+QuitAfter = Annotated[
+    float | None, typer.Option(min=0, metavar="SECONDS", help="Quit after showing it this long.")
+]
+Screenshot = Annotated[
+    Path | None, typer.Option(dir_okay=False, help="Save the last frame as this PNG file.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 
 

@@ -7,6 +7,7 @@ from pygame import FRect
 from neatrumble_client.app import App
 from neatrumble_client.art.sprites import craft
 from neatrumble_client.dialogs.prompts import Naming
+from neatrumble_client.dialogs.replays import ReplaysDialog
 from neatrumble_client.dialogs.settings import SettingsDialog
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
@@ -30,7 +31,7 @@ def choose_colour(ui: Ui, row: FRect, chosen: int | None) -> int | None:
 
 class GameMenu(Dialog):
     title = "Menu"
-    size = (380, 390)
+    size = (380, 434)
 
     def __init__(self, app: App, session: Session, leave: Callable[[], None]) -> None:
         self._app, self._session, self._leave = app, session, leave
@@ -45,6 +46,8 @@ class GameMenu(Dialog):
             self.close()
         if ui.button("Save the bots…", rows.take(36), size=14):
             self.child = Naming(pending, "Save the live bots", Save, lambda _: self.close())
+        if ui.button("Replays…", rows.take(36), size=14):
+            app.dialog = ReplaysDialog(self._session.watch, app.bindings, self._session)
         if ui.button("Settings…", rows.take(36), size=14):
             self.child = SettingsDialog(app)
         if (colour := choose_colour(ui, rows.take(38), self._session.colour)) is not None:

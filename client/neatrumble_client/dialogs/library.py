@@ -1,6 +1,5 @@
-"""The library browser: save, load, branch, mix, download and upload."""
+"""The library browser: save, load, watch, branch, mix, download and upload."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,8 @@ from neatrumble_client.dialogs.lineage import draw_lineage
 from neatrumble_client.dialogs.loading import LoadConfirmation
 from neatrumble_client.dialogs.mixer import Mixer
 from neatrumble_client.dialogs.prompts import Confirmation, Naming
-from neatrumble_client.dialogs.save_list import byline, draw_save_list
+from neatrumble_client.dialogs.save_list import byline, draw_save_list, matching
+from neatrumble_client.dialogs.watch import WatchDialog
 from neatrumble_client.net import transfers
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
@@ -25,7 +25,6 @@ from neatrumble_shared.wire.results import Done, SaveInfo, Saves
 SUFFIX = ".rumble"
 _ORDERS = {name: name for name in ("Newest", "Best", "Autosaves")}
 _REFRESH_SECONDS = 10.0
-_TRANSFERS = ThreadPoolExecutor(1, "transfer")
 
 
 class LibraryDialog(Dialog):
@@ -72,16 +71,12 @@ class LibraryDialog(Dialog):
             self._age = 0.0
             if autosaves != (self._order == "Autosaves"):
                 return
-            if listing.more_after:
-                rest = requests.Browse(autosaves, listing.more_after)
-                self._pending.ask(rest, lambda page: take(listing.followed_by(page)), self.refuse)
-                return
             self._listing, self.trouble = listing, ""
             if self._chosen is None and listing.saves:
                 self._choose(listing.saves[0])
 
         self._age = 0.0
-        self._pending.ask(requests.Browse(autosaves), take, self.refuse)
+        self._session.browse(autosaves, take, self.refuse)
 
     def _choose(self, save: SaveInfo) -> None:
         def take(family: Saves) -> None:
@@ -96,12 +91,7 @@ class LibraryDialog(Dialog):
         self._refresh()
 
     def _listed(self) -> list[SaveInfo]:
-        wanted = self._search.strip().casefold()
-        saves = [
-            save
-            for save in self._listing.saves
-            if wanted in f"{save.ref} {save.author} {save.note}".casefold()
-        ]
+        saves = matching(self._listing.saves, self._search)
         if self._order == "Best":
             saves.sort(key=lambda save: (save.rating is None, -(save.rating or 0)))
         return saves
@@ -140,7 +130,9 @@ class LibraryDialog(Dialog):
 
     def _actions(self, ui: Ui, rows: Column, save: SaveInfo) -> None:
         pending, enabled = self._pending, self._session.may_change_bots
-        branch, mix, download, delete = split(rows.take(30), 1, 1, 1, 1)
+        watch, branch, mix, download, delete = split(rows.take(30), 1, 1, 1, 1, 1)
+        if ui.button("Watch…", watch, tip="See it fight another save, or a scripted pilot"):
+            self.child = WatchDialog(self._session, save)
         if ui.button("Branch…", branch, tip="Copy it under a new name, to take another way"):
             request = partial(requests.Branch, save.ref)
             self.child = Naming(pending, f"Branch {save.ref}", request, self._made)
@@ -173,7 +165,9 @@ class LibraryDialog(Dialog):
 
     def _download(self, save: SaveInfo, path: Path) -> None:
         # The file dialog has asked before it gives a file that exists.
-        job = _TRANSFERS.submit(transfers.pull, self._session.link, save.ref, path, force=True)
+        job = transfers.THREAD.submit(
+            transfers.pull, self._session.link, save.ref, path, force=True
+        )
         self._pending.follow(job, lambda _: self._pending.toasts.tell(f"Written to {path}"))
 
     def _upload(self, path: Path) -> None:
@@ -181,4 +175,6 @@ class LibraryDialog(Dialog):
             self._pending.toasts.tell(f"Uploaded as {save.ref}")
             self._made(save)
 
-        self._pending.follow(_TRANSFERS.submit(transfers.push, self._session.link, path), uploaded)
+        self._pending.follow(
+            transfers.THREAD.submit(transfers.push, self._session.link, path), uploaded
+        )

@@ -20,6 +20,11 @@ def byline(save: SaveInfo) -> str:
     return f"{who} · {time.strftime('%d %b %Y, %H:%M', time.localtime(save.time))}"
 
 
+def matching(saves: list[SaveInfo], search: str) -> list[SaveInfo]:
+    wanted = search.strip().casefold()
+    return [save for save in saves if wanted in f"{save.ref} {save.author} {save.note}".casefold()]
+
+
 def draw_save_list(
     ui: Ui, area: FRect, saves: list[SaveInfo], anchors: list[Anchor], chosen: str | None
 ) -> SaveInfo | None:

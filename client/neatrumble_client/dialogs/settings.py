@@ -18,7 +18,7 @@ _PAD_HELP = (
 
 class SettingsDialog(Dialog):
     title = "Settings"
-    size = (980, 500)
+    size = (980, 540)
 
     def __init__(self, app: App) -> None:
         self._app = app
@@ -43,6 +43,9 @@ class SettingsDialog(Dialog):
         if ui.toggle("Full screen (F11)", rows.take(26), full) != full:
             app.set_fullscreen(not full)
         preferences.shake = ui.toggle("Shake when hit", rows.take(26), preferences.shake)
+        preferences.kill_cam = ui.toggle(
+            "See each death again", rows.take(26), preferences.kill_cam
+        )
         ui.heading("Gamepad" if app.pads else "Gamepad: none plugged in", rows.take(30, 2))
         ui.paragraph(_PAD_HELP, (rows.area.x, rows.y), rows.area.w, 12, theme.MUTED)
 

@@ -46,7 +46,7 @@ def draw_scoreboard(ui: Ui, session: GameView, state: RenderState) -> int | None
         row, who = rows.take(_ROW), seats[ship.seat]
         standing = session.standings.get(ship.seat)
         tip = f"{standing.kills} kills, {standing.deaths} deaths. " if standing else ""
-        tip += "Click to inspect." if who.kind == "bot" else "Click to follow."
+        tip += "Click to inspect." if who.kind == "bot" and standing else "Click to follow."
         if ui.row(f"score:{who.name}", row, ship.seat == own_seat, tip):
             picked = ship.seat
         ink = theme.TEXT if ship.alive else theme.FAINT

@@ -41,7 +41,7 @@ class ArenaRenderer:
             x, y, weapon = snapshot.powerup
             at = camera.to_screen(x, y)
             self._light(glow.spark(theme.GOLD, self._size(64), self._pulse(0.4, 0.7, 3)), at)
-            self._sprite(sprites.powerup(weapon, self._size(rules.POWERUP_RADIUS + 2)), at)
+            self._sprite(sprites.powerup(weapon, self._size(self._effects.sizes.powerup + 2)), at)
         for index, (x, y, radius) in enumerate(state.asteroids.tolist()):
             if self._visible(at := camera.to_screen(x, y), radius):
                 self._sprite(sprites.asteroid(index % _ROCK_VARIETIES, self._size(radius)), at)
@@ -99,7 +99,7 @@ class ArenaRenderer:
 
     def _ship(self, ship: ShipView, who: ShipStyle, at: Point) -> None:
         hx, hy = math.cos(ship.heading), math.sin(ship.heading)
-        radius = max(self._size(rules.BARE_RADIUS + 1), self._ui.pixels(_LEAST_SHIP))
+        radius = max(self._size(self._effects.sizes.ship + 1), self._ui.pixels(_LEAST_SHIP))
         halo = 0.6 if who.hero else 0.4 if who.kind == "person" else 0.2
         self._light(glow.spark(who.colour, round(radius * 2.4), halo), at)
         if ship.thrusting:

@@ -14,6 +14,8 @@ from neatrumble_client.state.timeline import GameEvent, RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
 from neatrumble_shared import events
+from neatrumble_shared.replay.contents import Sizes
+from neatrumble_shared.replay.conversion import SIZES
 from neatrumble_shared.rules import DT, MINE, ROCKET, SHIELDED_RADIUS, WEAPONS
 
 FIRE = (255, 140, 50)
@@ -34,8 +36,8 @@ class _Ring(NamedTuple):
 
 
 class Effects:
-    def __init__(self, camera: Camera, speaker: Speaker) -> None:
-        self.particles = Particles()
+    def __init__(self, camera: Camera, speaker: Speaker, sizes: Sizes = SIZES) -> None:
+        self.particles, self.sizes = Particles(), sizes
         self._camera, self._speaker = camera, speaker
         self._rings: list[_Ring] = []
         self._hit_at: dict[int, float] = {}
@@ -73,7 +75,7 @@ class Effects:
                 self.particles.burst(at, _DUST, 8, 140, 9, 0.5)
                 self._sound("bump", at)
             case events.BLAST:
-                self._explode(at, FIRE, WEAPONS[event.weapon].blast)
+                self._explode(at, FIRE, self.sizes.blasts[event.weapon])
                 self._sound("blast", at)
             case events.KILLED:
                 self._explode(at, colour, 110)

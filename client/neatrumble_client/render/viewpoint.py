@@ -35,12 +35,15 @@ class Viewpoint:
         if seats:
             self.follow(next((s for s in seats if subject and s > subject.seat), seats[0]))
 
-    def aim(self, state: RenderState, view: FRect) -> None:
-        """Move the camera, and keep the server told of which shots are worth sending."""
+    def aim(self, state: RenderState, view: FRect, instead: ShipView | None = None) -> None:
+        """Move the camera, and keep the server told of which shots are worth sending.
+
+        `instead` is a ship to show for a moment in place of the subject.
+        """
         ui, size = self._ui, self._session.welcome.world_size
         if self.followed not in state.ships:
             self.followed = None
-        subject = None if self.whole else self.subject(state)
+        subject = None if self.whole else instead or self.subject(state)
         if subject:
             at, zoom = (subject.x, subject.y), CLOSE_ZOOM
         else:

@@ -18,10 +18,13 @@ from neatrumble_client.render.arena_renderer import ArenaRenderer
 from neatrumble_client.render.effects import Effects
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.screens.backdrop import draw_waiting
+from neatrumble_client.screens.replay import ReplayScreen
 from neatrumble_client.screens.shortcuts import Shortcuts
 from neatrumble_client.state.session import Session
 from neatrumble_client.state.timeline import RenderState, ShipView
+from neatrumble_client.ui import theme
 from neatrumble_shared.events import BLAST, BUMPED, HIT, KILLED, SPAWNED
+from neatrumble_shared.replay.file import Replay
 
 _SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}
 
@@ -56,6 +59,7 @@ class GameScreen(Screen):
             lambda: leave(""),
         )
         self._mouse_in_arena = False
+        self.watched: ReplayScreen | None = None
 
     def close(self) -> None:
         self.session.link.close()
@@ -70,24 +74,72 @@ class GameScreen(Screen):
         if app.server and not app.server.running:
             self._leave("the server has stopped")
             return
+        if session.replay:
+            self._watch(session.replay)
+            return
         actions = self._read_input()
         self._fly()
-        self._play_events()
+        past = self._advance_kill_cam()
+        self._play_events(shown=past is None)
         self.render_state = state = session.render_state(ui.seconds)
         if state is None:
             draw_waiting(ui, "Entering the arena")
             return
         view = self.sidebar.view()
         app.toasts.middle = view.centerx if ui.live else None
-        self.viewpoint.aim(state, view)
-        self._effects.advance(state, session.seats, ui.seconds)
-        self._renderer.draw(state, session)
-        marked = self._marked_bot(state, view)
-        self._draw_displays(state, view, marked)
+        self.viewpoint.aim(past or state, view, past and past.ships[session.kill_cam.subject])
+        self._effects.advance(past or state, session.seats, ui.seconds)
+        self._renderer.draw(past or state, session)
+        if past:
+            marked = self._draw_kill_cam(past, view)
+        else:
+            marked = self._marked_bot(state, view)
+            self._draw_markers(state, view, marked)
+        self._draw_displays(state, view, in_past=past is not None)
         actions += self.sidebar.draw()
         for action in actions:
             self._shortcuts.perform(action, state, marked)
         session.inspect(self.sidebar.bot)
+
+    def _watch(self, replay: Replay) -> None:
+        """The dialog that chose the replay comes back when it is closed."""
+        app, session = self._app, self.session
+        if self.watched is None:
+            dialog, app.dialog = app.dialog, None
+
+            def back() -> None:
+                app.dialog, session.replay, self.watched = dialog, None, None
+
+            self.watched = ReplayScreen(app, replay, back)
+            app.ui.set_focus(None)
+            self._sticks.let_go()
+            _show_crosshair(False)
+            self._mouse_in_arena = False
+        self._fly()
+        session.timeline.advance(app.ui.seconds)
+        self.watched.frame(app)
+
+    def _advance_kill_cam(self) -> RenderState | None:
+        """Whoever inspects a bot, or looks elsewhere, wants to see the present."""
+        app, session, viewpoint = self._app, self.session, self.viewpoint
+        busy = self.sidebar.open == "inspect" or viewpoint.whole or viewpoint.followed is not None
+        if busy or not app.preferences.kill_cam:
+            session.kill_cam.stop()
+        past, events = session.kill_cam.advance(app.ui.seconds)
+        for event in events:
+            self._effects.show(event, session.seats, None)
+        return past
+
+    def _draw_kill_cam(self, past: RenderState, view: FRect) -> ShipView | None:
+        """Return the killer if it is a bot, which praise and scolding then go to."""
+        ui, session, killer = self._app.ui, self.session, self.session.kill_cam.killer
+        pygame.draw.rect(ui.surface, theme.GOLD, ui.place(view), ui.pixels(3))
+        ship = None if killer is None else past.ships.get(killer)
+        if ship is None or session.seats[ship.seat].kind != "bot":
+            return None
+        if ship.alive:
+            markers.draw_brackets(ui, self.viewpoint, ship)
+        return ship
 
     def _own_ship(self) -> ShipView | None:
         own = self.session.own
@@ -118,12 +170,15 @@ class GameScreen(Screen):
             colour = self.session.seats[ship.seat].colour
             self._effects.muzzle(ship, (controls.fire_x, controls.fire_y), colour)
 
-    def _play_events(self) -> None:
+    def _play_events(self, shown: bool) -> None:
         ui, seats, ship = self._app.ui, self.session.seats, self._own_ship()
         if self.session.own is None or self.session.own.alive:
             self._kills.death_message = ""  # the next wait for a ship may not begin with a death
         for event in self.session.timeline.advance(ui.seconds):
-            self._effects.show(event, seats, ship)
+            if shown:
+                self._effects.show(event, seats, ship)
+            if ship and self.render_state and (event.kind, event.seat) == (KILLED, ship.seat):
+                self.session.kill_cam.start(event, self.render_state)
             self._kills.note(
                 event, seats, ship.seat if ship else None, self.session.roster.mode, ui.now
             )
@@ -131,7 +186,7 @@ class GameScreen(Screen):
                 self.viewpoint.followed = None
             near = ship and math.hypot(event.x - ship.x, event.y - ship.y) < 160
             felt = near and ship and (event.kind == BLAST or event.seat == ship.seat)
-            if felt and self._app.preferences.shake:
+            if felt and shown and self._app.preferences.shake:
                 self.viewpoint.camera.shake(_SHAKES.get(event.kind, 0.0))
 
     def _marked_bot(self, state: RenderState, view: FRect) -> ShipView | None:
@@ -141,8 +196,8 @@ class GameScreen(Screen):
         ships = [state.ships[bot.seat] for bot in bots.values() if bot.seat in state.ships]
         return self.viewpoint.nearest(ships, view)
 
-    def _draw_displays(self, state: RenderState, view: FRect, marked: ShipView | None) -> None:
-        app, ui, session, viewpoint = self._app, self._app.ui, self.session, self.viewpoint
+    def _draw_markers(self, state: RenderState, view: FRect, marked: ShipView | None) -> None:
+        ui, session, viewpoint = self._app.ui, self.session, self.viewpoint
         if self.sidebar.open == "inspect":
             markers.draw_senses(ui, viewpoint, state, session.inspection)
         if marked and marked.alive:
@@ -152,23 +207,31 @@ class GameScreen(Screen):
             markers.draw_pointers(ui, viewpoint, state, session.seats, view)
             gauges.draw_gauges(ui, view, subject, session.own)
             gauges.draw_minimap(ui, state, session, viewpoint)
+
+    def _draw_displays(self, state: RenderState, view: FRect, in_past: bool) -> None:
+        app, ui, session, viewpoint = self._app, self._app.ui, self.session, self.viewpoint
         self._meter.draw(ui, view)
         self._kills.draw(ui, view)
         self._chat.draw(ui)
-        banners.draw_notices(ui, view, session, self._notices(subject))
+        banners.draw_notices(ui, view, session, self._notices(viewpoint.subject(state), in_past))
         if not app.preferences.hint_seen:
             app.preferences.hint_seen = banners.draw_hint(ui, view, app.bindings)
         if session.own and not session.own.alive and viewpoint.followed is None:
+            spot = view.move(0, view.h / 2 + 58) if in_past else view  # clear of the killer
             banners.draw_countdown(
-                ui, view, session.own, self._kills.death_message, app.bindings.label("follow")
+                ui, spot, session.own, self._kills.death_message, app.bindings.label("follow")
             )
         if (seat := scores.draw_scoreboard(ui, session, state)) is not None:
             self._shortcuts.pick(seat)
 
-    def _notices(self, subject: ShipView | None) -> list[str]:
+    def _notices(self, subject: ShipView | None, in_past: bool) -> list[str]:
         session, key = self.session, self._app.bindings.label
         notices = [f"Join at {self.address} with the code {session.join_code}"] * bool(self.address)
-        if self.viewpoint.whole:
+        if in_past:
+            seat = session.kill_cam.subject
+            side = "" if seat == session.own_seat else f" from {session.seats[seat].name}’s side"
+            notices.append(f"Replay{side} · {key('keep')} keeps it")
+        elif self.viewpoint.whole:
             notices.append(f"The whole arena · {key('overview')} to go back")
         elif subject and self.viewpoint.followed is not None:
             way_back = "fly to go back" if session.own else f"{key('overview')} for the whole arena"

@@ -7,10 +7,12 @@ from pygame import FRect
 from neatrumble_client.app import App, Screen
 from neatrumble_client.art.palette import BOT_COLOURS, COLOURS
 from neatrumble_client.dialogs.game_menu import choose_colour
+from neatrumble_client.dialogs.replays import ReplaysDialog
 from neatrumble_client.dialogs.settings import SettingsDialog
 from neatrumble_client.screens.backdrop import draw_chase, draw_space
 from neatrumble_client.screens.join import JoinScreen
 from neatrumble_client.screens.new_game import NewGameScreen
+from neatrumble_client.screens.replay import ReplayScreen
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.widgets import ENTER_KEYS
@@ -54,7 +56,9 @@ class MenuScreen(Screen):
             app.show(NewGameScreen(True, self._options, home))
         if ui.button("Join a game", rows.take(48), size=17):
             app.show(JoinScreen(self.discovery, home))
-        settings, leave = split(rows.take(38), 1, 1, gap=10)
+        replays, settings, leave = split(rows.take(38), 1, 1, 1, gap=10)
+        if ui.button("Replays", replays, size=14):
+            app.dialog = ReplaysDialog(lambda r: app.show(ReplayScreen(app, r, home)), app.bindings)
         if ui.button("Settings", settings, size=14):
             app.dialog = SettingsDialog(app)
         if ui.button("Quit", leave, size=14):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from neatrumble_client import kept_replays
 from neatrumble_client.app import App
 from neatrumble_client.dialogs.game_menu import GameMenu
 from neatrumble_client.dialogs.library import LibraryDialog
@@ -13,7 +14,9 @@ from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.state.session import Session
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
-from neatrumble_shared.wire.requests import PlaceBeacon, Praise, SetPace
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.replay.file import Replay
+from neatrumble_shared.wire.requests import PlaceBeacon, Praise, PullReplay, SetPace
 
 _BEACON_REACH = 70.0
 
@@ -56,6 +59,8 @@ class Shortcuts:
             case "fire" if session.own is None:
                 if ship := viewpoint.nearest(list(state.ships.values()), self._sidebar.view()):
                     self._follow(ship.seat)
+            case "keep":
+                session.pull_replay(PullReplay(), self._keep, app.toasts.warn)
             case "pause":
                 session.pending.ask(SetPace(0 if state.snapshot.speed else 1))
             case "mute":
@@ -74,6 +79,14 @@ class Shortcuts:
         self._viewpoint.follow(seat)
         if (who := self._session.seats[seat]).kind == "bot":
             self._sidebar.inspector.bot = who.name
+
+    def _keep(self, replay: Replay) -> None:
+        toasts = self._app.toasts
+        try:
+            kept_replays.keep(replay)
+            toasts.tell(f"Kept the last {replay.header.seconds:.0f} s: see Replays, in the menu")
+        except UserError as refusal:
+            toasts.warn(str(refusal))
 
     def _toggle_panel(self, name: str, marked: ShipView | None) -> None:
         sidebar = self._sidebar

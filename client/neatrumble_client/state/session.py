@@ -1,18 +1,22 @@
 """What the server has told this window, gathered for the panels to read."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
+from neatrumble_client.net import transfers
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.input_sender import InputSender
-from neatrumble_client.state.pending_requests import PendingRequests
+from neatrumble_client.state.kill_cam import KillCam
+from neatrumble_client.state.pending_requests import PendingRequests, Refused
 from neatrumble_client.state.roster import RosterView
 from neatrumble_client.state.timeline import RenderState, Timeline
 from neatrumble_client.ui.toasts import Toasts
+from neatrumble_shared.replay.file import Replay
 from neatrumble_shared.wire import messages
-from neatrumble_shared.wire.requests import Inspect, Look
-from neatrumble_shared.wire.results import Entry
+from neatrumble_shared.wire.requests import Browse, Inspect, Look, PullReplay, RecordDuel
+from neatrumble_shared.wire.results import Entry, Saves
 from neatrumble_shared.wire.snapshot import Own, Snapshot
 
 SERVER = "The server"  # stands for nobody in the log
@@ -50,7 +54,8 @@ class Session(GameView):
         self.link, self.sliders = link, link.sliders
         self.join_code = ""  # known only to a host
         self.pending = PendingRequests(link, toasts)
-        self.timeline = Timeline()
+        self.timeline, self.kill_cam = Timeline(), KillCam()
+        self.replay: Replay | None = None  # shown in place of the game, which goes on
         self.sender = InputSender(link)
         self.inspection = Inspection(None)
         self.lines: deque[Line] = deque(maxlen=_KEPT_LINES)
@@ -81,6 +86,27 @@ class Session(GameView):
             self.inspection = Inspection(bot)
             self.pending.ask(Inspect(bot))
 
+    def browse(self, autosaves: bool, then: Callable[[Saves], None], refused: Refused) -> None:
+        """Ask for every page of the saves."""
+
+        def take(listing: Saves) -> None:
+            if listing.more_after:
+                rest = Browse(autosaves, listing.more_after)
+                self.pending.ask(rest, lambda page: take(listing.followed_by(page)), refused)
+            else:
+                then(listing)
+
+        self.pending.ask(Browse(autosaves), take, refused)
+
+    def pull_replay(
+        self, request: PullReplay | RecordDuel, then: Callable[[Replay], None], refused: Refused
+    ) -> None:
+        job = transfers.THREAD.submit(transfers.pull_replay, self.link, request)
+        self.pending.follow(job, then, refused)
+
+    def watch(self, replay: Replay) -> None:
+        self.replay = replay
+
     def receive(self, now: float) -> None:
         for message in self.link.poll():
             self._take(message, now)
@@ -105,10 +131,11 @@ class Session(GameView):
         match message:
             case Snapshot():
                 self.timeline.add(message)
+                self.kill_cam.add(message)
                 self.sender.confirm(message, self.welcome.world_size)
             case messages.Welcome():
                 # A server that restarted counts its beats from 0 again.
-                self.welcome, self.timeline = message, Timeline()
+                self.welcome, self.timeline, self.kill_cam = message, Timeline(), KillCam()
                 self._note_missed(message.missed, now)
             case messages.Roster():
                 self.roster, self.seats = message, RosterView(message)

@@ -12,7 +12,7 @@ from neatrumble_shared.wire.snapshot import Rows, Scene, Snapshot, unpack
 # In beats behind the newest snapshot, which is itself one beat old on average.
 LEAST_DELAY, MOST_DELAY = 3.0, 14.0
 _LOST = 30.0  # this far out, the clock jumps
-_RESPAWN_JUMP = 200.0
+RESPAWN_JUMP = 200.0
 _SHOT_SPEEDS = np.array([weapon.speed for weapon in WEAPONS[:MINE]] + [0.0])
 
 
@@ -125,7 +125,7 @@ class Timeline:
 
 def _between(ship: ShipView, later: ShipView, share: float) -> ShipView:
     dx, dy = later.x - ship.x, later.y - ship.y
-    if not ship.alive or math.hypot(dx, dy) > _RESPAWN_JUMP:
+    if not ship.alive or math.hypot(dx, dy) > RESPAWN_JUMP:
         return ship
     turn = math.remainder(later.heading - ship.heading, math.tau)
     x, y, heading = ship.x + dx * share, ship.y + dy * share, ship.heading + turn * share

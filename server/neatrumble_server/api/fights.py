@@ -20,12 +20,14 @@ from neatrumble_server.library.checkpoints import Checkpoints
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name, check_text
 from neatrumble_server.modes.headless import headless_mode, scenario_on
+from neatrumble_server.replays.duels import check_length, record_duel
 from neatrumble_server.training import duels, trainer
 from neatrumble_server.training.executors import open_executor
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import load_map
 from neatrumble_shared.maps import Map
 from neatrumble_shared.rewards import check_rewards
+from neatrumble_shared.util.outputs import Outputs
 
 
 def _executor(workers: int | None, scheduler: str | None) -> AbstractContextManager[Executor]:
@@ -145,6 +147,8 @@ def duel(
     seed: int = 0,
     mode: str = "free",
     map: str | Path | Map = "open",
+    record: str | Path | None = None,
+    force: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     db: str | None = None,
@@ -153,6 +157,15 @@ def duel(
     _check_seed(seed)
     game_mode = headless_mode(mode)
     scenario = scenario_on(game_mode, load_map(map))
+    path = None if record is None else Path(record)
+    outputs = Outputs(path, force=force, inputs=[] if isinstance(map, Map) else [map], db=db)
+    if path:
+        check_length(minutes)
     sides = pilots_of(a, db), pilots_of(b, db)
     with _executor(workers, scheduler) as executor:
-        return duels.duel(*sides, minutes, seed, executor, scenario, game_mode.sides())
+        result = duels.duel(*sides, minutes, seed, executor, scenario, game_mode.sides())
+    if path:
+        a, b = (side.ref if isinstance(side, Save) else side.strip() for side in (a, b))
+        rollouts = duels.duel_rollouts(*sides, minutes, seed, scenario, game_mode.sides())
+        outputs.write(path, record_duel(a, b, rollouts))
+    return result

@@ -1,10 +1,20 @@
 """`neatrumble-server duel`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from neatrumble_server.cli.options import Database, Json, MapSource, ModeName, Seed, Workers, report
+from neatrumble_server.cli.options import (
+    Database,
+    Force,
+    Json,
+    MapSource,
+    ModeName,
+    Seed,
+    Workers,
+    report,
+)
 
 Side = Annotated[str, typer.Argument(help="A save, or a scripted pilot such as hunter or ace.")]
 # Below this, starting worker processes takes longer than the duel.
@@ -18,6 +28,10 @@ def duel(
     mode: ModeName = "free",
     map: MapSource = "open",
     seed: Seed = 0,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a replay, for `neatrumble replay`.")
+    ] = None,
+    force: Force = False,
     workers: Workers = None,
     db: Database = None,
     as_json: Json = False,
@@ -27,7 +41,18 @@ def duel(
     from neatrumble_server.training.executors import core_count
 
     workers = workers or (core_count() if minutes >= _MINUTES_WORTH_WORKERS else 1)
-    result = api.duel(a, b, minutes=minutes, seed=seed, mode=mode, map=map, workers=workers, db=db)
+    result = api.duel(
+        a,
+        b,
+        minutes=minutes,
+        seed=seed,
+        mode=mode,
+        map=map,
+        record=record,
+        force=force,
+        workers=workers,
+        db=db,
+    )
     text = (
         f"{a} lost {result.a_lost} ships and {b} lost {result.b_lost} in {minutes:g} minutes: "
         f"ratio {result.ratio:.2f} (95% interval {result.low:.2f} to {result.high:.2f})."

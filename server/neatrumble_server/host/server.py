@@ -18,6 +18,7 @@ from websockets.asyncio.server import serve
 
 from neatrumble_server.host.background.autosaver import Autosaver
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
+from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
@@ -118,17 +119,18 @@ class Server:
         scheduler = PracticeScheduler(settings, game, lobby, store.record, idle, metrics, clock)
         reports = Reports(game, lobby, steering, store, scheduler)
         throttle, transfers = LoginThrottle(clock), Transfers(clock)
+        recorder = Recorder(settings, library, clock)
         self._lobby, self._addresses = lobby, LanAddresses()
         parts = (game, lobby, steering, store, library, lineups, loader, reports, idle, throttle)
         self._dispatcher = Dispatcher(
-            store.record, transfers, (*parts, settings.quotas, self._addresses)
+            store.record, transfers, (*parts, recorder, settings.quotas, self._addresses)
         )
         limits = (throttle, transfers, HourlyLimits(clock, settings.quotas))
         self._gateway = Gateway(
             lobby, store, announcer, reports, self._dispatcher, *limits, idle, metrics, clock
         )
         self._http = HttpRoutes(store, reports, metrics, clock)
-        ticker = Ticker(game, lobby, announcer, reports, clock)
+        ticker = Ticker(game, lobby, announcer, reports, recorder, clock)
         autosaver = Autosaver(game, lineups, loader, store, library, announcer, clock)
         saving = partial(autosaver.run, settings.autosave_seconds)
         self._loops = (partial(ticker.run, idle, metrics), saving, scheduler.run)

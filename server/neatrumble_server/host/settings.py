@@ -48,6 +48,7 @@ class Quotas(Struct, frozen=True, forbid_unknown_fields=True):
     megabytes: Count = 500
     saves_per_hour: Count = 60
     loads_per_hour: Count = 120
+    replays_per_hour: Count = 120
     replacements: Count = 50
     adoptions: Count = 3
 
@@ -74,6 +75,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=0, le=2**62)] | None = None
     autosave_seconds: Annotated[float, Meta(ge=0.2, le=3600)] = 30.0
     kept_autosaves: Annotated[int, Meta(ge=0, le=2000)] = 500
+    replay_megabytes: Annotated[float, Meta(ge=0, le=100_000)] = 200.0
     database_patience: Annotated[float, Meta(ge=0.1, le=30)] = 5.0
     rewards: dict[str, float] = {}
     recipe: dict[str, Any] = {}

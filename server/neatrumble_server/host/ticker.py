@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
@@ -14,6 +15,7 @@ from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.views import inspection
 from neatrumble_server.host.views.reports import Reports
 from neatrumble_server.packing import Frame, pack_events
+from neatrumble_shared.replay.conversion import TICKS_PER_FRAME
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.wire import snapshot as wire
 from neatrumble_shared.wire.limits import TICKS_PER_SNAPSHOT
@@ -34,11 +36,13 @@ class Ticker:
     _lobby: Lobby
     _announcer: Announcer
     _reports: Reports
+    _recorder: Recorder
     _clock: Clock
 
     def __post_init__(self) -> None:
         self.beat, self._roster_beat = 0, -_ROSTER_BEATS
         self._last_events = np.empty(0, wire.EVENT)
+        self._roster = self._reports.roster()
 
     async def run(self, idle: IdleTime, metrics: Metrics) -> None:
         start = self._clock.monotonic() - self.beat / TICK_RATE
@@ -83,15 +87,17 @@ class Ticker:
         game = self._game
         events = game.match.take_events()
         people = [user for user in self._lobby.people if user.link]
-        if not people:
-            self._last_events = self._last_events[:0]
-            return
         earlier, self._last_events = self._last_events, pack_events(events)
         served = [v for v in people if (self.beat + (v.seat or 0)) % TICKS_PER_SNAPSHOT == 0]
-        if not served:
+        recorded = self.beat % TICKS_PER_FRAME == 0
+        if not (served or recorded):
             return
         both = np.frombuffer(earlier.tobytes() + self._last_events.tobytes(), wire.EVENT)
-        frame = Frame(game.match, self.beat, game.speed, both)
+        frame = Frame(game.match.arena, self.beat, game.speed, both)
+        if recorded:
+            self._recorder.add(
+                self._roster, game.match.scenario.map.fitted(game.match.room), frame.whole()
+            )
         for user in served:
             reserved = _INSPECTION_BYTES if user.inspecting else 0
             data = frame.snapshot(user.seat, user.inputs.ack, user.look, reserved)
@@ -110,7 +116,8 @@ class Ticker:
     def _send_news(self) -> None:
         if self._announcer.roster_changed and self.beat - self._roster_beat >= _ROSTER_BEATS:
             self._announcer.roster_changed, self._roster_beat = False, self.beat
-            self._announcer.broadcast(self._reports.roster())
+            self._roster = self._reports.roster()
+            self._announcer.broadcast(self._roster)
         elif self.beat % _NEWS_BEATS == 1:
             self._announcer.log_moves()
             if self._announcer.sliders_changed:

@@ -232,6 +232,26 @@ class Push(Request[SaveInfo], frozen=True):
     name: Label | None = None
 
 
+# Replays
+
+
+class ListReplays(Request[results.Replays], frozen=True):
+    pass
+
+
+class PullReplay(Request[results.ReplayFile], frozen=True):
+    """A recorded challenge, by its number, or else the game's last 30 seconds."""
+
+    challenge: Serial | None = None
+
+
+class RecordDuel(Request[results.ReplayFile], frozen=True):
+    """Two minutes between two saves or scripted pilots, played out at once beside the game."""
+
+    a: Label
+    b: Label
+
+
 # For admins only
 
 
@@ -290,4 +310,5 @@ AnyRequest = (
     | Save | Load | Browse | Lineage | ListMembers | Branch | Mix | Pull | Fetch | Upload | Push
     | Kick | Unban | ListBans | Lock | SetPace | SetPractice | SetMode | SetCodes | RollBack
     | Delete | ListExamples | Teach | Rename
+    | ListReplays | PullReplay | RecordDuel
 )  # fmt: skip

@@ -184,10 +184,40 @@ class Parcel(Result, frozen=True):
     size: int
 
 
+class ReplayInfo(Struct, frozen=True):
+    number: int
+    title: str
+    result: str
+    time: float
+    seconds: float
+
+
+class Replays(Result, frozen=True):
+    replays: list[ReplayInfo]  # newest first
+
+
+class ReplayFile(Result, frozen=True):
+    """Like a `Parcel`, it waits to be fetched."""
+
+    size: int
+
+
 class Chunk(Result, frozen=True):
     data: bytes
 
 
 AnyResult = (
-    Done | Entries | Status | Codes | Names | Taught | SaveInfo | Saves | Members | Parcel | Chunk
+    Done
+    | Entries
+    | Status
+    | Codes
+    | Names
+    | Taught
+    | SaveInfo
+    | Saves
+    | Members
+    | Parcel
+    | Chunk
+    | Replays
+    | ReplayFile
 )

@@ -15,6 +15,7 @@ from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
+from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.history import History
@@ -46,7 +47,14 @@ def parts():
     lobby, steering = Lobby(game, store, clock), Steering(game, clock)
     scheduler = PracticeScheduler(settings, game, lobby, store.record, idle, Metrics(), clock)
     reports = Reports(game, lobby, steering, store, scheduler)
-    ticker = Ticker(game, lobby, Announcer(game, lobby, steering, store, clock), reports, clock)
+    ticker = Ticker(
+        game,
+        lobby,
+        Announcer(game, lobby, steering, store, clock),
+        reports,
+        Recorder(settings, library, clock),
+        clock,
+    )
     return SimpleNamespace(**locals())
 
 

@@ -34,7 +34,7 @@ class RequestContext:
     def author(self) -> Author:
         return Author(self.sender.name, self.sender.id, self.sender.admin)
 
-    def spend(self, kind: Literal["saves", "loads"]) -> None:
+    def spend(self, kind: Literal["saves", "loads", "replays"]) -> None:
         if not self.sender.admin:
             self._limits.spend(kind, self.sender.id, self.link.address)
 

@@ -7,7 +7,15 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from neatrumble_server.host.handlers import admin, loads, presence, saves, teaching, training
+from neatrumble_server.host.handlers import (
+    admin,
+    loads,
+    presence,
+    replays,
+    saves,
+    teaching,
+    training,
+)
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.net.transfer import Transfers
 from neatrumble_server.host.records import ServerRecord
@@ -24,6 +32,7 @@ FOR_ANYONE = (
     *(presence.set_colour, presence.be_hero, presence.elevate, presence.read_log),
     *(saves.save, saves.browse, saves.lineage, saves.list_members, saves.branch, saves.mix),
     *(saves.pull, saves.fetch, saves.upload, saves.push, training.list_examples),
+    *(replays.list_replays, replays.pull_replay, replays.record_duel),
 )
 UNLESS_LOCKED = (
     *(training.steer, training.praise, training.adopt, training.place_beacon),

@@ -40,7 +40,11 @@ def token_buckets(clock: Clock, per_second: float, burst: float) -> Callable[[st
 
 class HourlyLimits:
     def __init__(self, clock: Clock, quotas: Quotas) -> None:
-        self._hourly = {"saves": quotas.saves_per_hour, "loads": quotas.loads_per_hour}
+        self._hourly = {
+            "saves": quotas.saves_per_hour,
+            "loads": quotas.loads_per_hour,
+            "replays": quotas.replays_per_hour,
+        }
         self._by_person, self._by_address = (
             {kind: token_buckets(clock, n * k / 3600, n * k) for kind, n in self._hourly.items()}
             for k in (1, _PEOPLE_AN_ADDRESS)

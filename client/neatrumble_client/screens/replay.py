@@ -1,0 +1,151 @@
+"""Watching a replay: pause, scrub, change speed and follow any ship."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pygame
+from pygame import FRect
+
+from neatrumble_client import kept_replays
+from neatrumble_client.app import App, Screen
+from neatrumble_client.input.sticks import Sticks
+from neatrumble_client.panels import gauges, scores
+from neatrumble_client.panels.replay_view import ReplayView
+from neatrumble_client.state.playback import SPEEDS, Playback
+from neatrumble_client.state.timeline import RenderState
+from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Column, split
+from neatrumble_client.ui.files import FileDialog
+from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.replay.contents import clock_text
+from neatrumble_shared.replay.file import SUFFIX, Replay
+from neatrumble_shared.util.outputs import Outputs
+
+_SKIP_SECONDS = 5.0
+_BAR_HEIGHT = 76
+_MOST_MARKS = 200  # more would hide one another
+
+
+class ReplayScreen(Screen):
+    def __init__(self, app: App, replay: Replay, back: Callable[[], None]) -> None:
+        self.playback = Playback(replay)
+        self.picture = ReplayView(app.ui, app.speaker, self.playback)
+        self.picture.viewpoint.follow(replay.header.subject)
+        self._back, self._sticks = back, Sticks(app.bindings)
+        self._paused_before_scrub: bool | None = None
+
+    def frame(self, app: App) -> None:
+        ui, playback, viewpoint = app.ui, self.playback, self.picture.viewpoint
+        view = FRect(0, 0, ui.area.w, ui.area.h - _BAR_HEIGHT - 12)
+        state = self.picture.draw(view)
+        if (subject := viewpoint.subject(state)) and not viewpoint.whole:
+            gauges.draw_gauges(ui, view, subject, None)
+            gauges.draw_minimap(ui, state, playback, viewpoint)
+        if (seat := scores.draw_scoreboard(ui, playback, state)) is not None:
+            viewpoint.follow(seat)
+        actions = self._draw_bar(app, state) + self._keys(ui)
+        for action in actions:
+            self._perform(app, action, state, view)
+
+    def _keys(self, ui: Ui) -> list[str]:
+        if not ui.live:
+            self._sticks.let_go()
+            return []
+        fixed = {
+            pygame.K_SPACE: "pause",
+            pygame.K_LEFT: "back",
+            pygame.K_RIGHT: "forward",
+            pygame.K_DOWN: "slower",
+            pygame.K_UP: "faster",
+            pygame.K_ESCAPE: "leave",
+        }
+        bound = self._sticks.take(ui.events, not ui.covers(ui.pointer.at))
+        return [action for key, action in fixed.items() if ui.key(key)] or bound
+
+    def _perform(self, app: App, action: str, state: RenderState, view: FRect) -> None:
+        playback, viewpoint = self.playback, self.picture.viewpoint
+        match action:
+            case "pause" if playback.ended:
+                self.picture.seek(0)
+                playback.paused = False
+            case "pause":
+                playback.paused = not playback.paused
+            case "back" | "forward":
+                self.picture.seek(
+                    playback.seconds + _SKIP_SECONDS * (-1 if action == "back" else 1)
+                )
+            case "slower" | "faster":
+                index = SPEEDS.index(playback.speed) + (1 if action == "faster" else -1)
+                playback.speed = SPEEDS[min(max(index, 0), len(SPEEDS) - 1)]
+            case "follow":
+                viewpoint.follow_next(state)
+            case "overview":
+                viewpoint.whole = not viewpoint.whole
+            case "fire":
+                if ship := viewpoint.nearest(list(state.ships.values()), view):
+                    viewpoint.follow(ship.seat)
+            case "mute":
+                app.preferences.muted = not app.preferences.muted
+            case "save":
+                name = kept_replays.file_name(playback.replay.header)
+                app.dialog = FileDialog("Save the replay", SUFFIX, partial(self._save, app), name)
+            case "leave":
+                self._back()
+
+    def _save(self, app: App, path: Path) -> None:
+        try:
+            # The file dialog has asked before it gives a file that exists.
+            Outputs(path, force=True).write(path, self.playback.replay.data)
+            app.toasts.tell(f"Written to {path}")
+        except UserError as refusal:
+            app.toasts.warn(str(refusal))
+
+    def _draw_bar(self, app: App, state: RenderState) -> list[str]:
+        ui, playback, viewpoint = app.ui, self.playback, self.picture.viewpoint
+        left, key = gauges.MAP_SIDE + 24, app.bindings.label
+        bar = FRect(left, ui.area.bottom - _BAR_HEIGHT - 12, ui.area.w - 2 * left, _BAR_HEIGHT)
+        rows = Column(ui.panel(bar, 10), 4)
+        self._draw_scrubber(ui, rows.take(24))
+        play, clock, speeds, follow, whole, save, leave = split(
+            rows.take(28), 2, 2.6, 7, 4.4, 2.6, 1.7, 1.7
+        )
+        times = f"{clock_text(playback.seconds)} / {clock_text(playback.length)}"
+        ui.text(times, clock.center, 13, theme.MUTED, anchor="center")
+        labels = {speed: f"×{speed:g}" for speed in SPEEDS}
+        tips = dict.fromkeys(SPEEDS, "Up and Down")
+        playback.speed = ui.choice("Speed", speeds, labels, playback.speed, tips)
+        subject = None if viewpoint.whole else viewpoint.subject(state)
+        followed = f"Following {playback.seats[subject.seat].name}" if subject else "Follow a ship"
+        verb = "Again" if playback.ended else "Play" if playback.paused else "Pause"
+        next_tip = f"{key('follow')} for the next, or click a ship"
+        pressed = {
+            "pause": ui.button(verb, play, primary=True, tip="Space"),
+            "follow": ui.button(followed, follow, name="Follow", tip=next_tip),
+            "overview": ui.button("Whole arena", whole, selected=not subject, tip=key("overview")),
+            "save": ui.button("Save…", save, tip="Write this replay to a file"),
+            "leave": ui.button("Close", leave, name="Leave", tip="Esc"),
+        }
+        return [action for action, yes in pressed.items() if yes]
+
+    def _draw_scrubber(self, ui: Ui, row: FRect) -> None:
+        """Marks show the kills: all of them, or those that the followed ship had a part in."""
+        playback, seat = self.playback, self.picture.viewpoint.followed
+        length, track = max(playback.length, 1e-9), row.inflate(-16, 0)
+        marks = [
+            (kill.seconds, theme.FAINT if seat is None else theme.BAD if died else theme.GOOD)
+            for kill in playback.replay.kills
+            if (died := kill.victim.seat == seat)
+            or seat is None
+            or (kill.killer and kill.killer.seat == seat)
+        ]
+        for seconds, colour in marks if len(marks) <= _MOST_MARKS else ():
+            ui.fill(FRect(track.x + track.w * seconds / length - 1, row.y + 2, 2, 20), colour)
+        share = ui.slider("Time", row, playback.seconds / length)
+        if ui.held("Time", row, "Drag, or skip 5 s with Left and Right"):
+            if self._paused_before_scrub is None:
+                self._paused_before_scrub, playback.paused = playback.paused, True
+            self.picture.seek(share * length)
+        elif self._paused_before_scrub is not None:
+            playback.paused, self._paused_before_scrub = self._paused_before_scrub, None

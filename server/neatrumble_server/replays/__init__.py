@@ -1,0 +1,1 @@
+"""Recording headless duels, and keeping a server's replays on disk."""

@@ -1,0 +1,4 @@
+"""Replays: a stored format of what was to be seen. docs/replays.md describes it.
+
+Only `conversion` knows the protocol and the rules, so either can change and leave old files whole.
+"""

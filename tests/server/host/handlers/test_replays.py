@@ -1,0 +1,57 @@
+import zlib
+
+import pytest
+
+from neatrumble_client.net.transfers import pull_replay
+from neatrumble_client.state.playback import Playback
+from neatrumble_shared.controls import Controls
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.snapshot import unpack
+from tests.support.replays import deaths_shown
+from tests.support.servers import ADMIN_CODE, CODE, ask, until
+
+
+def test_the_last_seconds_hold_the_whole_arena_and_no_codes_chat_or_sliders(server):
+    ann, far = server.join("Ann"), server.join("Far")
+    ask(ann, requests.Look(100, 100))
+    ask(ann, requests.Say("a secret plan"))
+    ask(ann, requests.Steer({"accuracy": 0.5}))
+    until(lambda: "Far" in {ship.name for ship in ann.roster.ships} and far.snapshot)
+    seat, shots = far.snapshot.own.seat, set()
+
+    def fired():
+        far.send_controls(Controls(fire_x=1.0, mine=True))
+        shots.update(unpack(far.snapshot).shots[["serial", "owner"]].tolist())
+        return {shot for shot in shots if shot[1] == seat}
+
+    seen = until(fired)
+    beat = far.snapshot.beat
+    until(lambda: ann.snapshot.beat > beat + 2)
+    replay = pull_replay(ann, requests.PullReplay())
+    assert replay.header.subject == ann.snapshot.own.seat and replay.header.seconds <= 30
+    playback, recorded = Playback(replay), set()
+    while not playback.ended:
+        playback.advance(1 / 30)
+        recorded.update(playback.render_state().shots[["serial", "owner"]].tolist())
+    assert seen & recorded and playback.seats[seat].name == "Far"
+    everything = replay.data + b"".join(map(zlib.decompress, replay._blocks))
+    assert b"Far" in everything
+    for private in (CODE, ADMIN_CODE, "secret plan", "accuracy", "the token of"):
+        assert private.encode() not in everything
+
+
+def test_any_two_saves_can_be_watched_while_the_bots_are_locked(server):
+    ask(server.admin(), requests.Lock())
+    ann = server.join("Ann", role="console")
+    replay = pull_replay(ann, requests.RecordDuel("beginning", " Ace"))
+    assert (replay.header.title, replay.header.seconds) == ("beginning@1 against ace", 120)
+    assert len(deaths_shown(replay, 2.0)) == len(replay.kills) > 0
+    refused = {
+        "nobody": requests.RecordDuel("ace", "nobody"),
+        "not one of this server's": requests.RecordDuel("auto:other", "ace"),
+        "no replay 999": requests.PullReplay(999),
+    }
+    for reason, request in refused.items():
+        with pytest.raises(UserError, match=reason):
+            ask(ann, request)
