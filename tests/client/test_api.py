@@ -63,6 +63,6 @@ def test_a_player_saves_and_hears_refusals(server):
 
 def test_a_player_teaches_a_bot(server):
     with join(server.address, code=CODE, name="Tutor") as player:
-        show_flying(server, player.name, lambda: player.fly(move=(0.01, 0)))
+        show_flying(server, player.name, lambda *move: player.fly(move=move))
         assert player.teach("Echo")["name"] == "Echo"
         assert player.status()["bots"][-1]["owner"] == "Tutor"

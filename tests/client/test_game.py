@@ -17,7 +17,7 @@ from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS
 from neatrumble_shared.wire import requests
 from tests.support.habits import show_flying
 from tests.support.servers import ADMIN_CODE, CODE, Server, ask, until
-from tests.support.simulated_user import key_down
+from tests.support.simulated_user import key_down, key_up
 
 MARKUP = "<img src=x><b>{0}&lt;"
 
@@ -279,9 +279,13 @@ def test_one_key_adds_a_bot_that_flies_like_me_or_teaches_my_own(user, enter, se
     user.see("0:00 recorded")
     user.press("t")
     user.see("fly first")
-    user.frame(key_down(pygame.KSCAN_UP))
-    show_flying(server, screen.session.welcome.name, user.frame)
-    user.until(lambda: "0:00 recorded" not in user.text)
+
+    def fly(x, y):
+        ways = (x, pygame.KSCAN_D), (-x, pygame.KSCAN_A), (y, pygame.KSCAN_S), (-y, pygame.KSCAN_W)
+        user.frame(*((key_down if push > 0 else key_up)(key) for push, key in ways))
+
+    show_flying(server, screen.session.welcome.name, fly)
+    user.until(lambda: "recorded" in user.text and "0:00 recorded" not in user.text)
     user.press("t")
     user.see("% like you")
     user.click("Rename")

@@ -82,7 +82,9 @@ class DesktopUser:
         return self.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()[0]
 
     def point(self, target, across=0.5):
-        x, y, width, height = self.until(lambda seen: seen["targets"].get(target))
+        x, y, width, height = self.until(
+            lambda seen: not seen["waiting"] and seen["targets"].get(target)
+        )
         self.xdotool(
             "mousemove", "--window", self.window_id, round(x + width * across), y + height // 2
         )
@@ -102,6 +104,7 @@ class DesktopUser:
 
     def press(self, *keys):
         for key in keys:
+            self.until(lambda seen: not seen["waiting"])
             self.xdotool("key", key)
             self.settle()
 

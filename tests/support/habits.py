@@ -5,11 +5,9 @@ from functools import cache
 import numpy as np
 
 from neatrumble_server.bots import pulling
-from neatrumble_server.bots.ghost import LEAST_SECONDS_IN_SIGHT
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recording import MODULE, Recording
-from neatrumble_shared.rules import SIGHT
-from neatrumble_shared.wire.limits import MAX_SPEED
+from neatrumble_shared.wire.limits import LEAST_SECONDS_IN_SIGHT, MAX_SPEED
 from neatrumble_shared.wire.requests import AddPartner, GetStatus, Remove, SetPace
 from neatrumble_shared.wire.snapshot import unpack
 from tests.support.servers import ask, until
@@ -34,22 +32,19 @@ def actions_in_sight(brain):
 
 
 def show_flying(server, name, fly):
-    """Call `fly` again and again, in fast-forward, until a player has met enemies enough."""
+    """Keep calling `fly` with a move stick, in fast-forward, until the player can teach a bot."""
     admin, eye = server.admin(), server.join("Onlooker", role="spectator")
     seat = next(one.seat for one in ask(admin, GetStatus()).players if one.name == name)
-    partners = [ask(admin, AddPartner("ace")).text for _ in range(2)]
+    partners = [ask(admin, AddPartner("miner")).text for _ in range(3)]
     ask(admin, SetPace(MAX_SPEED))
-    met = set()
 
     def enough():
-        fly()
-        if snapshot := eye.snapshot:
-            ships = unpack(snapshot).ships
-            places = {s["seat"]: complex(s["x"], s["y"]) for s in ships[ships["alive"]]}
-            me = places.pop(seat, np.inf)
-            if any(abs(place - me) < SIGHT for place in places.values()):
-                met.add(snapshot.tick // 60)
-        return len(met) > 4 * LEAST_SECONDS_IN_SIGHT
+        if eye.snapshot:  # keep to the middle, where the miners cross and do little harm
+            ships = unpack(eye.snapshot).ships
+            for ship in ships[ships["seat"] == seat]:
+                fly(*(0.5 - float(ship[axis]) / eye.welcome.world_size for axis in "xy"))
+        met = {one.seat: one.in_sight for one in eye.pulse.standings} if eye.pulse else {}
+        return met.get(seat, 0) > 2 * LEAST_SECONDS_IN_SIGHT  # the oldest are being forgotten
 
     until(enough)
     for request in (SetPace(1), *map(Remove, partners)):

@@ -10,6 +10,11 @@ from pathlib import Path
 from neatrumble_client import cli
 
 
+def awaits_answer(app):
+    session = getattr(app.screen, "session", None)
+    return session is not None and session.pending.waiting
+
+
 def describe(app):
     ui = app.ui
     dialog = app.dialog
@@ -20,6 +25,7 @@ def describe(app):
         "screen": type(app.screen).__name__,
         "dialog": dialog and dialog.title,
         "trouble": dialog and dialog.trouble,
+        "waiting": awaits_answer(app),
         "focus": ui.focus,
         "size": ui.surface.get_size(),
         "keys": [app.bindings.label(way) for way in ("up", "left", "down", "right")],

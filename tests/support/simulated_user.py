@@ -9,6 +9,7 @@ from pygame.event import Event
 from neatrumble_client.app import App, open_display
 from neatrumble_client.preferences import Preferences
 from neatrumble_client.ui import lettering
+from tests.support.observed_window import awaits_answer
 
 
 def key_down(scancode, key=0):
@@ -24,11 +25,27 @@ def mouse(kind, at, button=pygame.BUTTON_LEFT):
 
 
 class SimulatedUser:
-    def __init__(self, app, written):
-        self.app, self.ui, self._written = app, app.ui, written
+    """Clicks and keys wait for the answers to all that the window has asked. `frame` does not."""
+
+    def __init__(self, app):
+        self.app, self.ui = app, app.ui
+        self._written, self._held = [], set()
+        write, held = self.ui.text, self.ui.held
+
+        def noted_text(text, *arguments, **options):
+            self._written.append(lettering.printable(text))
+            return write(text, *arguments, **options)
+
+        def noted_held(name, *arguments, **options):
+            if outcome := held(name, *arguments, **options):
+                self._held.add(name)
+            return outcome
+
+        self.ui.text, self.ui.held = noted_text, noted_held
 
     def frame(self, *events):
         self._written.clear()
+        self._held.clear()
         self.app.frame(list(events), 1 / 60)
 
     @property
@@ -48,8 +65,12 @@ class SimulatedUser:
     def see(self, text):
         self.until(lambda: text in self.text)
 
-    def pixel(self, target, across=0.5):
-        spot = self.ui.place(self.until(lambda: self.ui.targets.get(target)))
+    def pixel(self, target):
+        self.until(lambda: target in self.ui.targets)
+        return self._across(target, 0.5)
+
+    def _across(self, target, across):
+        spot = self.ui.place(self.ui.targets[target])
         return round(spot.x + spot.w * across), spot.centery
 
     def click(self, *targets):
@@ -57,12 +78,21 @@ class SimulatedUser:
             self.drag(target, 0.5, 0.5)
 
     def drag(self, target, start, end):
-        at, to = self.pixel(target, start), self.pixel(target, end)
-        self.frame(mouse(pygame.MOUSEBUTTONDOWN, at))
-        self.frame(mouse(pygame.MOUSEBUTTONUP, to))
+        """Try again if the target is taken away or disabled under the hand."""
+
+        def landed():
+            if awaits_answer(self.app) or target not in self.ui.targets:
+                return False
+            at, to = self._across(target, start), self._across(target, end)
+            self.frame(mouse(pygame.MOUSEBUTTONDOWN, at))
+            self.frame(mouse(pygame.MOUSEBUTTONUP, to))
+            return target in self._held
+
+        self.until(landed)
         self.frame()
 
     def press(self, name):
+        self.until(lambda: not awaits_answer(self.app))
         codes = getattr(pygame, f"KSCAN_{name.upper()}"), pygame.key.key_code(name)
         self.frame(key_down(*codes))
         self.frame(key_up(*codes))
@@ -83,15 +113,8 @@ def user(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     open_display(driver_chosen=True)
-    app, written = App(Preferences(hint_seen=True)), []
-    write = app.ui.text
-
-    def noted(text, *arguments, **options):
-        written.append(lettering.printable(text))
-        return write(text, *arguments, **options)
-
-    app.ui.text = noted
-    yield SimulatedUser(app, written)
+    app = App(Preferences(hint_seen=True))
+    yield SimulatedUser(app)
     app.screen.close()
     app.window.destroy()
     pygame.mixer.quit()

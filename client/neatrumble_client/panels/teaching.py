@@ -11,7 +11,7 @@ from neatrumble_client.panels.sidebar import Sidebar
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.widgets import Ui
-from neatrumble_shared.wire.limits import RECORDED_SECONDS
+from neatrumble_shared.wire.limits import LEAST_SECONDS_IN_SIGHT, RECORDED_SECONDS
 from neatrumble_shared.wire.requests import Rename, Teach
 from neatrumble_shared.wire.results import Done, Taught
 
@@ -49,7 +49,8 @@ class TeachingMeter:
         ]
         x = keycap(ui, self._app.bindings.label("teach"), rows[0].x, rows[0].centery, 10) + 6
         offer = f"Teach {chosen} to fly like me" if chosen else "Add a bot that flies like me"
-        ink = theme.TEXT if session.may_change_bots else theme.FAINT
+        ready = standing is not None and standing.in_sight >= LEAST_SECONDS_IN_SIGHT
+        ink = theme.TEXT if ready and session.may_change_bots else theme.FAINT
         ui.text(
             "Teaching…" if self._waiting else offer,
             (x, rows[0].centery),
@@ -58,7 +59,8 @@ class TeachingMeter:
             room=rows[0].right - x,
         )
         clock = f"{int(seconds) // 60}:{int(seconds) % 60:02}"
-        _bar(ui, rows[1], seconds / RECORDED_SECONDS, f"{clock} recorded")
+        label = f"{clock} recorded" if ready or not seconds else "fight a little"
+        _bar(ui, rows[1], seconds / RECORDED_SECONDS, label)
         if bot:
             self._draw_bot(ui, bot, rows[2], rows[3])
 

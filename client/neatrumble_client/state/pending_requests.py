@@ -19,6 +19,10 @@ class PendingRequests:
         self._link, self.toasts = link, toasts
         self._pending: list[tuple[Future[Any], Callable[[Any], None] | None, Refused]] = []
 
+    @property
+    def waiting(self) -> bool:
+        return bool(self._pending)
+
     def ask(
         self,
         request: Request[Answer],

@@ -1,8 +1,9 @@
-"""Widgets that are drawn and answered in one call, so what is drawn is always what is hit."""
+"""Widgets that are drawn and answered in one call. What was seen is always what is hit."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import pygame
 from pygame import FRect, Surface
@@ -20,6 +21,12 @@ _TIP_DELAY = 0.35
 _PREVIOUS, _NEXT = "\u2039", "\u203a"
 
 
+class _Widget(NamedTuple):
+    name: str
+    namesakes: int  # that were drawn before it in its frame
+    visible: FRect
+
+
 class Ui(Canvas):
     """One frame's input, and the little that widgets remember between frames."""
 
@@ -32,7 +39,9 @@ class Ui(Canvas):
         self.live = True  # False while drawing what lies under a dialog
         self.targets: dict[str, FRect] = {}  # this frame's widgets that can be used, by name
         self.focus: str | None = None
-        self._held: str | None = None
+        self._held: _Widget | None = None
+        self._drawn: list[_Widget] = []
+        self._names: Counter[str] = Counter()
         self._editor: LineEditor | None = None
         self._fields: list[str] = []
         self._covered: list[FRect] = []
@@ -50,6 +59,11 @@ class Ui(Canvas):
         self.live, self._tip = True, ""
         self._in_the_way = [*self._covered, *self.targets.values()]
         self._focus_before = self.focus
+        if self.pointer.pressed:
+            # It was aimed at the frame before. News from the server may move this one's widgets.
+            under = [one for one in self._drawn if one.visible.collidepoint(self.pointer.at)]
+            self._held = under[-1] if under else None
+        self._drawn, self._names = [], Counter()
         self.targets, self._fields, self._covered = {}, [], []
 
     def end(self) -> None:
@@ -83,14 +97,23 @@ class Ui(Canvas):
 
     def held(self, name: str, rect: FRect, tip: str = "") -> bool:
         """Make a rectangle a target. True from a press on it until the release, inclusive."""
-        if self.live and self.surface.get_clip().collidepoint(self.place(rect).center):
+        if not self.live:
+            return False
+        clip = self.surface.get_clip()
+        if clip.collidepoint(self.place(rect).center):
             self.targets[name] = rect
-        if self.hovering(rect, tip) and self.pointer.pressed:
-            self._held = name
-        return self.live and self._held == name and (self.pointer.down or self.pointer.released)
+        visible = rect.clip(FRect([pixels / self.scale for pixels in clip]))
+        self._drawn.append(widget := _Widget(name, self._names[name], visible))
+        self._names[name] += 1
+        self.hovering(rect, tip)
+        gripped = self._held is not None and self._held[:2] == widget[:2]
+        return gripped and (self.pointer.down or self.pointer.released)
 
     def clicked(self, name: str, rect: FRect, tip: str = "") -> bool:
-        return self.held(name, rect, tip) and self.pointer.released and self.hovering(rect)
+        """True on a release over the widget, or over where it was when it was pressed."""
+        if not (self.held(name, rect, tip) and self._held and self.pointer.released):
+            return False
+        return self.hovering(rect) or self._held.visible.collidepoint(self.pointer.at)
 
     def panel(self, rect: FRect, padding: float = 14) -> FRect:
         """Draw a panel that takes the mouse from the arena. Return the room inside."""

@@ -9,24 +9,29 @@ from numpy.typing import NDArray
 
 from neatrumble_server.bots.brain import Brain, output_nodes
 from neatrumble_server.bots.recipes import Refinement
-from neatrumble_server.bots.recording import MODULE, SAMPLE, Samples
+from neatrumble_server.bots.recording import (
+    MODULE,
+    SAMPLE,
+    SLOWEST_REACTION,
+    Samples,
+    answered,
+    encounters,
+)
 from neatrumble_server.compiled import Bools, Floats
 from neatrumble_server.neat.genome import BIAS, Genome, build_genome
 from neatrumble_server.neat.layers import Singles
 from neatrumble_server.neat.regression import fitted, outputs_of
 from neatrumble_server.neat.widening import widened
 from neatrumble_shared.layouts import Layout
-from neatrumble_shared.rules import DECISION_SECONDS, FIRE_THRESHOLD, TICKS_PER_DECISION
+from neatrumble_shared.rules import DECISION_SECONDS, FIRE_THRESHOLD
+from neatrumble_shared.wire.limits import LEAST_SECONDS_IN_SIGHT
 
 Sticks = NDArray[np.complexfloating]
 
-LEAST_SECONDS_IN_SIGHT = 5
 # Own velocity and heading follow from the last controls, so a fit would lean on them and learn
 # only to carry on as it was going. Nobody hears the rhythm.
 _IGNORED = ("self.vx", "self.vy", "self.hx", "self.hy", "self.rhythm")
 _HEEDED = np.array([name not in _IGNORED for name in MODULE.sensors])
-_SEEN = MODULE.sensors.index("ship1.seen")
-_SLOWEST_REACTION = 8  # decisions
 _DECAY = 0.01
 # Two minutes are too few to weigh every sense, so the fit is freest with those that people fly by.
 _SALIENT = (BIAS, "ship1.", "enemy.", "centre.", "wall1.", "asteroid1.", "self.shield")
@@ -58,9 +63,7 @@ class Ghost(NamedTuple):
 def fit_ghost(packed: bytes) -> Ghost | None:
     """Fit what `Recording.packed` gave. Return None if the ship has hardly met an enemy."""
     samples = np.frombuffer(packed, SAMPLE)
-    ticks, span = samples["tick"], _SLOWEST_REACTION
-    rows = np.flatnonzero(ticks[span:] - ticks[:-span] == span * TICKS_PER_DECISION)
-    in_sight = rows[samples["senses"][rows, _SEEN] > 0]
+    rows, in_sight = np.flatnonzero(answered(samples)), np.flatnonzero(encounters(samples))
     if len(in_sight) * DECISION_SECONDS < LEAST_SECONDS_IN_SIGHT:
         return None
     move_lag, fire_lag = _reactions(samples, in_sight)
@@ -121,7 +124,7 @@ def _reactions(samples: Samples, rows: NDArray[np.intp]) -> tuple[int, int]:
     gram = inputs.T @ inputs + _DECAY * len(inputs) * np.eye(inputs.shape[1])
     projection = np.linalg.solve(gram, inputs.T)
     errors = []
-    for lag in range(1, _SLOWEST_REACTION + 1):
+    for lag in range(1, SLOWEST_REACTION + 1):
         targets = _targets(_actions(samples, rows, lag))[:, :4]
         errors.append(((inputs @ (projection @ targets) - targets) ** 2).sum(0))
     move, fire = 1 + np.reshape(errors, (-1, 2, 2)).sum(2).argmin(0)

@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
 from neatrumble_server.arena.state import Arena
+from neatrumble_server.compiled import Bools
 from neatrumble_shared.layouts import RICH_SENSORS, Module
-from neatrumble_shared.rules import DECISION_SECONDS
+from neatrumble_shared.rules import DECISION_SECONDS, TICKS_PER_DECISION
 from neatrumble_shared.wire.limits import RECORDED_SECONDS
 
 # People see the whole arena on the minimap, and steer by it when nobody is near.
@@ -24,9 +25,24 @@ SAMPLE = np.dtype(
 )
 Samples = NDArray[np.void]
 
+SLOWEST_REACTION = 8  # decisions
+_SEEN = MODULE.sensors.index("ship1.seen")
 _REMEMBERED = round(RECORDED_SECONDS / DECISION_SECONDS)
 # Whoever touches nothing for longer is typing or away, and is not showing how to stand still.
 _IDLE_SAMPLES = round(3 / DECISION_SECONDS)
+
+
+def answered(samples: Samples) -> Bools:
+    """Which samples are followed, without a gap, by as many as a reaction can take."""
+    ticks = samples["tick"]
+    return np.asarray(
+        np.roll(ticks, -SLOWEST_REACTION) - ticks == SLOWEST_REACTION * TICKS_PER_DECISION
+    )
+
+
+def encounters(samples: Samples) -> Bools:
+    """Which samples show an enemy, and what was done about it."""
+    return answered(samples) & (samples["senses"][:, _SEEN] > 0)
 
 
 class Observer:
@@ -60,6 +76,11 @@ class Recording:
     @property
     def seconds(self) -> float:
         return min(self._count, _REMEMBERED) * DECISION_SECONDS
+
+    @property
+    def in_sight(self) -> float:
+        """The seconds from which a ghost could learn to fight."""
+        return int(np.count_nonzero(encounters(self._rows))) * DECISION_SECONDS
 
     def sample(self, arena: Arena, seat: int) -> None:
         """Call it once in each decision's time."""

@@ -10,13 +10,14 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Genomes
 from neatrumble_server.bots.factory import found_bot
 from neatrumble_server.bots.from_machine import trial
-from neatrumble_server.bots.ghost import LEAST_SECONDS_IN_SIGHT, Ghost, fit_ghost
+from neatrumble_server.bots.ghost import Ghost, fit_ghost
 from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.bots.habits import Habits
 from neatrumble_server.bots.pulling import pulled
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.rng import draw_seed
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.limits import LEAST_SECONDS_IN_SIGHT
 
 # An old bot takes small steps. With new habits to make the most of, it learns as one of this age.
 _AGE_WHEN_TAUGHT = 32.0

@@ -132,6 +132,7 @@ class Standing(Struct, frozen=True, array_like=True):
     practised: float = 0.0  # arena-hours
     strength: Strength | None = None
     recorded: float = 0.0  # seconds of a person's flying that `Teach` would show
+    in_sight: float = 0.0  # those of them with an enemy near
 
 
 class Pulse(Message, frozen=True):

@@ -56,6 +56,42 @@ def test_clicks_that_arrive_in_one_slow_frame_all_count(user, form):
     assert form.clicks == 3
 
 
+class Shifting(Screen):
+    """A list that news from the server changes, at the start of some frame."""
+
+    def __init__(self, *lists):
+        self.lists, self.clicked = list(lists), []
+
+    def frame(self, app):
+        names = self.lists.pop(0) if len(self.lists) > 1 else self.lists[0]
+        for row, name in enumerate(names):
+            if app.ui.button(name, FRect(10, 10 + 50 * row, 100, 40)):
+                self.clicked.append((name, row))
+
+
+@pytest.mark.parametrize("frames_before", [1, 2])
+def test_click_goes_to_what_was_seen_though_it_moves_before_the_release(user, frames_before):
+    user.app.show(screen := Shifting(*[["Open"]] * frames_before, ["Delete", "Open"]))
+    for events in ([], [mouse(DOWN, (50, 30))], [mouse(UP, (50, 30))]):
+        user.frame(*events)
+    assert screen.clicked == [("Open", 1)]
+
+
+def test_click_goes_to_one_of_two_namesakes_and_is_called_off_by_moving_away(user):
+    user.app.show(screen := Shifting(["Open", "Open"]))
+    user.frame()
+    for release in ((50, 30), (50, 80), (500, 30)):
+        user.frame(mouse(DOWN, (50, 30)))
+        user.frame(mouse(UP, release))
+    assert screen.clicked == [("Open", 0)]
+
+
+def test_nothing_is_clicked_in_place_of_what_has_gone(user):
+    user.app.show(screen := Shifting(["Open"], ["Delete"], ["Delete"], ["Delete", "Open"]))
+    user.click("Open")
+    assert screen.clicked == [("Open", 1)]
+
+
 def test_typing_and_a_click_elsewhere_in_one_slow_frame_lose_nothing(user, form):
     user.click("Field")
     user.frame(Event(pygame.TEXTINPUT, text="kept"), mouse(DOWN, user.pixel("Go")))

@@ -97,8 +97,8 @@ class Reports:
             for r in game.bots
         ]
         standings += [
-            Standing(seat, kills[seat], deaths[seat], recorded=recording.seconds)
-            for seat, recording in game.match.recordings.items()
+            Standing(seat, kills[seat], deaths[seat], recorded=r.seconds, in_sight=r.in_sight)
+            for seat, r in game.match.recordings.items()
         ]
         standings += [Standing(s, kills[s], deaths[s]) for s, _ in game.partners.values()]
         busy = [live.name for live in self._scheduler.practising]

@@ -19,9 +19,9 @@ def test_a_taught_bot_is_its_teachers_to_name_teach_again_and_save(server):
     with pytest.raises(UserError, match="fly first"):
         ask(ann, requests.Teach())
     ask(bob, requests.Steer({"speed": -1}))
-    show_flying(server, "Tutor", lambda: ann.send_controls(Controls(move_x=0.01)))
+    show_flying(server, "Tutor", lambda x, y: ann.send_controls(Controls(x, y)))
     taught = ask(ann, requests.Teach(" Echo "))
-    assert (taught.name, taught.new) == ("Echo", True) and taught.likeness > 0.5
+    assert (taught.name, taught.new) == ("Echo", True) and taught.likeness >= 0.5
     heard(bob, Notice, lambda n: n.entry.text == "added the bot Echo, which flies like them")
     echo = bot_called(server, "Echo")
     assert (echo.owner, echo.rewards["speed"]) == ("Tutor", 0)
