@@ -1,6 +1,6 @@
 """How long the window takes over a frame of 32 ships in heavy fire.
 
-    python benchmarks/draw.py [--size 1280 720] [--frames 1200] [--screenshot FILE]
+    python benchmarks/draw.py [--size 1280 720] [--frames 1200] [--map NAME] [--screenshot FILE]
 
 The fight is staged, so that it is heavier than a real one: every ship stays on screen, thrusts
 and fires without a break, and two explode each second. It reaches the real game screen as wire
@@ -24,6 +24,7 @@ from neatrumble_client.screens.game import GameScreen
 from neatrumble_shared import rules
 from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.events import FIRED, HIT, KILLED
+from neatrumble_shared.map_files import load_map
 from neatrumble_shared.maps import OPEN
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.wire import messages
@@ -91,14 +92,14 @@ class StagedLink:
     state = "connected"
     snapshot = pulse = round_trip = None
 
-    def __init__(self):
+    def __init__(self, map=OPEN):
         self.inbox, self.sent = [], 0
-        self.welcome = messages.Welcome("stage", "Ship 0", False, SIZE, SHIPS, 1, [])
+        self.welcome = messages.Welcome("stage", "Ship 0", False, SHIPS, 1, [])
         ships = [
             messages.Ship(seat, f"Ship {seat}", "person" if seat < 6 else "bot", seat % 8)
             for seat in range(SHIPS)
         ]
-        self.roster = messages.Roster(ships, [], "free", 20, False, 1.0, None)
+        self.roster = messages.Roster(ships, [], "free", 20, False, 1.0, None, map=map, room=SHIPS)
         shared = {term: messages.Setting(value, None) for term, value in DEFAULT_REWARDS.items()}
         self.sliders = messages.Sliders(shared, {}, False)
 
@@ -114,9 +115,9 @@ class StagedLink:
         return Future()
 
 
-def measure(app, frames):
+def measure(app, frames, map=OPEN):
     """Return each frame's milliseconds, by clock and processor, and the mean count of shots."""
-    link, rng = StagedLink(), np.random.default_rng(1)
+    link, rng = StagedLink(map), np.random.default_rng(1)
 
     def pulse():
         dials = {name: Reading(*rng.random(3).tolist()) for name in DIAL_NAMES}
@@ -151,11 +152,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--size", type=int, nargs=2, default=(1280, 720))
     parser.add_argument("--frames", type=int, default=1200)
+    parser.add_argument("--map", type=load_map, default=OPEN)
     parser.add_argument("--screenshot", type=Path)
     options = parser.parse_args()
     open_display(driver_chosen=True)
     app = App(Preferences(window=tuple(options.size), hint_seen=True, muted=True))
-    times, shots = measure(app, options.frames)
+    times, shots = measure(app, options.frames, options.map)
     if options.screenshot:
         app.save_screenshot(options.screenshot)
     empty = statistics.median(empty_frame(app) for _ in range(100))

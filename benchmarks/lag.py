@@ -76,8 +76,8 @@ def record_corrections(sender):
     """Return a list that gains (pixels, whether in free flight) with each snapshot."""
     corrections, confirm = [], sender.confirm
 
-    def recorded(snapshot, world_size):
-        confirm(snapshot, world_size)
+    def recorded(snapshot, world):
+        confirm(snapshot, world)
         if snapshot.own and snapshot.own.alive:
             rocks, (x, y, *_) = unpack(snapshot).asteroids, snapshot.own.motion
             gaps = np.hypot(rocks["x"] - x, rocks["y"] - y) - rocks["radius"] - snapshot.own.radius

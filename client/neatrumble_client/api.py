@@ -11,6 +11,7 @@ import msgspec
 from neatrumble_client.net.connection import Connection
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.maps import Map
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.rules import WEAPON_NAMES
 from neatrumble_shared.wire import requests
@@ -94,9 +95,17 @@ class Player(AbstractContextManager["Player"]):
     """Made by `join`. Whatever the server refuses raises UserError with its reason."""
 
     def __init__(self, link: Connection) -> None:
-        welcome = link.wait_ready()
-        self.name, self.world_size = welcome.name, welcome.world_size
-        self._link = link
+        self.name, self._link = link.wait_ready().name, link
+
+    @property
+    def map(self) -> Map:
+        """As it is being played. An admin may change it, and it grows with the ships."""
+        assert self._link.roster
+        return self._link.roster.map.fitted(self._link.roster.room)
+
+    @property
+    def world_size(self) -> float:
+        return self.map.size
 
     def __exit__(self, *_: object) -> None:
         self.leave()

@@ -55,6 +55,9 @@ def solo(
         ),
     ] = None,
     bots: Annotated[int | None, typer.Option(min=0, help="How many bots.")] = None,
+    map: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE.toml", help="Default: the last, or open.")
+    ] = None,
     hero: Annotated[bool, typer.Option("--hero", help="Fly the hero against a swarm.")] = False,
     quit_after: QuitAfter = None,
     screenshot: Screenshot = None,
@@ -65,7 +68,7 @@ def solo(
     from neatrumble_client.launch import Launch
 
     outer = context.find_root().params
-    given = {"--from": origin, "--bots": bots}
+    given = {"--from": origin, "--bots": bots, "--map": map}
     options = [f"{option}={value}" for option, value in given.items() if value is not None]
     options += ["--afresh"] * (origin is not None)
     discovery = not (no_discovery or outer["no_discovery"])

@@ -38,7 +38,7 @@ class Launch:
         self._run(lambda _: self._home())
 
     def solo(self, options: Sequence[str], mode: Mode) -> None:
-        inputs = [option.partition("=")[2] for option in options if option.startswith("--from=")]
+        inputs = [o.partition("=")[2] for o in options if o.startswith(("--from=", "--map="))]
         options = [*self._server_options(), *options]
         self._run(lambda app: Starting(app, False, options, self._way_back(app), mode), inputs)
 

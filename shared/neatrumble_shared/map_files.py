@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from neatrumble_shared.errors import UserError, unknown
-from neatrumble_shared.free_space import check_playable
+from neatrumble_shared.free_space import check_playable, reachable
 from neatrumble_shared.maps import (
     MAX_SPAWNS,
     MAX_WALLS,
@@ -76,7 +76,17 @@ def load_map(source: str | Path | Map) -> Map:
 def parse_map(text: str, origin: str) -> Map:
     """`origin` is the file's name, which a map without a name takes."""
     with parse_toml(text, origin).located() as table:
-        return map_from_table(table, Path(origin).stem)
+        return with_hill(map_from_table(table, Path(origin).stem))
+
+
+def with_hill(map: Map) -> Map:
+    """So that any mode can be played on it. By default it is in the clear, nearest the centre."""
+    if map.hill:
+        return map
+    spots = reachable(map).spawnable()
+    nearest = ((spots.x - map.size / 2) ** 2 + (spots.y - map.size / 2) ** 2).argmin()
+    hill = Zone(float(spots.x[nearest]), float(spots.y[nearest]), map.size / 10)
+    return msgspec.structs.replace(map, hill=hill)
 
 
 def map_from_table(table: Mapping[str, Any], name: str) -> Map:

@@ -42,7 +42,12 @@ def show_flying(server, name, fly):
         if eye.snapshot:  # keep to the middle, where the miners cross and do little harm
             ships = unpack(eye.snapshot).ships
             for ship in ships[ships["seat"] == seat]:
-                fly(*(0.5 - float(ship[axis]) / eye.welcome.world_size for axis in "xy"))
+                fly(
+                    *(
+                        0.5 - float(ship[axis]) / eye.roster.map.fitted(eye.roster.room).size
+                        for axis in "xy"
+                    )
+                )
         met = {one.seat: one.in_sight for one in eye.pulse.standings} if eye.pulse else {}
         return met.get(seat, 0) > 2 * LEAST_SECONDS_IN_SIGHT  # the oldest are being forgotten
 

@@ -8,6 +8,7 @@ import typer
 from neatrumble_client.commands.console import Address, Code, Json, Name, ask, request_command, show
 from neatrumble_client.commands.saves import Save
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.map_files import load_map
 from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.util.tables import columns
 from neatrumble_shared.wire import requests
@@ -81,6 +82,16 @@ def mode(
     return requests.SetMode(mode)
 
 
+@request_command
+def map(
+    source: Annotated[
+        str, typer.Argument(metavar="NAME|FILE.toml", help="A map of the game's, or your own file.")
+    ],
+) -> Request[Done]:
+    """Begin a new round on another map."""
+    return requests.SetMap(load_map(source))
+
+
 def codes(
     address: Address,
     new_code: NewCode = None,
@@ -112,4 +123,18 @@ def delete(save: Save) -> Request[Done]:
     return requests.Delete(save)
 
 
-COMMANDS = (kick, ban, unban, bans, lock, unlock, pace, practice, mode, codes, rollback, delete)
+COMMANDS = (
+    kick,
+    ban,
+    unban,
+    bans,
+    lock,
+    unlock,
+    pace,
+    practice,
+    mode,
+    map,
+    codes,
+    rollback,
+    delete,
+)

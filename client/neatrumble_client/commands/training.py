@@ -33,6 +33,7 @@ def status(address: Address, code: Code = "", as_json: Json = False) -> None:
 def _describe(found: Status) -> Iterator[str]:
     states = {
         f"{found.mode} mode": found.mode != "free",
+        f"map {found.map}": found.map != "open",
         "paused": found.speed == 0,
         f"{found.speed} times real time": found.speed > 1,
         "locked": found.locked,

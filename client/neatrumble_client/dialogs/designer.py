@@ -134,9 +134,9 @@ def _sensor_grid(ui: Ui, rows: Column, draft: ModuleDraft) -> None:
         warning = f"With more than {most}, there is no room for the dials, which stay payments."
         ui.text(warning, rows.take(16).midleft, 12, theme.GOLD)
     slots = [slot_name(kind, rank) for kind in KINDS for rank in range(draft.count(kind))]
-    with ui.scrolling("sensors", rows.rest(), (len(slots) + 7) * (_CELL + 3)) as grid:
+    with ui.scrolling("sensors", rows.rest(), (len(slots) + 10) * (_CELL + 3)) as grid:
         _sensor_rows(ui, grid, draft, slots, list(FEATURES))
-        for group_slots, features in (GROUPS["self"], GROUPS["threat"]):
+        for group_slots, features in (GROUPS["self"], GROUPS["threat"], GROUPS["range"]):
             grid.take(10)
             _sensor_rows(ui, grid, draft, group_slots, list(features))
 
@@ -147,7 +147,7 @@ def _sensor_rows(
     widths = [1 + 0.2 * max(len(feature) - 4, 0) for feature in features]
     shares = (sum(widths) / 7.5, *widths)
     for feature, cell in zip(features, split(grid.take(_CELL), *shares, gap=3)[1:], strict=True):
-        ui.text(feature, cell.center, 10, theme.MUTED, anchor="center")
+        ui.text(feature.replace("_", " "), cell.center, 10, theme.MUTED, anchor="center")
     for slot in slots:
         label, *cells = split(grid.take(_CELL, 3), *shares, gap=3)
         ui.text(slot, label.midleft, 11, sense_colour(slot))

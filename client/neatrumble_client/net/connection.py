@@ -266,6 +266,7 @@ class Connection(AbstractContextManager["Connection"]):
                 self.snapshot = message
             case messages.Roster():
                 self.roster = message
+                self._settled.set()
             case messages.Sliders():
                 self.sliders = message
             case messages.Pulse():
@@ -278,7 +279,8 @@ class Connection(AbstractContextManager["Connection"]):
             self.welcome, self.goodbye, self.state = welcome, None, "connected"
         for wish in wishes:
             self.request(wish)
-        self._settled.set()
+        if self._hello.role == "console":  # the others are not in until they know the map
+            self._settled.set()
 
     def _answer(self, answer: messages.Reply | messages.Refusal) -> None:
         with self._lock:

@@ -39,7 +39,7 @@ class ArenaPanel:
 
     def __init__(self, app: App, session: Session) -> None:
         self._app, self._session = app, session
-        self._host = HostControls(session)
+        self._host = HostControls(app, session)
         self._tab = "Bots"
         self._levels: list[SaveInfo] = []
         self._bans: list[str] = []

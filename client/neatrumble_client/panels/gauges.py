@@ -2,6 +2,7 @@
 
 from pygame import FRect
 
+from neatrumble_client.art.walls import plan
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.timeline import RenderState, ShipView
@@ -36,7 +37,7 @@ def draw_gauges(ui: Ui, view: FRect, ship: ShipView, own: Own | None) -> None:
 def draw_minimap(ui: Ui, state: RenderState, session: GameView, viewpoint: Viewpoint) -> None:
     box = FRect(12, ui.area.bottom - MAP_SIDE - 12, MAP_SIDE, MAP_SIDE)
     ui.box(box, theme.GLASS, theme.EDGE, 6)
-    shrink = MAP_SIDE / session.welcome.world_size
+    shrink = MAP_SIDE / session.world.size
 
     def place(x: float, y: float) -> Point:
         return box.x + x * shrink, box.y + y * shrink
@@ -46,6 +47,7 @@ def draw_minimap(ui: Ui, state: RenderState, session: GameView, viewpoint: Viewp
         right, bottom = place(*viewpoint.camera.to_world(*ui.surface.get_size()))
         corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
         ui.lines(corners, theme.EDGE)
+        ui.picture(plan(session.world.map, ui.pixels(MAP_SIDE)), box.center)
         for x, y, radius in state.asteroids.tolist():
             ui.circle(place(x, y), radius * shrink, (70, 72, 88))
         if powerup := state.snapshot.powerup:

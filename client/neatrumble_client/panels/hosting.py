@@ -1,5 +1,7 @@
-"""How the game is run: its mode, pace and practice, the lock and the codes."""
+"""How the game is run: its mode, map, pace and practice, the lock and the codes."""
 
+from neatrumble_client.app import App
+from neatrumble_client.dialogs.map_picker import MapPicker
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
@@ -16,8 +18,8 @@ _SHARES = {0.0: "Stop", 0.25: "25%", 0.5: "50%", 1.0: "Full"}
 class HostControls:
     """Everyone sees these. The server refuses a player's change, and says what it takes."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, app: App, session: Session) -> None:
+        self._app, self._session = app, session
         self._codes: Codes | None = None
 
     def draw(self, ui: Ui, rows: Column) -> None:
@@ -31,6 +33,8 @@ class HostControls:
             label = "Hand the hero back to its bot" if hero else "Fly the hero"
             if ui.button(label, rows.take(30), primary=not hero):
                 ask(requests.BeHero(not hero))
+        if ui.button(f"Map: {roster.map.name}…", rows.take(28), name="Map"):
+            self._app.dialog = MapPicker(roster.map, lambda map, _: ask(requests.SetMap(map)))
         ui.heading("Pace", rows.take(22, 4))
         speed = snapshot.speed if snapshot else 1
         if (chosen := ui.choice("Pace", rows.take(28), _SPEEDS, speed)) != speed:

@@ -49,7 +49,7 @@ def draw_scoreboard(ui: Ui, session: GameView, state: RenderState) -> int | None
         tip += "Click to inspect." if who.kind == "bot" and standing else "Click to follow."
         if ui.row(f"score:{who.name}", row, ship.seat == own_seat, tip):
             picked = ship.seat
-        ink = theme.TEXT if ship.alive else theme.FAINT
+        ink = theme.TEXT if ship.alive or ship.seat in state.hidden else theme.FAINT
         ui.text(str(place), (row.x + 19, row.centery), 11, theme.FAINT, anchor="midright")
         badge(ui, who, (row.x + 34, row.centery), 7)
         ui.text(who.name, (row.x + 48, row.centery), 12, ink, bold=who.kind == "person", room=104)

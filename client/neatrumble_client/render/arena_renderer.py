@@ -8,8 +8,10 @@ from pygame import Rect
 
 from neatrumble_client.art import glow, sprites
 from neatrumble_client.art.sky import draw_sky
+from neatrumble_client.art.walls import WALL_COLOUR, draw_walls
 from neatrumble_client.render.camera import Camera
 from neatrumble_client.render.effects import FIRE, Effects
+from neatrumble_client.render.shadows import draw_shadows
 from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.roster import RosterView, ShipStyle
 from neatrumble_client.state.timeline import RenderState, ShipView
@@ -21,7 +23,6 @@ from neatrumble_shared.wire.snapshot import Rows
 
 _GRID = 196
 _GRID_COLOUR = (30, 40, 72)
-_WALL_COLOUR = (70, 150, 255)
 _ROCK_VARIETIES = 6
 _LEAST_SHIP = 9  # units, so that ships can be told apart in the view of the whole arena
 
@@ -34,7 +35,9 @@ class ArenaRenderer:
         seats, own_seat = session.seats, session.own_seat
         ui, camera, snapshot = self._ui, self._camera, state.snapshot
         draw_sky(ui.surface, camera.x, camera.y, ui.scale)
-        self._floor(session.welcome.world_size)
+        if state.eye:
+            draw_shadows(ui.surface, camera, session.world, state.eye)
+        self._floor(session.world.size)
         if snapshot.beacon:
             self._beacon(camera.to_screen(*snapshot.beacon))
         if snapshot.powerup:
@@ -47,6 +50,7 @@ class ArenaRenderer:
                 self._sprite(sprites.asteroid(index % _ROCK_VARIETIES, self._size(radius)), at)
         self._effects.draw(ui.surface)
         self._shots(state.shots, seats)
+        draw_walls(ui.surface, session.world.map, camera.to_screen(0, 0), camera.zoom)
         for ship in state.ships.values():
             if ship.alive and self._visible(at := camera.to_screen(ship.x, ship.y), 70):
                 self._ship(ship, seats[ship.seat], at)
@@ -65,7 +69,7 @@ class ArenaRenderer:
                 pygame.draw.line(surface, _GRID_COLOUR, (x, y - arm), (x, y + arm))
         walls, step = Rect(left, top, side, side), self._size(3)
         for layer, strength in enumerate((1.0, 0.36, 0.24, 0.16, 0.1, 0.06), start=1):
-            colour = theme.blend((10, 14, 30), _WALL_COLOUR, strength)
+            colour = theme.blend((10, 14, 30), WALL_COLOUR, strength)
             pygame.draw.rect(
                 surface, colour, walls.inflate(2 * layer * step, 2 * layer * step), step
             )

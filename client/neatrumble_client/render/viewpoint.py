@@ -40,7 +40,7 @@ class Viewpoint:
 
         `instead` is a ship to show for a moment in place of the subject.
         """
-        ui, size = self._ui, self._session.welcome.world_size
+        ui, size = self._ui, self._session.world.size
         if self.followed not in state.ships:
             self.followed = None
         subject = None if self.whole else instead or self.subject(state)

@@ -21,6 +21,7 @@ from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.replay import ReplayScreen
 from neatrumble_client.screens.shortcuts import Shortcuts
 from neatrumble_client.state.session import Session
+from neatrumble_client.state.sight import as_seen
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_shared.events import BLAST, BUMPED, HIT, KILLED, SPAWNED
@@ -85,6 +86,8 @@ class GameScreen(Screen):
         if state is None:
             draw_waiting(ui, "Entering the arena")
             return
+        if self.viewpoint.followed is None:
+            self.render_state = state = as_seen(state, session)
         view = self.sidebar.view()
         app.toasts.middle = view.centerx if ui.live else None
         self.viewpoint.aim(past or state, view, past and past.ships[session.kill_cam.subject])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from neatrumble_client.app import App, Screen
+from neatrumble_client.dialogs.map_picker import MapPicker
 from neatrumble_client.levels import LEVELS
 from neatrumble_client.panels.hosting import MODE_LABELS
 from neatrumble_client.screens.backdrop import draw_page
@@ -12,6 +13,7 @@ from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.files import FileDialog
 from neatrumble_client.ui.widgets import ENTER_KEYS
+from neatrumble_shared.maps import Map
 from neatrumble_shared.scenarios import MODES, Mode
 
 _RESUME, _MACHINE = "resume", "machine"
@@ -33,14 +35,19 @@ class NewGameScreen(Screen):
         self._machine: Path | None = None
         self._mode: Mode = "free"
         self._bots = 10
+        self._map: Map | None = None  # as last time
+        self._map_options: list[str] = []
         self._trouble = ""
 
     def frame(self, app: App) -> None:
         ui = app.ui
-        rows, back = draw_page(ui, "Host a game" if self._lan else "Play solo", 680, 490)
+        rows, back = draw_page(ui, "Host a game" if self._lan else "Play solo", 680, 536)
         ui.heading("Game", rows.take(16))
         self._mode = ui.choice("Mode", rows.take(36), MODE_LABELS, self._mode)
         ui.text(MODES[self._mode].description, rows.take(20, 16).midleft, 13, theme.MUTED)
+        label = f"Map: {self._map.name if self._map else 'as last time'}…"
+        if ui.button(label, rows.take(32, 14), name="Map"):
+            app.dialog = MapPicker(self._map, self._take_map)
         if not MODES[self._mode].has_hero:
             self._choose_bots(app, rows)
         rows.rest(spare=104)
@@ -73,6 +80,9 @@ class NewGameScreen(Screen):
                 theme.MUTED,
             )
 
+    def _take_map(self, map: Map, source: str) -> None:
+        self._map, self._map_options = map, [f"--map={source}"]
+
     def _take_machine(self, path: Path) -> None:
         self._origin, self._machine = _MACHINE, path
 
@@ -84,7 +94,7 @@ class NewGameScreen(Screen):
             else:
                 self._home()
 
-        options = list(self._options)
+        options = [*self._options, *self._map_options]
         if not MODES[self._mode].has_hero and self._origin != _RESUME:
             origin = self._machine if self._origin == _MACHINE else self._origin
             options += ["--afresh", "--from", str(origin), "--bots", str(self._bots)]

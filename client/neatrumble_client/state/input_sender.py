@@ -5,6 +5,7 @@ import math
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.state.prediction import Motion, Predictor
 from neatrumble_client.state.timeline import ShipView
+from neatrumble_client.state.world import World
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.rules import DT, FIRE_THRESHOLD, WEAPONS
 from neatrumble_shared.wire.snapshot import Snapshot
@@ -23,10 +24,10 @@ class InputSender:
         """How many ticks the ship that is shown is ahead of the newest snapshot."""
         return self.predictor.lead + self._owed
 
-    def confirm(self, snapshot: Snapshot, world_size: float) -> None:
+    def confirm(self, snapshot: Snapshot, world: World) -> None:
         if own := snapshot.own:
             truth = Motion(*own.motion) if own.alive and snapshot.speed == 1 else None
-            self.predictor.confirm(truth, own.ack, own.radius, world_size)
+            self.predictor.confirm(truth, own.ack, own.radius, world)
         else:
             self.predictor = Predictor()
 

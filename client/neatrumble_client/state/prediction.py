@@ -4,9 +4,12 @@ import math
 from collections import deque
 from typing import NamedTuple
 
+from neatrumble_client.state.world import World
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.flight import bounce, fly
-from neatrumble_shared.rules import TICK_RATE
+from neatrumble_shared.geometry import ALL_WALLS, deflect
+from neatrumble_shared.maps import OPEN
+from neatrumble_shared.rules import SHIELDED_RADIUS, TICK_RATE
 
 _SMOOTHING = 12.0  # a second: how fast a correction is worked off
 _TELEPORT = 150.0  # a correction beyond this is a respawn, and is not smoothed
@@ -27,7 +30,7 @@ class Predictor:
         self.correction = 0.0  # how far the last snapshot moved the prediction
         self._unconfirmed: deque[tuple[int, Controls]] = deque(maxlen=TICK_RATE)
         self._error = (0.0, 0.0)
-        self._radius = self._world_size = 0.0
+        self._radius, self._world = 0.0, World(OPEN)
 
     @property
     def lead(self) -> int:
@@ -40,9 +43,9 @@ class Predictor:
         if self.motion:
             self.motion = self._next(self.motion, controls)
 
-    def confirm(self, truth: Motion | None, applied: int, radius: float, world_size: float) -> None:
+    def confirm(self, truth: Motion | None, applied: int, radius: float, world: World) -> None:
         """Start again from the server's ship, which has had the controls up to `applied`."""
-        self._radius, self._world_size = radius, world_size
+        self._radius, self._world = radius, world
         while self._unconfirmed and self._unconfirmed[0][0] <= applied:
             self._unconfirmed.popleft()
         if truth:
@@ -67,6 +70,10 @@ class Predictor:
 
     def _next(self, motion: Motion, controls: Controls) -> Motion:
         x, y, vx, vy, hx, hy = fly(*motion, controls.move_x, controls.move_y)
-        x, vx = bounce(x, vx, self._radius, self._world_size)
-        y, vy = bounce(y, vy, self._radius, self._world_size)
+        size, walls = self._world.size, self._world.walls
+        x, vx = bounce(x, vx, self._radius, size)
+        y, vy = bounce(y, vy, self._radius, size)
+        if walls:
+            start, moved = (motion.x, motion.y), (x, y, vx, vy)
+            x, y, vx, vy = deflect(walls, ALL_WALLS, size, SHIELDED_RADIUS, start, moved)
         return Motion(x, y, vx, vy, hx, hy)

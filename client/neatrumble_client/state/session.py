@@ -121,8 +121,8 @@ class Session(GameView):
         if self.sender.predictor.motion is None:
             return state
         lead = min(self.sender.lead, _LONGEST_SHOT_LEAD)
-        shots = self.timeline.with_own_shots(state.shots, own.seat, lead)
-        half = self.welcome.world_size / 2
+        shots = self.timeline.with_own_shots(state.shots, own.seat, lead, self.world)
+        half = self.world.size / 2
         inside = (abs(shots["x"] - half) < half) & (abs(shots["y"] - half) < half)
         return state._replace(shots=shots[inside])
 
@@ -132,7 +132,7 @@ class Session(GameView):
             case Snapshot():
                 self.timeline.add(message)
                 self.kill_cam.add(message)
-                self.sender.confirm(message, self.welcome.world_size)
+                self.sender.confirm(message, self.world)
             case messages.Welcome():
                 # A server that restarted counts its beats from 0 again.
                 self.welcome, self.timeline, self.kill_cam = message, Timeline(), KillCam()

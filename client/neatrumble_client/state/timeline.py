@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neatrumble_client.state.world import World, places
 from neatrumble_shared.rules import DT, MINE, TICK_RATE, WEAPONS
 from neatrumble_shared.wire.snapshot import Rows, Scene, Snapshot, unpack
 
@@ -48,6 +49,8 @@ class RenderState(NamedTuple):
     ships: dict[int, ShipView]
     asteroids: Rows
     shots: Rows
+    eye: tuple[float, float] | None = None  # if walls hide things: from where
+    hidden: frozenset[int] = frozenset()  # seats of living ships that are given as dead
 
 
 class _Frame(NamedTuple):
@@ -98,18 +101,23 @@ class Timeline:
         _, kept, later = np.intersect1d(
             shots["serial"][mines], after.scene.shots["serial"], return_indices=True
         )
+        same_world = len(after.scene.asteroids) == len(asteroids)
         for axis in "xy":
-            asteroids[axis] += (after.scene.asteroids[axis] - asteroids[axis]) * share
+            if same_world:
+                asteroids[axis] += (after.scene.asteroids[axis] - asteroids[axis]) * share
             drift = after.scene.shots[axis][later] - shots[axis][mines[kept]]
             shots[axis][mines[kept]] += drift * share
         return RenderState(before.snapshot, ships, asteroids, shots)
 
-    def with_own_shots(self, shots: Rows, seat: int, lead: float) -> Rows:
+    def with_own_shots(self, shots: Rows, seat: int, lead: float, world: World) -> Rows:
         """Move a predicted ship's shots to its time, `lead` ticks after the newest snapshot."""
         newest = self._frames[-1].scene.shots
         own = newest[(newest["owner"] == seat) & (newest["weapon"] != MINE)]
         others = shots[(shots["owner"] != seat) | (shots["weapon"] == MINE)]
-        return np.concatenate([others, _flown(own, lead)])
+        flown = _flown(own, lead)
+        if world.walls:
+            flown = flown[~world.blocks(places(own), places(flown))]
+        return np.concatenate([others, flown])
 
     def _keep_pace(self, seconds: float, newest: int) -> None:
         """Run slightly fast or slow. Running dry lengthens the delay; calm shortens it again."""

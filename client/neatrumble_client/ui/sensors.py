@@ -12,6 +12,7 @@ _COLOURS = {
     "shot": (255, 130, 200),
     "mine": (255, 130, 200),
     "wall": (90, 150, 255),
+    "range": (90, 150, 255),
     "powerup": theme.GOLD,
     "beacon": theme.GOOD,
     "dial": theme.ACCENT,

@@ -6,6 +6,7 @@ from typing import TypedDict, Unpack
 
 import numpy as np
 
+from neatrumble_server.arena.resizing import resize
 from neatrumble_server.arena.seating import lay_out, leave_seat, new_arena, set_rules, take_seat
 from neatrumble_server.arena.state import BRAIN, OUTSIDE, Event
 from neatrumble_server.arena.tally import COLUMNS
@@ -78,6 +79,10 @@ class Match:
             self.arena = lay_out(self.arena, scenario.map, room)
         self.scenario, self.room = scenario, room
         set_rules(self.arena, scenario)
+
+    def resize(self, room: int) -> None:
+        """Give the world room for so many ships, and go on with the round. It replaces `arena`."""
+        self.arena, self.room = resize(self.arena, self.scenario.map, room), room
 
     def add_person(self, **loadout: Unpack[Loadout]) -> int:
         seat = take_seat(self.arena, OUTSIDE, person=True, **loadout)

@@ -24,9 +24,8 @@ def maps(
             map.name,
             f"{map.size:g}",
             len(map.walls),
-            "yes" if map.hill else "no",
             map.description,
         )
         for map in listed
     ]
-    report(listed, columns(("name", "size", "walls", "hill", "about"), rows), as_json)
+    report(listed, columns(("name", "size", "walls", "about"), rows), as_json)

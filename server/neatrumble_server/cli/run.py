@@ -44,7 +44,7 @@ def run(
     preset: Annotated[str | None, Option(help="`default` or `paper`.")] = None,
     bots: Annotated[int | None, Option(min=0, max=64, help="How many. Default: 10.")] = None,
     seats: Annotated[
-        int | None, Option(min=1, max=64, help="Ships in all; the world grows with it.")
+        int | None, Option(min=1, max=64, help="Ships in all, and a world fixed for as many.")
     ] = None,
     seed: Annotated[int | None, Option(min=0, help="For the asteroids and new bots.")] = None,
     code: Annotated[
@@ -59,6 +59,12 @@ def run(
         bool, Option("--afresh", help="Start a new game in any case. Bots with work are kept.")
     ] = False,
     mode: Annotated[str | None, Option(help=f"One of {', '.join(MODES)}.")] = None,
+    map: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|FILE.toml", help="One of `maps`, or a file. Default: the last, or open."
+        ),
+    ] = None,
     certificate: Annotated[
         str | None, Option(metavar="FILE", help="PEM file. Default: one that the server makes.")
     ] = None,

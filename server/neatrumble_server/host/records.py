@@ -8,6 +8,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.library.names import AUTO
 from neatrumble_server.library.provenance import Provenance
 from neatrumble_server.library.records import SaveInfo
+from neatrumble_shared.maps import OPEN, Map
 from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.wire.results import Entry
 
@@ -18,6 +19,7 @@ class ServerRecord(Struct):
     locked: bool = False
     practice: float = 1.0
     mode: Mode = "free"
+    map: Map = OPEN  # whole, since its file may be on another computer
     asked_bots: int | None = None  # what the last game without a hero was started with
 
 

@@ -47,6 +47,7 @@ from neatrumble_server.host.warmup import warm_up
 from neatrumble_server.host.worker import resuming
 from neatrumble_server.library.rescue import rescue
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.map_files import check_map, load_map
 from neatrumble_shared.wire.limits import MAX_CLIENT_MESSAGE, SILENT_SECONDS
 from neatrumble_shared.wire.results import Listening
 
@@ -81,6 +82,7 @@ class Server:
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._certificate = settings, load_certificate(settings)
+        self._map = None if settings.map is None else load_map(settings.map)
         self._clock, self._idle, self._metrics = Clock(), IdleTime(), Metrics()
         self.library = LibraryClient(settings, self._idle)
 
@@ -88,6 +90,8 @@ class Server:
         settings, library = self._settings, self.library
         store = self._store = ServerStore(await library.open(), library, self._clock)
         store.set_codes(settings.code, settings.admin_code)
+        store.record.map = self._map or store.record.map
+        check_map(store.record.map)
         seed = secrets.randbits(48) if settings.seed is None else settings.seed
         _log.info("Getting the arena ready; the first time, compiling it takes up to a minute")
         beginning = library.call(resuming.begin, store.record, afresh, source_given, seed)
@@ -98,7 +102,7 @@ class Server:
                 f"the game has {ships} bots and partners, and only {settings.capacity} seats; "
                 "give more --seats, or fewer --bots"
             )
-        self.game = Game(settings, settings.room(ships), seed)
+        self.game = Game(settings, settings.room(ships), seed, store.record.map)
         self._make_parts()
         await self._loader.install(mode, lineup)
         await self.lineups.autosave()

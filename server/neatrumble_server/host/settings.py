@@ -27,7 +27,7 @@ from neatrumble_shared.wire.limits import DEFAULT_PORT, Code
 
 DEFAULT_NAME = "main"
 DEFAULT_BOTS = 10
-_EXPECTED_PEOPLE = 6
+_ROOM_STEP = 8  # ships, so that not every arrival changes the world
 
 Count = Annotated[int, Meta(ge=0, le=100_000)]
 
@@ -66,6 +66,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     certificate: str | None = None
     key: str | None = None
     mode: Mode | None = None
+    map: str | None = None
     preset: str | None = None
     source: str | None = field(default=None, name="from")
     bots: Annotated[int, Meta(ge=0, le=MAX_SHIPS)] | None = None
@@ -112,8 +113,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return self.seats or MAX_SHIPS
 
     def room(self, ships: int) -> int:
-        """How many ships the world is sized for, when it starts with so many."""
-        return self.seats or min(max(ships + _EXPECTED_PEOPLE, BASE_SHIPS), MAX_SHIPS)
+        """How many ships the world is sized for, while so many are seated."""
+        return self.seats or max(ships + -ships % _ROOM_STEP, BASE_SHIPS)
 
     def game_mode(self, name: Mode) -> GameMode:
         match name:
@@ -146,14 +147,14 @@ def _tidied(typed: Mapping[str, Any]) -> dict[str, Any]:
     table = tidied(typed, Settings, example | {"recipe": msgspec.to_builtins(Recipe())})
     if "preset" in table:
         table["preset"] = fold(table["preset"])
-    for key in table.keys() & {"host", "name", "from", "certificate", "key"}:
+    for key in table.keys() & {"host", "name", "from", "map", "certificate", "key"}:
         table[key] = table[key].strip(" ")
     return table
 
 
 def _with_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     """A file that the settings name lies beside them, wherever the server is started from."""
-    for key in ("certificate", "key", "from", "db"):
+    for key in ("certificate", "key", "from", "map", "db"):
         if (name := table.get(key)) is None:
             continue
         # In double quotes, C:\new\table.toml holds a line break and a tab.
@@ -161,6 +162,7 @@ def _with_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
             raise Mistake((key,), SINGLE_QUOTES)
         beside = folder / os.path.expanduser(name)
         is_machine = key == "from" and beside.suffix.lower() == ".toml" and os.path.exists(beside)
-        if is_machine or key in ("certificate", "key"):
+        is_map_file = key == "map" and beside.suffix != ""
+        if is_machine or is_map_file or key in ("certificate", "key"):
             table[key] = str(beside)
     return table

@@ -10,11 +10,13 @@ from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.world_fitter import WorldFitter
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.views import inspection
 from neatrumble_server.host.views.reports import Reports
 from neatrumble_server.packing import Frame, pack_events
+from neatrumble_shared.maps import Map
 from neatrumble_shared.replay.conversion import TICKS_PER_FRAME
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.wire import snapshot as wire
@@ -42,6 +44,7 @@ class Ticker:
     def __post_init__(self) -> None:
         self.beat, self._roster_beat = 0, -_ROSTER_BEATS
         self._last_events = np.empty(0, wire.EVENT)
+        self._fitter, self._told_world = WorldFitter(self._game, self._clock), self._world()
         self._roster = self._reports.roster()
 
     async def run(self, idle: IdleTime, metrics: Metrics) -> None:
@@ -113,8 +116,14 @@ class Ticker:
                         for message in inspection.updates(game.match, live, user.shown):
                             user.link.send(message)
 
+    def _world(self) -> tuple[Map, int]:
+        return self._game.match.scenario.map, self._game.match.room
+
     def _send_news(self) -> None:
-        if self._announcer.roster_changed and self.beat - self._roster_beat >= _ROSTER_BEATS:
+        due = self._announcer.roster_changed and self.beat - self._roster_beat >= _ROSTER_BEATS
+        # Another world cannot wait: the next snapshot is of it.
+        if due or self._world() != self._told_world:
+            self._told_world = self._world()
             self._announcer.roster_changed, self._roster_beat = False, self.beat
             self._roster = self._reports.roster()
             self._announcer.broadcast(self._roster)
@@ -131,6 +140,7 @@ class Ticker:
             if (self.beat - 1 - 2 * live.seat) % _SAMPLE_BEATS == 0 and self._game.speed:
                 live.history.sample(live.bot, self._clock.monotonic())
         if self.beat % TICK_RATE == TICK_RATE // 2:
+            self._fitter.fit()
             hero = self._lobby.hero
             for user in self._lobby.sweep():
                 self._lobby.remove(user)

@@ -46,8 +46,10 @@ def stage_of(roster: Roster, map: Map, caption: str = "") -> Stage:
 def messages_of(stage: Stage) -> tuple[Welcome, Roster]:
     mode: Mode = stage.mode if stage.mode in MODES else "free"
     ships = [Ship(p.seat, p.name, p.kind, p.colour % COLOURS, p.team, p.hero) for p in stage.pilots]
-    welcome = Welcome("", "", False, stage.world_size, len(ships), rules.RULES_VERSION, [])
-    return welcome, Roster(ships, [], mode, stage.winning_score, False, 0.0, None)
+    welcome = Welcome("", "", False, len(ships), rules.RULES_VERSION, [])
+    return welcome, Roster(
+        ships, [], mode, stage.winning_score, False, 0.0, None, map=Map("", size=stage.world_size)
+    )
 
 
 def _status_of(snapshot: Snapshot) -> Status:

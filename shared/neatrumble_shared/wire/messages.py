@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from neatrumble_shared.layouts import Module
+from neatrumble_shared.maps import OPEN, Map
+from neatrumble_shared.rules import BASE_SHIPS, MAX_SHIPS
 from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.strength import Strength
 from neatrumble_shared.wire.limits import Axis, Code, Colour, Label, Serial
@@ -68,7 +70,6 @@ class Welcome(Message, frozen=True):
     server: str
     name: str  # the one given, with a number added if it is somebody else's
     admin: bool
-    world_size: float
     seats: int
     rules_version: int
     missed: list[Entry]  # what changed since this person's last visit
@@ -109,6 +110,10 @@ class Roster(Message, frozen=True):
     locked: bool
     practice: float  # the share of the time that workers may practise
     trouble: str | None  # why saving fails at present
+    map: Map = OPEN
+    room: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] = (
+        BASE_SHIPS  # what is played: `map.fitted(room)`
+    )
 
 
 class Setting(Struct, frozen=True, array_like=True):

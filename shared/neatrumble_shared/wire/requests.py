@@ -8,6 +8,7 @@ from typing import Annotated, Generic, TypeVar
 from msgspec import Meta, Struct
 
 from neatrumble_shared.layouts import Layout, Selection
+from neatrumble_shared.maps import Map
 from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.wire import results
 from neatrumble_shared.wire.limits import (
@@ -287,6 +288,12 @@ class SetMode(Request[Done], frozen=True):
     mode: Mode
 
 
+class SetMap(Request[Done], frozen=True):
+    """Begin a new round on a map, as `map_files.load_map` gives it."""
+
+    map: Map
+
+
 class SetCodes(Request[results.Codes], frozen=True):
     """Change either code, or neither to read them. An empty code is replaced by a random one."""
 
@@ -309,6 +316,6 @@ AnyRequest = (
     | Steer | Undo | Praise | Adopt | PlaceBeacon | AddBot | AddPartner | Remove | BeHero
     | Save | Load | Browse | Lineage | ListMembers | Branch | Mix | Pull | Fetch | Upload | Push
     | Kick | Unban | ListBans | Lock | SetPace | SetPractice | SetMode | SetCodes | RollBack
-    | Delete | ListExamples | Teach | Rename
+    | Delete | SetMap | ListExamples | Teach | Rename
     | ListReplays | PullReplay | RecordDuel
 )  # fmt: skip

@@ -79,6 +79,8 @@ class Status(Result, frozen=True):
     bots: list[BotStatus]
     partners: list[str]
     mode: Mode
+    map: str
+    world_size: float
     speed: int
     locked: bool
     practice: float  # the share of the time that workers may practise

@@ -47,7 +47,7 @@ def test_observations_stay_in_their_space_through_deaths():
 
 
 def test_actions_are_in_the_frame_of_the_senses():
-    env = ArenaEnv(1, ["turret"] * 8, sensors=SENSES, rewards={"death": 0, "shield_hit": 0})
+    env = ArenaEnv(1, ["hunter"] * 15, sensors=SENSES, rewards={"death": 0, "shield_hit": 0})
     total, info = episode(env, hold_centre)
     backward_total, backward = episode(
         env, lambda senses: np.multiply(hold_centre(senses), [1, 1, -1, 1, 1])

@@ -18,7 +18,7 @@ WASP = textwrap.dedent(re.search(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1])
 def test_the_guides_machine_is_sound_and_fights():
     machine = parse_machine(WASP)
     assert advice(machine) == []
-    assert duel([machine_brain(machine)], ["hunter"], 6).engaged
+    assert duel([machine_brain(machine)], ["hunter"], 30).engaged
 
 
 def test_the_guide_shows_a_real_refusal_and_names_every_example():

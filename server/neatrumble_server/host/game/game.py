@@ -17,6 +17,7 @@ from neatrumble_server.host.records import BotMetadata, Setup
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.rng import draw_seed
 from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.maps import OPEN, Map
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.rules import LASER, SHIELD
 from neatrumble_shared.scenarios import MODES, Mode, Scenario
@@ -40,8 +41,9 @@ class LiveBot:
 
 
 class Game:
-    def __init__(self, settings: Settings, room: int, seed: int) -> None:
-        self.match = Match(settings.capacity, seed, room=room)
+    def __init__(self, settings: Settings, room: int, seed: int, map: Map = OPEN) -> None:
+        self.match = Match(settings.capacity, seed, Scenario(map=map), room=room)
+        self.map, self._room_for = map, settings.room
         self.mode: Mode = "free"
         self.speed = 1
         self.setup = Setup()
@@ -83,12 +85,20 @@ class Game:
         return self._game_mode(self.mode).loadout(teams, hero=hero and self.has_hero)
 
     def scenario(self) -> Scenario:
-        return self._game_mode(self.mode).scenario()
+        return self._game_mode(self.mode).scenario()._replace(map=self.map)
 
     def set_mode(self, mode: Mode) -> None:
         """Its rules wait for `restart_round`, or a side would win before the other is seated."""
         self.mode = mode
-        self.match.set_scenario(Scenario())
+        self.match.set_scenario(Scenario(map=self.map))
+
+    def set_map(self, map: Map) -> None:
+        self.map = map
+        self.place_beacon(None)
+        self.restart_round()
+
+    def wanted_room(self) -> int:
+        return self._room_for(len(self.match.arena.ships) - self.free_seats)
 
     def refit(self, seat: int, loadout: Loadout) -> None:
         """A ship changes sides when it next spawns, so it leaves the fight now."""

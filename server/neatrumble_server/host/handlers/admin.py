@@ -13,6 +13,7 @@ from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.worker import jobs, resuming
 from neatrumble_server.library.database import Unavailable
 from neatrumble_shared.errors import UserError, unknown
+from neatrumble_shared.map_files import check_map, with_hill
 from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Codes, Done, Names
@@ -110,6 +111,26 @@ async def set_mode(
         await loader.install(request.mode, lineup)
         label = MODES[request.mode].label.lower()
         return await _confirm(ctx, store, "mode", f"switched to {label}")
+
+
+async def set_map(
+    ctx: RequestContext,
+    request: requests.SetMap,
+    game: Game,
+    lobby: Lobby,
+    store: ServerStore,
+    lineups: LineupStore,
+) -> Done:
+    check_map(request.map)
+    map = with_hill(request.map)
+    async with lineups.lock:
+        if map == game.map:
+            return Done()
+        game.set_map(map)
+        lobby.keep_parked()
+        store.record.map = map
+        ctx.announcer.keep_setup()
+        return await _confirm(ctx, store, "map", f"changed the map to {map.name}")
 
 
 async def set_codes(

@@ -41,7 +41,7 @@ UNLESS_LOCKED = (
 )
 FOR_ADMINS = (
     *(admin.kick, admin.unban, admin.list_bans, admin.lock, admin.set_pace, admin.set_practice),
-    *(admin.set_mode, admin.set_codes, admin.delete, loads.roll_back),
+    *(admin.set_mode, admin.set_map, admin.set_codes, admin.delete, loads.roll_back),
 )
 # Each of these sends something to everybody, so they share a lower rate.
 _BROADCASTING = (

@@ -45,10 +45,9 @@ class Reports:
         return Person(user.name, seat, user.colour, user.admin, bool(user.link), score)
 
     def welcome(self, user: Participant) -> Welcome:
-        arena = self._game.match.arena
         missed = [] if user.console else self._store.missed(user.id)
-        size, seats = float(arena.worlds[0].width), len(arena.ships)
-        return Welcome(self._store.name, user.name, user.admin, size, seats, RULES_VERSION, missed)
+        seats = len(self._game.match.arena.ships)
+        return Welcome(self._store.name, user.name, user.admin, seats, RULES_VERSION, missed)
 
     def roster(self) -> Roster:
         game, lobby, record = self._game, self._lobby, self._store.record
@@ -70,7 +69,15 @@ class Reports:
         people = [self._person(user) for user in lobby.people]
         goal = game.scenario().winning_score
         return Roster(
-            ships, people, game.mode, goal, record.locked, record.practice, self._store.trouble
+            ships,
+            people,
+            game.mode,
+            goal,
+            record.locked,
+            record.practice,
+            self._store.trouble,
+            map=game.match.scenario.map,
+            room=game.match.room,
         )
 
     def sliders(self) -> Sliders:
@@ -141,6 +148,8 @@ class Reports:
             bots=[self._bot_status(live) for live in game.bots],
             partners=list(game.partners),
             mode=game.mode,
+            map=game.map.name,
+            world_size=float(game.match.arena.worlds[0].width),
             speed=game.speed,
             locked=record.locked,
             practice=record.practice,

@@ -101,7 +101,7 @@ def test_the_inspector_shows_a_machines_network_state_senses_and_curves(server):
     seen = heard(link, Thoughts, lambda thoughts: thoughts.sightings)
     assert seen.thoughts[0].state in [state.name for state in module.states]
     [beacon] = [sighting for sighting in seen.sightings if sighting.slot == "beacon"]
-    assert math.dist((beacon.x, beacon.y), (300, link.welcome.world_size)) < 1
+    assert math.dist((beacon.x, beacon.y), (300, link.roster.map.size)) < 1
     ask(link, requests.Steer({"beacon": 1.0}))
     assert heard(link, Curves, lambda curves: curves.marks).marks[0][1] == "beacon to +1.00"
     ask(link, requests.PlaceBeacon(None))
