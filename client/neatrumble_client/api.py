@@ -129,18 +129,39 @@ class Player(AbstractContextManager["Player"]):
         """Set the sticks, in the world's axes. After 250 ms without a call they go neutral."""
         self._link.send_controls(Controls(*move, *fire, mine))
 
-    def steer(self, **sliders: float) -> None:
-        self._link.request(requests.Steer(check_rewards(sliders))).result()
+    def steer(self, squad: str | None = None, **sliders: float) -> None:
+        """Move the shared sliders, or those of a squad."""
+        self._ask(requests.Steer(check_rewards(sliders), squad=squad))
+
+    def place_beacon(self, spot: Point | None, squad: str | None = None) -> None:
+        self._ask(requests.PlaceBeacon(spot and (float(spot[0]), float(spot[1])), squad))
+
+    def found_squad(
+        self,
+        name: str | None = None,
+        save: str | None = None,
+        size: int | None = None,
+        *,
+        flying: bool = False,
+    ) -> str:
+        """From a save, by default `starter`, or from this player's flying. Return its name."""
+        return self._link.request(requests.FoundSquad(name, save, size, flying)).result().text
+
+    def invite(self, squad: str, person: str, invited: bool = True) -> None:
+        self._ask(requests.Invite(squad, person, invited))
+
+    def disband(self, squad: str) -> None:
+        self._ask(requests.Disband(squad))
 
     def status(self) -> dict[str, Any]:
         return self._ask(requests.GetStatus())
 
-    def save(self, name: str, note: str = "") -> dict[str, Any]:
-        """Save the live bots, and return once the library has them."""
-        return self._ask(requests.Save(name, note))
+    def save(self, name: str, note: str = "", squad: str | None = None) -> dict[str, Any]:
+        """Save the shared bots or a squad, and return once the library has them."""
+        return self._ask(requests.Save(name, note, squad=squad))
 
     def teach(self, name: str | None = None) -> dict[str, Any]:
-        """Add a bot that flies as this player did, or teach an adopted bot of that name."""
+        """Add a bot that flies as this player did, or teach one's own bot of that name."""
         return self._ask(requests.Teach(name))
 
     def leave(self) -> None:

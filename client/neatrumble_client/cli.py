@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_client.commands import admin, certificates, replays, saves, training
+from neatrumble_client.commands import admin, certificates, replays, saves, squads, training
 from neatrumble_client.commands.console import Force, QuitAfter, Screenshot
 from neatrumble_client.replay_command import replay
 from neatrumble_shared.errors import UserError
@@ -101,6 +101,7 @@ def join(
 app.command(rich_help_panel="Replays")(replay)
 _PANELS = {
     "Training": training,
+    "Squads": squads,
     "Saves": saves,
     "Replays": replays,
     "For admins": admin,

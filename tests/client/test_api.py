@@ -61,6 +61,17 @@ def test_a_player_saves_and_hears_refusals(server):
             list(player.views(PATIENCE))
 
 
+def test_a_player_founds_and_steers_a_squad(server):
+    with join(server.address, code=CODE, name="Founder") as player:
+        squad = player.found_squad(save="starter-easy", size=1)
+        player.steer(squad, kill=1)
+        player.place_beacon((5, 6), squad)
+        [mine] = player.status()["squads"]
+        assert (mine["name"], mine["rewards"]["kill"], mine["beacon"]) == (squad, 1, (5, 6))
+        assert player.save("mine", squad=squad)["private"]
+        player.disband(squad)
+
+
 def test_a_player_teaches_a_bot(server):
     with join(server.address, code=CODE, name="Tutor") as player:
         show_flying(server, player.name, lambda *move: player.fly(move=move))

@@ -98,12 +98,11 @@ def test_presets_undo_and_adopted_sliders(user, enter, server):
     user.click("Bot>")
     name = game.sidebar.bot
     user.click(f"Adopt {name}")
+    user.until(lambda: name in game.session.squads)
+    user.see(f"{name} · private")
     user.drag("slider:approach", 0.5, 0.99)
-    user.until(lambda: game.session.sliders.bots.get(name))
-    status = server.status()
-    (bot,) = (bot for bot in status.bots if bot.name == name)
-    assert (bot.owner, bot.rewards["approach"]) == (game.session.welcome.name, 1)
-    assert status.rewards["approach"] == 0
+    user.until(lambda: game.session.squads[name].sliders["approach"].value == 1)
+    assert server.status().rewards["approach"] == 0
     user.click(f"Release {name}")
     user.until(lambda: game.session.seats.bots[name].owner is None)
 
@@ -292,7 +291,7 @@ def test_one_key_adds_a_bot_that_flies_like_me_or_teaches_my_own(user, enter, se
     user.type("Echo")
     user.press("return")
     user.until(lambda: "Echo" in screen.session.seats.bots and user.app.dialog is None)
-    screen.sidebar.panels["train"].bot = "Echo"
+    user.see("Echo · private")
     user.see("Teach Echo to fly like me")
     user.press("t")
     user.see("Echo has learned from you")

@@ -25,6 +25,7 @@ Name = Annotated[
     typer.Option("--name", help="Yours, for the log. Default: the one you last played as."),
 ]
 Bot = Annotated[str | None, typer.Option(help="Only this bot.")]
+Squad = Annotated[str | None, typer.Option(help="This squad, in place of the shared bots.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if there is one.")]
 QuitAfter = Annotated[
     float | None, typer.Option(min=0, metavar="SECONDS", help="Quit after showing it this long.")

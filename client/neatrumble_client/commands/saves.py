@@ -12,6 +12,7 @@ from neatrumble_client.commands.console import (
     Force,
     Json,
     Name,
+    Squad,
     ask,
     console,
     request_command,
@@ -37,12 +38,14 @@ def save(
     save_name: Annotated[str, typer.Argument(metavar="NAME", help="Gets a new version.")],
     note: Annotated[str, typer.Option(help="A line to remember it by.")] = "",
     bot: Bot = None,
+    squad: Squad = None,
     code: Code = "",
     name: Name = None,
     as_json: Json = False,
 ) -> None:
-    """Save the live bots. Returns once the save is committed."""
-    _confirm("saved", ask(address, code, name, requests.Save(save_name, note, bot)), as_json)
+    """Save the shared bots, or a squad. Returns once the save is committed."""
+    request = requests.Save(save_name, note, bot, squad)
+    _confirm("saved", ask(address, code, name, request), as_json)
 
 
 @request_command
@@ -69,7 +72,8 @@ def saves(
 
 
 def _note(info: SaveInfo) -> str:
-    return f"(kept) {info.note}".strip() if info.kept else info.note
+    mark = "(private)" if info.private else "(kept)" if info.kept else ""
+    return f"{mark} {info.note}".strip()
 
 
 def _rating(info: SaveInfo) -> str | None:

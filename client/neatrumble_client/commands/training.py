@@ -10,11 +10,13 @@ from neatrumble_client.commands.console import (
     Bot,
     Code,
     Json,
+    Squad,
     ask,
     request_command,
     show,
     timestamp,
 )
+from neatrumble_client.commands.squads import squad_table
 from neatrumble_shared.rewards import TEMPERAMENTS, parse_rewards
 from neatrumble_shared.strength import strength_text
 from neatrumble_shared.util.tables import columns
@@ -75,6 +77,8 @@ def _describe(found: Status) -> Iterator[str]:
         for b in found.bots
     ]
     yield columns(("Bot", "Score", "Births", "Arena-hours", "Strength", "Owner"), bots)
+    if found.squads:
+        yield from ("", squad_table(found.squads))
 
 
 def _amount(share: float | None) -> str:
@@ -88,15 +92,16 @@ def steer(
     ] = None,
     preset: Annotated[str | None, typer.Option(help=f"{', '.join(TEMPERAMENTS)}.")] = None,
     bot: Bot = None,
+    squad: Squad = None,
 ) -> Request[Done]:
     """Move sliders, such as speed=-0.5."""
-    return requests.Steer(parse_rewards(changes or []), bot, preset)
+    return requests.Steer(parse_rewards(changes or []), bot, preset, squad)
 
 
 @request_command
-def undo() -> Request[Done]:
+def undo(squad: Squad = None) -> Request[Done]:
     """Take back the last load or move of the sliders."""
-    return requests.Undo()
+    return requests.Undo(squad)
 
 
 def log(

@@ -10,6 +10,7 @@ from neatrumble_client.dialogs.loading import LoadConfirmation
 from neatrumble_client.dialogs.mixer import Mixer
 from neatrumble_client.dialogs.prompts import Confirmation, Naming
 from neatrumble_client.dialogs.save_list import byline, draw_save_list, matching
+from neatrumble_client.dialogs.squads import FoundDialog
 from neatrumble_client.dialogs.watch import WatchDialog
 from neatrumble_client.net import transfers
 from neatrumble_client.state.session import Session
@@ -97,8 +98,9 @@ class LibraryDialog(Dialog):
         return saves
 
     def _live_bots(self, ui: Ui, row: FRect) -> None:
-        options: dict[str | None, str] = {None: "All live bots"}
-        options |= {name: name for name in self._session.seats.bots}
+        options: dict[str | None, str] = {None: "All shared bots"}
+        session = self._session
+        options |= {name: name for name in session.seats.bots if not session.is_private(name)}
         scope, save, upload = split(row, 2, 1.6, 1.2)
         self._bot = ui.cycler("Live", scope, options, self._bot if self._bot in options else None)
         subject = self._bot or "the live bots"
@@ -119,7 +121,8 @@ class LibraryDialog(Dialog):
         lines = ui.wrap(save.note, 13, width - 12)
         with ui.scrolling(f"note of {save.ref}", rows.take(56), len(lines) * 18.2) as note:
             ui.paragraph(save.note, note.area.topleft, width - 12, 13)
-        ui.heading("Its rewards", rows.take(16, 4))
+        whose = f"Its sliders are private to {save.author or 'the host'}"
+        ui.heading(whose if save.sealed else "Its rewards", rows.take(16, 4))
         paid = [(term, save.rewards[term.name]) for term in TERMS if save.rewards.get(term.name)]
         cells = [cell for _ in range(4) for cell in split(rows.take(18, 0), 1, 1, 1, 1, gap=14)]
         for (term, value), cell in zip(paid, cells, strict=False):
@@ -129,16 +132,22 @@ class LibraryDialog(Dialog):
         ui.heading("Lineage: from parents to children", rows.take(24, 4))
 
     def _actions(self, ui: Ui, rows: Column, save: SaveInfo) -> None:
-        pending, enabled = self._pending, self._session.may_change_bots
+        pending, session, opens = self._pending, self._session, not save.sealed
+        enabled = session.may_change_bots and opens
         watch, branch, mix, download, delete = split(rows.take(30), 1, 1, 1, 1, 1)
         if ui.button("Watch…", watch, tip="See it fight another save, or a scripted pilot"):
             self.child = WatchDialog(self._session, save)
-        if ui.button("Branch…", branch, tip="Copy it under a new name, to take another way"):
+        if ui.button(
+            "Branch…", branch, enabled=opens, tip="Copy it under a new name, to take another way"
+        ):
             request = partial(requests.Branch, save.ref)
             self.child = Naming(pending, f"Branch {save.ref}", request, self._made)
-        if ui.button("Mix…", mix, tip="Make a bot from parts of this and other saves"):
-            self.child = Mixer(pending, self._listing.saves, save, self._made)
-        if ui.button("Download…", download, tip="Take it home as a file"):
+        if ui.button(
+            "Mix…", mix, enabled=opens, tip="Make a bot from parts of this and other saves"
+        ):
+            saves = [other for other in self._listing.saves if not other.sealed]
+            self.child = Mixer(pending, saves, save, self._made)
+        if ui.button("Download…", download, enabled=opens, tip="Take it home as a file"):
             name, chosen = f"{save.name}-{save.version}{SUFFIX}", partial(self._download, save)
             self.child = FileDialog(f"Download {save.ref}", SUFFIX, chosen, name)
         deletable = self._session.admin and not save.builtin and (save.kept or not save.autosave)
@@ -147,13 +156,21 @@ class LibraryDialog(Dialog):
             self.child = Confirmation(
                 pending, "Delete", question, requests.Delete(save.ref), self._deleted
             )
-        load, add = split(rows.take(34), 1, 1)
-        label, tip = f"Load into {self._bot or 'all live bots'}", "What it replaces is saved first"
-        if ui.button(label, load, name="Load", primary=True, enabled=enabled, tip=tip):
+        load, add, found = split(rows.take(34), 1.3, 1.1, 1)
+        label, tip = (
+            f"Load into {self._bot or 'all shared bots'}",
+            "What it replaces is saved first",
+        )
+        loadable = enabled and (not save.private or session.owns(self._bot))
+        if ui.button(label, load, name="Load", primary=not save.private, enabled=loadable, tip=tip):
             order = requests.Load(save.ref, self._bot)
             self.child = LoadConfirmation(self._session, order, save.ref, self._loaded)
-        if ui.button("Add as one more bot", add, enabled=enabled):
+        if ui.button("Add as one more bot", add, enabled=enabled and not save.private):
             pending.ask(requests.AddBot(save=save.ref), lambda _: self.close())
+        if ui.button(
+            "Found a squad…", found, name="Found from it", primary=save.private, enabled=enabled
+        ):
+            self.child = FoundDialog(session, save, lambda _: self.close())
 
     def _loaded(self, done: Done) -> None:
         self._pending.toasts.tell(done.text)

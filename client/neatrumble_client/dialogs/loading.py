@@ -17,15 +17,14 @@ class LoadConfirmation(Confirmation):
         self, session: Session, load: Load, label: str, then: Callable[[Done], None] | None = None
     ) -> None:
         """`label` is what the window calls the save."""
-        mine = (None, session.welcome.name)
-        names = [name for name, bot in session.seats.bots.items() if bot.owner in mine]
+        names = [name for name, bot in session.seats.bots.items() if not bot.squad]
         names = [load.bot] if load.bot else names
         if len(names) > _NAMED:
             names[_NAMED - 1 :] = [f"{len(names) - _NAMED + 1} more"]
         listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
         question = (
             f"{label} will replace {listed}, for everybody here. What they have learned is kept "
-            "among the library’s autosaves, and Undo, in the Train panel, brings them back."
+            "in the library, and Undo, in the Train panel, brings them back."
             if names
             else f"{label} will be loaded for everybody here. No bot is replaced."
         )

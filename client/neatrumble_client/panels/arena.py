@@ -12,7 +12,7 @@ from neatrumble_client.dialogs.prompts import Confirmation, Prompt
 from neatrumble_client.levels import LEVELS, levels_among
 from neatrumble_client.panels.hosting import HostControls
 from neatrumble_client.panels.scores import badge
-from neatrumble_client.panels.training import adoption_button
+from neatrumble_client.panels.squads import adoption_button
 from neatrumble_client.state.roster import ShipStyle
 from neatrumble_client.state.session import SERVER, Session
 from neatrumble_client.ui import theme
@@ -100,7 +100,7 @@ class ArenaPanel:
 
     def _ship_row(self, ui: Ui, row: FRect, ship: ShipStyle) -> None:
         session, standing = self._session, self._session.standings.get(ship.seat)
-        notes = [f"adopted by {ship.owner}"] if ship.owner else []
+        notes = [f"in {ship.owner}’s squad"] if ship.owner else []
         if ship.kind == "script":
             notes.append("scripted: it never learns")
         elif standing:
@@ -110,7 +110,10 @@ class ArenaPanel:
         if ship.kind == "bot":
             adoption_button(ui, adopt, session, ship.name)
         name, tip = f"Remove {ship.name}", "It is saved first" if ship.kind == "bot" else ""
-        if ui.button("Remove", remove, name=name, enabled=session.may_change_bots, tip=tip):
+        allowed = session.admin or not ship.squad or session.owns(ship.name)
+        if ui.button(
+            "Remove", remove, name=name, enabled=allowed and session.may_change_bots, tip=tip
+        ):
             session.pending.ask(requests.Remove(ship.name))
 
     def _people(self, ui: Ui, rows: Column) -> None:

@@ -54,6 +54,8 @@ def draw_minimap(ui: Ui, state: RenderState, session: GameView, viewpoint: Viewp
             ui.circle(place(*powerup[:2]), 4, theme.GOLD, 1.5)
         if beacon := state.snapshot.beacon:
             ui.circle(place(*beacon), 5, theme.GOOD, 1)
+        for spot, colour in session.squad_beacons:
+            ui.circle(place(*spot), 5, colour, 1)
         for ship in state.ships.values():
             who = session.seats[ship.seat]
             if ship.alive:

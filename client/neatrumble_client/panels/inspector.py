@@ -4,7 +4,7 @@ from pygame import FRect
 
 from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.panels.network import draw_network
-from neatrumble_client.panels.training import adoption_button
+from neatrumble_client.panels.squads import adoption_button
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
@@ -42,7 +42,11 @@ class InspectorPanel:
         adoption_button(ui, adopt, self._session, bot)
         self._actions(ui, rows.take(24), bot)
         self._figures(ui, rows.take(40), bots[bot].seat)
-        if inspection.anatomy and inspection.bot == bot:
+        if self._session.is_private(bot):
+            owner = bots[bot].owner
+            note = f"{bot} is in {owner}’s squad. Only its trainers can look inside it."
+            ui.paragraph(note, (area.x, rows.y + 12), area.w, 13, theme.MUTED)
+        elif inspection.anatomy and inspection.bot == bot:
             self._brain(ui, Column(rows.rest(spare=96), 4), inspection.anatomy)
             _curves(ui, rows.rest(), inspection.curves)
 
@@ -52,9 +56,10 @@ class InspectorPanel:
 
     def _actions(self, ui: Ui, row: FRect, bot: str) -> None:
         praise, scold, follow = split(row, 1, 1, 1)
+        enabled = self._session.may_change_bots and not self._session.is_private(bot)
         for label, cell in (("Praise", praise), ("Scold", scold)):
             tip = "It moves the genome that is flying now up or down the ranking below"
-            if ui.button(label, cell, enabled=self._session.may_change_bots, tip=tip, size=12):
+            if ui.button(label, cell, enabled=enabled, tip=tip, size=12):
                 self._session.pending.ask_aloud(Praise(bot, good=label == "Praise"))
         seat = self._session.seats.bots[bot].seat
         following = self._viewpoint.followed == seat

@@ -5,6 +5,7 @@ from pygame import FRect
 from neatrumble_client.app import App
 from neatrumble_client.panels.arena import ArenaPanel
 from neatrumble_client.panels.inspector import InspectorPanel
+from neatrumble_client.panels.squads import SquadsPanel
 from neatrumble_client.panels.training import TrainingPanel
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.state.session import Session
@@ -16,6 +17,7 @@ _MARGIN = 10
 _BUTTONS = {
     "train": "Train",
     "inspect": "Inspect",
+    "squads": "Squads",
     "arena": "Arena",
     "library": "Library",
     "menu": "Menu",
@@ -26,8 +28,10 @@ class Sidebar:
     def __init__(self, app: App, session: Session, viewpoint: Viewpoint) -> None:
         self._app = app
         self.inspector = InspectorPanel(session, viewpoint)
-        self.panels: dict[str, TrainingPanel | InspectorPanel | ArenaPanel] = {
-            "train": TrainingPanel(session),
+        self.training = TrainingPanel(session)
+        self.panels: dict[str, TrainingPanel | InspectorPanel | SquadsPanel | ArenaPanel] = {
+            "train": self.training,
+            "squads": SquadsPanel(app, session, self._train),
             "inspect": self.inspector,
             "arena": ArenaPanel(app, session),
         }
@@ -37,6 +41,10 @@ class Sidebar:
     def bot(self) -> str | None:
         """The bot that the open panel is about."""
         return self.panels[self.open].bot if self.open else None
+
+    def _train(self, squad: str) -> None:
+        self.open = "train"
+        self.training.choose_squad(squad)
 
     def view(self) -> FRect:
         """The part of the window that is left to the arena."""
@@ -48,7 +56,7 @@ class Sidebar:
         ui, pressed = self._app.ui, []
         bar = FRect(ui.area.right - WIDTH - _MARGIN, _MARGIN, WIDTH, 38)
         for (action, label), cell in zip(
-            _BUTTONS.items(), split(bar, *[1] * 5, gap=4), strict=True
+            _BUTTONS.items(), split(bar, *[1] * len(_BUTTONS), gap=4), strict=True
         ):
             if ui.button("", cell, name=label, selected=action == self.open):
                 pressed.append(action)

@@ -81,8 +81,7 @@ class TeachingMeter:
             ui.text("Not taught in this visit", foot.midleft, 11, theme.MUTED)
 
     def _if_mine(self, name: str | None) -> str | None:
-        bot = self._session.seats.bots.get(name or "")
-        return name if bot and bot.owner == self._session.welcome.name else None
+        return name if self._session.owns(name) else None
 
     def _taught(self, taught: Taught) -> None:
         self._waiting, self._latest = False, taught.name

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pygame import FRect
 
 from neatrumble_client.panels.readouts import draw_amounts, draw_rate
+from neatrumble_client.panels.squads import adoption_button
 from neatrumble_client.state.session import Measures, Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
@@ -14,8 +15,8 @@ from neatrumble_client.ui.charts import short_number
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.rewards import TEMPERAMENTS, TERMS
-from neatrumble_shared.wire.messages import Setting
-from neatrumble_shared.wire.requests import Adopt, Steer, Undo
+from neatrumble_shared.wire.messages import OwnSquad, Setting
+from neatrumble_shared.wire.requests import Steer, Undo
 
 _DETENT = 0.05  # of half the bar: this near the middle is 0
 _REST_SECONDS = 0.4
@@ -47,8 +48,15 @@ def value_at(term: str, position: float) -> float:
     return 0.0 if reach < _DETENT else math.copysign(max(round(size, 2), 0.01), position)
 
 
+class _Scope(NamedTuple):
+    """Whose sliders are shown: one shared bot's, a squad's, or else all the shared bots'."""
+
+    bot: str | None = None
+    squad: str | None = None
+
+
 class _Drag(NamedTuple):
-    bot: str | None
+    scope: _Scope
     term: str
     value: float
     since: float
@@ -57,20 +65,41 @@ class _Drag(NamedTuple):
 
 class TrainingPanel:
     def __init__(self, session: Session) -> None:
-        self.bot: str | None = None  # whose sliders these are; None for all the bots'
-        self._session = session
+        self._session, self._scope = session, _Scope()
+        self._known_squads: set[str] = set()
         self._page = "styles"
         self._drag: _Drag | None = None
 
+    @property
+    def squad(self) -> OwnSquad | None:
+        """The chosen one. A squad that this person has just founded or adopted is chosen."""
+        owned = {name for name, squad in self._session.squads.items() if squad.owned}
+        if new := owned - self._known_squads:
+            self._scope = _Scope(squad=min(new))
+        self._known_squads = owned
+        return self._session.squads.get(self._scope.squad or "")
+
+    @property
+    def bot(self) -> str | None:
+        """The chosen bot, which may be all there is to the chosen squad."""
+        bots, (bot, squad) = self._session.seats.bots, self._scope
+        members = [ship.name for ship in bots.values() if squad and ship.squad == squad]
+        return members[0] if len(members) == 1 else bot if bot in bots else None
+
+    def choose_squad(self, name: str) -> None:
+        self._known_squads |= self._session.squads.keys()
+        self._scope = _Scope(squad=name)
+
     def draw(self, ui: Ui, area: FRect) -> None:
         session, rows = self._session, Column(area, 6)
-        self._choose_bot(ui, rows.take(28))
-        owner = session.seats.bots[self.bot].owner if self.bot else None
-        enabled = session.may_change_bots and owner in (None, session.welcome.name)
-        settings = session.sliders.shared | session.sliders.bots.get(self.bot or "", {})
+        self._choose_scope(ui, rows.take(28))
+        enabled, bot = session.may_change_bots, self._scope.bot
+        settings = session.sliders.shared | session.sliders.bots.get(bot or "", {})
+        history: Sequence[Measures] = session.inspection.history if bot else session.history
+        if squad := self.squad:
+            settings, history = squad.sliders, session.squad_histories.get(squad.name, ())
         self._presets(ui, rows.take(24), settings, enabled)
         self._page = ui.choice("Page", rows.take(26), _PAGES, self._page, _PAGE_TIPS)
-        history = session.inspection.history if self.bot else session.history
         page = self._styles if self._page == "styles" else self._payments
         page(ui, Column(rows.rest(spare=18), 0), settings, enabled, history)
         ui.text(self._practice(), (area.x, area.bottom - 5), 11, theme.MUTED, room=area.w)
@@ -100,10 +129,8 @@ class TrainingPanel:
         ui.paragraph(self._dial_note(), (rows.area.x, rows.y + 2), rows.area.w, 12, theme.GOLD)
 
     def _dial_note(self) -> str:
-        session, pulse = self._session, self._session.link.pulse
-        learning = (
-            [name for name in pulse.learning_dials if self.bot in (None, name)] if pulse else []
-        )
+        session, news = self._session, self.squad or self._session.link.pulse
+        learning = [bot for bot in news.learning_dials if self.bot in (None, bot)] if news else []
         if learning:
             who = f"{learning[0]} is" if len(learning) == 1 else f"{len(learning)} bots are"
             when = "That takes one lesson." if session.roster.practice else "Practice is stopped."
@@ -134,24 +161,28 @@ class TrainingPanel:
             _caption(ui, FRect(track.right + 10, track.y, 109, track.h), value, setting)
             draw_rate(ui, row, term, [second.behaviour[term.name] for second in history])
 
-    def _choose_bot(self, ui: Ui, row: FRect) -> None:
-        session = self._session
-        options: dict[str | None, str] = {None: "All bots"}
-        for name, bot in session.seats.bots.items():
-            options[name] = f"{name} ({bot.owner}’s)" if bot.owner else name
-        scope, adopt, undo = split(row, 3.3, 1.15, 1)
-        self.bot = ui.cycler("Bot", scope, options, self.bot if self.bot in options else None)
+    def _choose_scope(self, ui: Ui, row: FRect) -> None:
+        session, squad = self._session, self.squad
+        options = {_Scope(): "Shared bots" if session.roster.squads else "All bots"}
+        options |= {_Scope(squad=name): f"{name} · private" for name in session.squads}
+        options |= {_Scope(name): name for name, bot in session.seats.bots.items() if not bot.squad}
+        cycler, adopt, undo = split(row, 3.3, 1.15, 1)
+        chosen = self._scope if self._scope in options else _Scope()
+        self._scope = ui.cycler("Bot", cycler, options, chosen)
         adoption_button(ui, adopt, session, self.bot)
-        tip = "Take back the last load or move of the sliders"
-        if ui.button("Undo", undo, enabled=session.sliders.undoable, tip=tip):
-            session.pending.ask(Undo())
+        tip = "Take back the last load or move of these sliders"
+        if ui.button("Undo", undo, enabled=(squad or session.sliders).undoable, tip=tip):
+            session.pending.ask(Undo(self._scope.squad))
+
+    def _steer(self, changes: dict[str, float], preset: str | None = None) -> None:
+        self._session.pending.ask(Steer(changes, self._scope.bot, preset, self._scope.squad))
 
     def _presets(self, ui: Ui, row: FRect, settings: dict[str, Setting], enabled: bool) -> None:
         values = {term: setting.value for term, setting in settings.items()}
         cells = split(row, *(len(name) + 4 for name in TEMPERAMENTS), gap=4)
         for (name, rewards), cell in zip(TEMPERAMENTS.items(), cells, strict=True):
             if ui.button(name.title(), cell, selected=rewards == values, enabled=enabled, size=12):
-                self._session.pending.ask(Steer(bot=self.bot, preset=name))
+                self._steer({}, name)
 
     def _slider(self, ui: Ui, track: FRect, term: str, setting: Setting, enabled: bool) -> float:
         """Return the value that it shows."""
@@ -172,17 +203,17 @@ class TrainingPanel:
     def _dragged(self, ui: Ui, term: str, value: float) -> None:
         """Send a value when the hand rests or lets go, so that one drag is one step to undo."""
         drag = self._drag
-        if drag is None or ui.pointer.pressed or drag[:3] != (self.bot, term, value):
-            drag = _Drag(self.bot, term, value, ui.now, sent=False)
+        if drag is None or ui.pointer.pressed or drag[:3] != (self._scope, term, value):
+            drag = _Drag(self._scope, term, value, ui.now, sent=False)
         if not drag.sent and (ui.pointer.released or ui.now - drag.since > _REST_SECONDS):
             drag = drag._replace(since=ui.now, sent=True)
-            self._session.pending.ask(Steer({term: value}, self.bot))
+            self._steer({term: value})
         self._drag = drag
 
     def _shown_value(self, ui: Ui, term: str, setting: Setting) -> float:
         """A bar stays where it was let go until the server has had time to agree."""
         drag = self._drag
-        if drag is None or not drag.sent or (drag.bot, drag.term) != (self.bot, term):
+        if drag is None or not drag.sent or (drag.scope, drag.term) != (self._scope, term):
             return setting.value
         if not ui.pointer.down and (drag.value == setting.value or ui.now - drag.since > 1):
             self._drag = None
@@ -208,13 +239,3 @@ def _caption(ui: Ui, row: FRect, value: float, setting: Setting) -> None:
     ui.text(f"{value:+.2f}" if value else "0", row.midleft, 11, _colour(value), bold=True)
     if setting.mover:
         ui.text(setting.mover, (row.x + 37, row.centery), 11, theme.GOLD, room=row.w - 37)
-
-
-def adoption_button(ui: Ui, rect: FRect, session: Session, bot: str | None) -> None:
-    owner = session.seats.bots[bot].owner if bot else None
-    held = owner == session.welcome.name or (owner is not None and session.admin)
-    tip = "An adopted bot’s sliders are yours alone" + ("" if bot else ". Choose a bot first.")
-    enabled = bot is not None and session.may_change_bots and (held or owner is None)
-    label = "Release" if held else "Adopt"
-    if ui.button(label, rect, name=f"{label} {bot}", enabled=enabled, tip=tip) and bot:
-        session.pending.ask(Adopt(bot, keep=not held))

@@ -39,7 +39,9 @@ class ArenaRenderer:
             draw_shadows(ui.surface, camera, session.world, state.eye)
         self._floor(session.world.size)
         if snapshot.beacon:
-            self._beacon(camera.to_screen(*snapshot.beacon))
+            self._beacon(camera.to_screen(*snapshot.beacon), theme.GOOD)
+        for spot, colour in session.squad_beacons:
+            self._beacon(camera.to_screen(*spot), colour)
         if snapshot.powerup:
             x, y, weapon = snapshot.powerup
             at = camera.to_screen(x, y)
@@ -74,11 +76,11 @@ class ArenaRenderer:
                 surface, colour, walls.inflate(2 * layer * step, 2 * layer * step), step
             )
 
-    def _beacon(self, at: Point) -> None:
-        self._light(glow.spark(theme.GOOD, self._size(46), 0.9), at)
+    def _beacon(self, at: Point, light: theme.Colour) -> None:
+        self._light(glow.spark(light, self._size(46), 0.9), at)
         for wave in range(3):
             age = (self._ui.now * 0.4 + wave / 3) % 1
-            colour = theme.blend(theme.GOOD, theme.ROW, age)
+            colour = theme.blend(light, theme.ROW, age)
             pygame.draw.aacircle(self._ui.surface, colour, at, self._size(14 + 80 * age), 1)
 
     def _shots(self, shots: Rows, seats: RosterView) -> None:
@@ -126,8 +128,7 @@ class ArenaRenderer:
         person = who.kind == "person"
         if not own or reach < 20:
             ink = who.colour if person else theme.blend(who.colour, theme.MUTED, 0.5)
-            name = f"{who.name} (hero)" if who.hero and person else who.name
-            ui.text(name, (x, y - reach), 11 + person, ink, bold=person, anchor="midbottom")
+            ui.text(who.tag, (x, y - reach), 11 + person, ink, bold=person, anchor="midbottom")
         if ship.shield < 1 and reach >= 20:
             bar = pygame.FRect(x - 16, y + reach + 3, 32, 3)
             ui.fill(bar, theme.RAISED)

@@ -38,7 +38,7 @@ class Shortcuts:
     def perform(self, action: str, state: RenderState, marked: ShipView | None) -> None:
         app, session, viewpoint = self._app, self._session, self._viewpoint
         match action:
-            case "train" | "inspect" | "arena":
+            case "train" | "inspect" | "squads" | "arena":
                 self._toggle_panel(action, marked)
             case "library":
                 app.dialog = LibraryDialog(session)
@@ -102,12 +102,16 @@ class Shortcuts:
         self._effects.ring((ship.x, ship.y), 26, 90, theme.GOOD if good else theme.BAD)
 
     def _move_beacon(self, state: RenderState) -> None:
-        """Put it under the pointer, or lift it if it is there already."""
-        viewpoint, beacon = self._viewpoint, state.snapshot.beacon
+        """Put the chosen squad's, or the shared one, under the pointer; or lift it from there."""
+        viewpoint, squad = self._viewpoint, self._sidebar.training.squad
+        beacon = squad.beacon if squad else state.snapshot.beacon
+        sliders = squad.sliders if squad else self._session.sliders.shared
         x, y = viewpoint.camera.x, viewpoint.camera.y
         if self._sidebar.view().collidepoint(self._app.ui.pointer.at):
             x, y = viewpoint.pointed_at()
         lifted = beacon is not None and abs(complex(x, y) - complex(*beacon)) < _BEACON_REACH
-        self._session.pending.ask(PlaceBeacon(None if lifted else (x, y)))
-        if not lifted and not self._session.sliders.shared["beacon"].value:
+        self._session.pending.ask(
+            PlaceBeacon(None if lifted else (x, y), squad.name if squad else None)
+        )
+        if not lifted and not sliders["beacon"].value:
             self._app.toasts.tell("Raise the “Go to beacon” slider to draw the bots to it")

@@ -1,10 +1,18 @@
 """All that the arena, the scoreboard and the minimap know of a game, be it live or a replay."""
 
+from typing import NamedTuple
+
 from neatrumble_client.state.roster import RosterView
 from neatrumble_client.state.world import World, world_of
+from neatrumble_client.ui.theme import Colour
 from neatrumble_shared.wire.messages import Roster, Standing, Welcome
 from neatrumble_shared.wire.requests import Look
 from neatrumble_shared.wire.snapshot import Own
+
+
+class Beacon(NamedTuple):
+    spot: tuple[float, float]
+    colour: Colour
 
 
 class GameView:
@@ -24,6 +32,11 @@ class GameView:
     @property
     def own_seat(self) -> int | None:
         return own.seat if (own := self.own) else None
+
+    @property
+    def squad_beacons(self) -> list[Beacon]:
+        """Only a squad's trainers are told where its beacon is."""
+        return []
 
     def look(self, look: Look) -> None:
         """Called when another part of the world comes on the screen."""

@@ -15,13 +15,27 @@ class ShipStyle(NamedTuple):
     colour: Colour
     hero: bool = False
     owner: str | None = None
+    squad: str | None = None
+
+    @property
+    def tag(self) -> str:
+        """What is written over the ship. A squad's bots wear their owner's name."""
+        if self.owner and not self.name.startswith(self.owner):
+            return f"{self.name} ({self.owner})"
+        return f"{self.name} (hero)" if self.hero and self.kind == "person" else self.name
 
 
 class RosterView:
     def __init__(self, roster: Roster) -> None:
         self._seats = {
             ship.seat: ShipStyle(
-                ship.seat, ship.name, ship.kind, _colour(ship), ship.hero, ship.owner
+                ship.seat,
+                ship.name,
+                ship.kind,
+                _colour(ship, roster.mode != "free"),
+                ship.hero,
+                ship.owner,
+                ship.squad,
             )
             for ship in roster.ships
         }
@@ -33,9 +47,9 @@ class RosterView:
         return self._seats.get(seat) or ShipStyle(seat, "", "script", SCRIPT_COLOUR)
 
 
-def _colour(ship: Ship) -> Colour:
-    if ship.team:
+def _colour(ship: Ship, in_teams: bool) -> Colour:
+    if ship.team and in_teams:
         return TEAM_COLOURS[(ship.team - 1) % len(TEAM_COLOURS)]
-    if ship.kind == "person":
+    if ship.kind == "person" or ship.owner:
         return COLOURS[ship.colour]
     return BOT_COLOURS[ship.seat % len(BOT_COLOURS)] if ship.kind == "bot" else SCRIPT_COLOUR

@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
+from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.net import transfers
 from neatrumble_client.net.connection import Connection
-from neatrumble_client.state.game_view import GameView
+from neatrumble_client.state.game_view import Beacon, GameView
 from neatrumble_client.state.input_sender import InputSender
 from neatrumble_client.state.kill_cam import KillCam
 from neatrumble_client.state.pending_requests import PendingRequests, Refused
@@ -24,7 +25,8 @@ HISTORY_SECONDS = 60
 _KEPT_LINES = 100
 _LONGEST_SHOT_LEAD = 15.0
 
-Measures = messages.Pulse | messages.Thoughts  # the `behaviour` and `dials` of all bots, or of one
+# The `behaviour` and `dials` of the shared bots, of one bot, or of a squad.
+Measures = messages.Pulse | messages.Thoughts | messages.OwnSquad
 
 
 class Line(NamedTuple):
@@ -60,6 +62,8 @@ class Session(GameView):
         self.inspection = Inspection(None)
         self.lines: deque[Line] = deque(maxlen=_KEPT_LINES)
         self.history: deque[Measures] = deque(maxlen=HISTORY_SECONDS)
+        self.squads: dict[str, messages.OwnSquad] = {}  # those that this person trains
+        self.squad_histories: dict[str, deque[Measures]] = {}
 
     @property
     def own(self) -> Own | None:
@@ -81,7 +85,30 @@ class Session(GameView):
     def look(self, look: Look) -> None:
         self.pending.ask(look)
 
+    @property
+    def squad_beacons(self) -> list[Beacon]:
+        colours = {squad.name: COLOURS[squad.colour] for squad in self.roster.squads}
+        return [
+            Beacon(squad.beacon, colours[name])
+            for name, squad in self.squads.items()
+            if squad.beacon and name in colours
+        ]
+
+    def squad_of(self, bot: str | None) -> messages.OwnSquad | None:
+        """None unless this person trains it."""
+        ship = self.seats.bots.get(bot or "")
+        return self.squads.get(ship.squad) if ship and ship.squad else None
+
+    def owns(self, bot: str | None) -> bool:
+        return (squad := self.squad_of(bot)) is not None and squad.owned
+
+    def is_private(self, bot: str | None) -> bool:
+        """Whether it is in a squad that this person does not train."""
+        ship = self.seats.bots.get(bot or "")
+        return bool(ship and ship.squad and ship.squad not in self.squads)
+
     def inspect(self, bot: str | None) -> None:
+        bot = None if self.is_private(bot) else bot
         if bot != self.inspection.bot:
             self.inspection = Inspection(bot)
             self.pending.ask(Inspect(bot))
@@ -136,12 +163,16 @@ class Session(GameView):
             case messages.Welcome():
                 # A server that restarted counts its beats from 0 again.
                 self.welcome, self.timeline, self.kill_cam = message, Timeline(), KillCam()
+                self.squads = {}
                 self._note_missed(message.missed, now)
             case messages.Roster():
                 self.roster, self.seats = message, RosterView(message)
             case messages.Sliders():
                 self.sliders = message
+            case messages.OwnSquads():
+                self.squads = {squad.name: squad for squad in message.squads}
             case messages.Pulse():
+                self._extend_squad_histories()
                 self.history.append(message)
                 self.standings = {standing.seat: standing for standing in message.standings}
                 if inspection.thoughts:
@@ -156,6 +187,12 @@ class Session(GameView):
                 inspection.thoughts = message
             case messages.Curves() if message.bot == inspection.bot:
                 inspection.curves = message
+
+    def _extend_squad_histories(self) -> None:
+        earlier, self.squad_histories = self.squad_histories, {}
+        for name, squad in self.squads.items():
+            self.squad_histories[name] = earlier.get(name) or deque(maxlen=HISTORY_SECONDS)
+            self.squad_histories[name].append(squad)
 
     def _note_missed(self, missed: list[Entry], now: float) -> None:
         self.lines.extend(

@@ -42,7 +42,7 @@ class Owner(Struct, frozen=True):
 
 
 class BotMetadata(Provenance):
-    owner: Owner | None = None
+    owner: Owner | None = None  # only as release 0.1.0 stored an adopted bot
     movers: dict[str, str] = field(default_factory=dict)  # of sliders moved for this bot alone
 
     @classmethod
@@ -52,6 +52,25 @@ class BotMetadata(Provenance):
     @property
     def provenance(self) -> Provenance:
         return Provenance(self.origin, self.rest, self.checkpoint)
+
+
+Recruits = list[tuple[Bot, BotMetadata]]
+
+
+class SquadRecord(Struct):
+    name: str
+    owner: Owner
+    colour: int
+    rewards: dict[str, float]
+    movers: dict[str, str] = {}
+    trainers: list[Owner] = []  # whom the owner has invited
+    beacon: tuple[float, float] | None = None
+    bots: list[str] = []  # their names in the squads' autosave; filled in when it is stored
+
+
+class StoredSquad(NamedTuple):
+    record: SquadRecord
+    recruits: Recruits
 
 
 class Configured(Struct):

@@ -25,6 +25,7 @@ from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
 from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.squads import Squads
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.gateway import Gateway
 from neatrumble_server.host.handlers.dispatch import Dispatcher
@@ -44,7 +45,7 @@ from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.ticker import Ticker
 from neatrumble_server.host.views.reports import Reports
 from neatrumble_server.host.warmup import warm_up
-from neatrumble_server.host.worker import resuming
+from neatrumble_server.host.worker import resuming, squad_jobs
 from neatrumble_server.library.rescue import rescue
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import check_map, load_map
@@ -102,8 +103,13 @@ class Server:
                 f"the game has {ships} bots and partners, and only {settings.capacity} seats; "
                 "give more --seats, or fewer --bots"
             )
+        squads, remarks = await library.call(squad_jobs.begin, afresh, settings.capacity - ships)
+        ships += sum(len(squad.recruits) for squad in squads)
+        lineup = lineup._replace(remarks=(*lineup.remarks, *remarks))
         self.game = Game(settings, settings.room(ships), seed, store.record.map)
         self._make_parts()
+        for squad in squads:
+            await self._squads.install(*squad)
         await self._loader.install(mode, lineup)
         await self.lineups.autosave()
         if not self.game.has_hero:
@@ -120,6 +126,9 @@ class Server:
         announcer = self._announcer = Announcer(game, lobby, steering, store, clock)
         lineups = self.lineups = LineupStore(game, library, metrics)
         loader = self._loader = LineupLoader(game, lobby, steering, announcer, store, idle)
+        squads = self._squads = Squads(
+            game, lobby, steering, announcer, lineups, idle, settings.quotas
+        )
         scheduler = PracticeScheduler(settings, game, lobby, store.record, idle, metrics, clock)
         reports = Reports(game, lobby, steering, store, scheduler)
         throttle, transfers = LoginThrottle(clock), Transfers(clock)
@@ -127,7 +136,7 @@ class Server:
         self._lobby, self._addresses = lobby, LanAddresses()
         parts = (game, lobby, steering, store, library, lineups, loader, reports, idle, throttle)
         self._dispatcher = Dispatcher(
-            store.record, transfers, (*parts, recorder, settings.quotas, self._addresses)
+            store.record, transfers, (*parts, recorder, squads, self._addresses)
         )
         limits = (throttle, transfers, HourlyLimits(clock, settings.quotas))
         self._gateway = Gateway(
@@ -213,7 +222,11 @@ class Server:
                 saved = await self.lineups.autosave("when the server stopped")
         except (UserError, TimeoutError) as failure:
             bots = [live.bot for live in self.game.bots]
-            advice = rescue(bots, self.game.rewards, self._store.name)
+            rescued = [rescue(bots, self.game.rewards, self._store.name)] if bots else []
+            for squad in self.game.squads:
+                bots, origin = [live.bot for live in squad.bots], f"the squad {squad.name}"
+                rescued.append(f"for {origin}, {rescue(bots, squad.rewards, origin, private=True)}")
+            advice = "; ".join(rescued)
             raise UserError(f"could not save ({str(failure) or 'no answer'}); {advice}") from None
         text = f"stopped, with the bots in {saved.ref}" if saved else "stopped"
         self._announcer.announce("", "stop", text)

@@ -23,7 +23,7 @@ from neatrumble_shared.util.settings import converted, tidied
 from neatrumble_shared.util.spelling import fold, known
 from neatrumble_shared.util.toml import read_toml
 from neatrumble_shared.util.toml_advice import SINGLE_QUOTES
-from neatrumble_shared.wire.limits import DEFAULT_PORT, Code
+from neatrumble_shared.wire.limits import DEFAULT_PORT, MAX_SQUAD, Code
 
 DEFAULT_NAME = "main"
 DEFAULT_BOTS = 10
@@ -50,7 +50,7 @@ class Quotas(Struct, frozen=True, forbid_unknown_fields=True):
     loads_per_hour: Count = 120
     replays_per_hour: Count = 120
     replacements: Count = 50
-    adoptions: Count = 3
+    adoptions: Count = MAX_SQUAD
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -10,11 +10,13 @@ from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.squad_teams import align_teams
 from neatrumble_server.host.game.world_fitter import WorldFitter
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.views import inspection
 from neatrumble_server.host.views.reports import Reports
+from neatrumble_server.host.views.squads import TrainerFeed
 from neatrumble_server.packing import Frame, pack_events
 from neatrumble_shared.maps import Map
 from neatrumble_shared.replay.conversion import TICKS_PER_FRAME
@@ -46,6 +48,7 @@ class Ticker:
         self._last_events = np.empty(0, wire.EVENT)
         self._fitter, self._told_world = WorldFitter(self._game, self._clock), self._world()
         self._roster = self._reports.roster()
+        self._trainers = TrainerFeed(self._game, self._lobby)
 
     async def run(self, idle: IdleTime, metrics: Metrics) -> None:
         start = self._clock.monotonic() - self.beat / TICK_RATE
@@ -68,6 +71,8 @@ class Ticker:
         match = self._game.match
         self.beat += 1
         self._set_controls()
+        if self._announcer.roster_changed and self._game.squads:
+            align_teams(self._game, self._lobby.people)
         round_before = match.arena.worlds[0].round_number
         match.step(self._game.speed)
         if match.arena.worlds[0].round_number != round_before:
@@ -75,6 +80,7 @@ class Ticker:
         self._send_news()
         self._send_snapshots()
         self._send_inspections()
+        self._send_own_squads()
         self._do_periodic_work()
 
     def _set_controls(self) -> None:
@@ -111,13 +117,22 @@ class Ticker:
         game = self._game
         for turn, user in enumerate(self._lobby.participants, start=self.beat):
             if user.inspecting and user.link and turn % _INSPECTION_BEATS == 0:
-                for live in game.bots:
-                    if live.name == user.inspecting:
+                for live in game.all_bots:
+                    if live.name == user.inspecting and (
+                        not live.squad or live.squad.trains(user.id)
+                    ):
                         for message in inspection.updates(game.match, live, user.shown):
                             user.link.send(message)
 
     def _world(self) -> tuple[Map, int]:
         return self._game.match.scenario.map, self._game.match.room
+
+    def _send_own_squads(self) -> None:
+        changed = self._announcer.squads_changed and self.beat % _NEWS_BEATS == 2
+        if changed or self.beat % TICK_RATE == 2:
+            self._announcer.squads_changed = False
+            self._trainers.refresh()
+        self._trainers.send_next()
 
     def _send_news(self) -> None:
         due = self._announcer.roster_changed and self.beat - self._roster_beat >= _ROSTER_BEATS
@@ -136,7 +151,7 @@ class Ticker:
             self._announcer.broadcast(self._reports.pulse())
 
     def _do_periodic_work(self) -> None:
-        for live in self._game.bots:
+        for live in self._game.all_bots:
             if (self.beat - 1 - 2 * live.seat) % _SAMPLE_BEATS == 0 and self._game.speed:
                 live.history.sample(live.bot, self._clock.monotonic())
         if self.beat % TICK_RATE == TICK_RATE // 2:

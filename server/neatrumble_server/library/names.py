@@ -31,12 +31,16 @@ def check_text(text: str, what: str, limit: int) -> str:
     return plain_line(text)
 
 
+def _may_be_in_a_name(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LMN" or character in _PUNCTUATION
+
+
 def check_name(typed: str, what: str = "a save's name") -> str:
     name = plain_line(unicodedata.normalize("NFKC", typed[: 4 * MAX_NAME]))
     if not 1 <= len(name) <= MAX_NAME or len(typed) > 4 * MAX_NAME:
         raise UserError(f"{what} has 1 to {MAX_NAME} characters")
     for character in name:
-        if unicodedata.category(character)[0] not in "LMN" and character not in _PUNCTUATION:
+        if not _may_be_in_a_name(character):
             raise UserError(
                 f"{what} cannot hold {character!r}; use letters, digits, spaces and{_PUNCTUATION}"
             )
@@ -53,6 +57,15 @@ def check_save_name(typed: str) -> str:
     if name_key(name) in SCRIPTED_PILOTS:
         raise UserError(f"{name} is a scripted pilot; choose another name for the save")
     return name
+
+
+def nearest_save_name(wanted: str) -> str:
+    """For a save that nobody was asked to name."""
+    name = "".join(filter(_may_be_in_a_name, unicodedata.normalize("NFKC", wanted)))
+    try:
+        return check_save_name(name)
+    except UserError:
+        return check_save_name(f"squad {name}"[:MAX_NAME])
 
 
 def parse_reference(typed: str) -> Reference:

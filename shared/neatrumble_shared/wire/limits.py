@@ -29,6 +29,8 @@ MAX_NOTE = 1000
 MAX_CODE = 64
 MAX_SPEED = 16
 COLOURS = 8
+MAX_SQUAD, USUAL_SQUAD = 5, 3  # bots
+MAX_TRAINERS = 8  # of one squad, besides its owner
 
 Axis = Annotated[float, Meta(ge=-2, le=2)]
 Serial = Annotated[int, Meta(ge=0, le=2**53)]

@@ -11,7 +11,7 @@ from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.strength import Strength
 from neatrumble_shared.wire.limits import Axis, Code, Colour, Label, Serial
 from neatrumble_shared.wire.requests import AnyRequest
-from neatrumble_shared.wire.results import AnyResult, Entry, Kind, Person, Reading
+from neatrumble_shared.wire.results import AnyResult, Entry, Kind, Person, Reading, SquadStatus
 from neatrumble_shared.wire.snapshot import Snapshot
 
 # A console only makes requests: it is not listed, and is sent nothing that it did not ask for.
@@ -97,7 +97,8 @@ class Ship(Struct, frozen=True, omit_defaults=True):
     colour: int  # below `limits.COLOURS`
     team: int = 0
     hero: bool = False
-    owner: str | None = None  # who adopted this bot
+    owner: str | None = None  # of this bot's squad, whose colour it has
+    squad: str | None = None
 
 
 class Roster(Message, frozen=True):
@@ -114,6 +115,7 @@ class Roster(Message, frozen=True):
     room: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] = (
         BASE_SHIPS  # what is played: `map.fitted(room)`
     )
+    squads: list[SquadStatus] = []  # without what is private
 
 
 class Setting(Struct, frozen=True, array_like=True):
@@ -125,8 +127,25 @@ class Sliders(Message, frozen=True):
     """Sent on joining and after each change."""
 
     shared: dict[str, Setting]  # every term
-    bots: dict[str, dict[str, Setting]]  # by bot, only the terms in which it differs
+    bots: dict[str, dict[str, Setting]]  # by shared bot, only the terms in which it differs
     undoable: bool
+
+
+class OwnSquad(Struct, frozen=True):
+    name: str
+    owned: bool  # False for somebody who was invited
+    sliders: dict[str, Setting]
+    undoable: bool
+    beacon: tuple[float, float] | None
+    behaviour: dict[str, float]  # these three as in `Pulse`
+    dials: dict[str, Reading]
+    learning_dials: list[str]
+
+
+class OwnSquads(Message, frozen=True):
+    """The squads that the receiver trains, each second and after each change. Nobody else's."""
+
+    squads: list[OwnSquad]
 
 
 class Standing(Struct, frozen=True, array_like=True):
@@ -143,7 +162,7 @@ class Standing(Struct, frozen=True, array_like=True):
 class Pulse(Message, frozen=True):
     """Sent each second."""
 
-    behaviour: dict[str, float]  # by term: the bots' rate per second alive, over the last 5 s
+    behaviour: dict[str, float]  # by term: the shared bots' rate per second alive, over 5 s
     standings: list[Standing]
     practised: float  # arena-hours, by the bots now in the game
     practising: list[str]  # bots that are in a lesson
@@ -230,5 +249,5 @@ class Curves(Message, frozen=True):
 ClientMessage = Hello | Input | Ask | Ping | Leave
 ServerMessage = (
     Welcome | Goodbye | Reply | Refusal | Ping | Snapshot | Roster | Sliders | Pulse
-    | Chat | Notice | Anatomy | Thoughts | Curves
+    | OwnSquads | Chat | Notice | Anatomy | Thoughts | Curves
 )  # fmt: skip

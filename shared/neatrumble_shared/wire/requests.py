@@ -1,6 +1,6 @@
 """What a client may ask. `Request[X]` is answered with an X, or refused with one plain line.
 
-`bot` is a bot's name. `save` is NAME, NAME@3 or any `SaveInfo.ref`.
+`bot` and `squad` are names. `save` is NAME, NAME@3 or any `SaveInfo.ref`.
 """
 
 from typing import Annotated, Generic, TypeVar
@@ -16,6 +16,7 @@ from neatrumble_shared.wire.limits import (
     MAX_CHAT,
     MAX_MACHINE_CHARACTERS,
     MAX_SPEED,
+    MAX_SQUAD,
     Code,
     Colour,
     Label,
@@ -81,7 +82,7 @@ class ReadLog(Request[results.Entries], frozen=True):
 
 
 class Steer(Request[Done], frozen=True):
-    """Move sliders for one bot, or for all that nobody has adopted.
+    """Move the sliders of a squad, of one shared bot, or of them all. A member means its squad.
 
     A `preset` from `rewards.TEMPERAMENTS` sets every slider, before `changes`.
     """
@@ -89,10 +90,13 @@ class Steer(Request[Done], frozen=True):
     changes: Annotated[dict[Label, Annotated[float, Meta(ge=-1, le=1)]], Meta(max_length=64)] = {}
     bot: Label | None = None
     preset: Label | None = None
+    squad: Label | None = None
 
 
 class Undo(Request[Done], frozen=True):
-    """Take back the last load or move of the sliders that the asker could have made."""
+    """Take back the last load or move of the sliders, of the shared bots or of a squad."""
+
+    squad: Label | None = None
 
 
 class Praise(Request[Done], frozen=True):
@@ -100,13 +104,9 @@ class Praise(Request[Done], frozen=True):
     good: bool = True  # False scolds
 
 
-class Adopt(Request[Done], frozen=True):
-    bot: Label
-    keep: bool = True  # False gives it back
-
-
 class PlaceBeacon(Request[Done], frozen=True):
     spot: tuple[Pixels, Pixels] | None
+    squad: Label | None = None
 
 
 class AddBot(Request[Done], frozen=True):
@@ -125,16 +125,16 @@ class AddBot(Request[Done], frozen=True):
 
 
 class Teach(Request[results.Taught], frozen=True):
-    """Show the asker's last two minutes of flying to a bot that they have adopted.
+    """Show the asker's last two minutes of flying to a bot in a squad of theirs.
 
-    If no bot has the name, a new one joins under it, or under a free one, and is the asker's.
+    If no bot has the name, a new one joins under it, or under a free one, as a squad of one.
     """
 
     name: Label | None = None
 
 
 class Rename(Request[Done], frozen=True):
-    """Rename a bot that the asker has adopted. `Done.text` is its new name."""
+    """Rename a bot in a squad of the asker's. `Done.text` is its new name."""
 
     bot: Label
     name: Label
@@ -160,17 +160,53 @@ class BeHero(Request[Done], frozen=True):
     hero: bool = True
 
 
+# Squads
+
+
+class FoundSquad(Request[Done], frozen=True):
+    """From a save, by default `starter`, or from the asker's flying. `Done.text` is its name."""
+
+    name: Label | None = None
+    save: Label | None = None
+    size: Annotated[int, Meta(ge=1, le=MAX_SQUAD)] | None = None  # as it was saved, or USUAL_SQUAD
+    flying: bool = False
+
+
+class Adopt(Request[Done], frozen=True):
+    """Make a shared bot a squad of one."""
+
+    bot: Label
+    keep: bool = True  # False makes a squad's bot everybody's, with the shared sliders
+
+
+class Invite(Request[Done], frozen=True):
+    """Let somebody see and move a squad's sliders and beacon."""
+
+    squad: Label
+    person: Label
+    invited: bool = True  # False ends that
+
+
+class Disband(Request[Done], frozen=True):
+    """Take a squad out of the game. If it holds unsaved work, it is saved for its owner."""
+
+    squad: Label
+
+
 # The library
 
 
 class Save(Request[SaveInfo], frozen=True):
+    """Save the shared bots, one bot or a squad. What comes from a squad is private."""
+
     name: Label
     note: Note = ""
     bot: Label | None = None
+    squad: Label | None = None
 
 
 class Load(Request[Done], frozen=True):
-    """Load a save into one bot, or into all but other people's. They are saved first."""
+    """Load a save into one bot, or into all the shared ones. They are saved first."""
 
     save: Label
     bot: Label | None = None
@@ -318,4 +354,5 @@ AnyRequest = (
     | Kick | Unban | ListBans | Lock | SetPace | SetPractice | SetMode | SetCodes | RollBack
     | Delete | SetMap | ListExamples | Teach | Rename
     | ListReplays | PullReplay | RecordDuel
+    | FoundSquad | Invite | Disband
 )  # fmt: skip

@@ -61,11 +61,25 @@ class BotStatus(Struct, frozen=True):
     worst_ratio: float | None
     score: int
     owner: str | None
-    rewards: dict[str, float]
+    squad: str | None
+    rewards: dict[str, float]  # these three are empty for a squad that the asker does not train
     behaviour: dict[str, float]
     dials: dict[str, Reading]
     learning_dials: bool
     flying: list[str]  # digests of the genomes at the controls, by module
+
+
+class SquadStatus(Struct, frozen=True):
+    name: str
+    owner: str
+    colour: int
+    trainers: list[str]  # whom the owner has invited
+    bots: list[str]
+    practised: float  # arena-hours
+    # These are None unless the asker is its owner or was invited.
+    rewards: dict[str, float] | None = None
+    dials: dict[str, Reading] | None = None
+    beacon: tuple[float, float] | None = None
 
 
 class Status(Result, frozen=True):
@@ -76,7 +90,8 @@ class Status(Result, frozen=True):
     rewards: dict[str, float]
     behaviour: dict[str, float]
     dials: dict[str, Reading]
-    bots: list[BotStatus]
+    bots: list[BotStatus]  # the shared ones, then those of squads
+    squads: list[SquadStatus]
     partners: list[str]
     mode: Mode
     map: str
@@ -142,6 +157,14 @@ class SaveInfo(Result, frozen=True):
     rating: float | None = None
     uncertainty: float | None = None  # one standard deviation
     kept: bool = False  # an autosave of replaced bots, which stays until an admin deletes it
+    private: bool = (
+        False  # a squad's. Only its owner can open it, and for others `rewards` is empty
+    )
+
+    @property
+    def sealed(self) -> bool:
+        """Whether it is somebody else's private save."""
+        return self.private and not self.rewards
 
 
 class Anchor(Struct, frozen=True):

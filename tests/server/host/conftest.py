@@ -26,11 +26,12 @@ def server(_running):
         *[requests.Lock(False)] * status.locked,
         *(requests.Kick(person.name) for person in (*status.players, *status.spectators)),
         *(requests.Remove(name) for name in status.partners),
-        *(requests.Adopt(bot.name, keep=False) for bot in status.bots if bot.owner),
+        *(requests.Disband(squad.name) for squad in status.squads),
     ]
     for request in tidying:
         ask(admin, request)
-    if len(status.bots) != 3 or any(bot.rewards != status.rewards for bot in status.bots):
+    names = [bot.name for bot in status.bots if bot.rewards == status.rewards]
+    if names != [bot.name for bot in status.bots] or names != ["Vega", "Rigel", "Altair"]:
         ask(admin, requests.Load("beginning"))
     ask(admin, requests.Steer(preset="default"))
     assert "Traceback" not in _running.log

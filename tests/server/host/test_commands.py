@@ -47,6 +47,29 @@ def test_status_steer_undo_and_log(run, server):
         run("steer", "speed=2")
 
 
+def test_a_squad_is_founded_steered_shared_saved_and_disbanded(run, server):
+    server.join("Friend")
+    for words, answer in (
+        (["squads"], "no squads"),
+        (["found", "Reds", "--from", "beginning", "--size", 1], "founded the squad Reds"),
+        (["steer", "kill=1", "--squad", "reds"], "kill to +1.00 for the squad Reds"),
+        (["steer", "mine=1", "--squad", "reds"], "mine"),
+        (["undo", "--squad", "reds"], "mine"),
+        (["beacon", 5, 6, "--squad", "reds"], "placed"),
+        (["invite", "Reds", "friend"], "invited Friend"),
+        (["status"], "kill=+1.00"),
+        (["uninvite", "Reds", "friend"], "ended Friend's"),
+        (["save", "terminal reds", "--squad", "Reds"], "terminal reds@1"),
+        (["saves"], "(private)"),
+        (["adopt", "Vega"], "adopted"),
+        (["release", "Vega"], "gave back"),
+    ):
+        assert answer in run(*words)
+    [reds] = run("status", "--json")["squads"]
+    assert (reds["bots"], reds["rewards"]["kill"], reds["beacon"]) == (["Reds-1"], 1, [5, 6])
+    assert "disbanded the squad Reds" in run("disband", "Reds")
+
+
 def test_save_pull_push_load_and_delete(run, tmp_path):
     saved = run("save", "by terminal", "--note", "a note", "--json")
     pulled = run("pull", "by terminal@1", tmp_path / "file", "--json")

@@ -4,6 +4,7 @@ import subprocess
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
 from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.library import Library
@@ -45,7 +46,11 @@ def test_two_people_fly_steer_and_save_and_the_same_genomes_go_on_after_a_restar
         ask(ann, requests.SetPace(16))
         until(lambda: all(now > was for now, was in zip(births(server), before, strict=True)))
         ask(ann, requests.SetPace(0))
-        ask(ann, requests.Adopt("Vega"))
+        ask(ann, requests.FoundSquad("Reds", size=1))
+        ask(ann, requests.Steer({"kill": 0.9}, squad="Reds"))
+        ask(ann, requests.Invite("Reds", "Bob"))
+        ask(bob, requests.PlaceBeacon((5, 6), "Reds"))
+        squads = ask(bob, requests.GetStatus()).squads
         ask(ann, requests.AddPartner("turret"))
         ask(ann, requests.Lock())
         server.join("Eve", token="e" * 16)
@@ -65,7 +70,9 @@ def test_two_people_fly_steer_and_save_and_the_same_genomes_go_on_after_a_restar
         until(lambda: ann.state == bob.state == "connected")
         status = server.status()
         assert (status.rewards["speed"], status.locked, status.partners) == (-0.5, True, ["turret"])
-        assert status.bots[0].owner == "Ann"
+        [reds] = ask(bob, requests.GetStatus()).squads
+        assert (reds.rewards["kill"], reds.beacon) == (0.9, (5, 6))
+        assert replace(reds, dials=None) == replace(squads[0], dials=None)
         assert until(lambda: bob.sliders).shared["speed"].mover == "Ann"
         assert "saved the bots as evening@1" in [
             e.text for e in ask(bob, requests.ReadLog()).entries

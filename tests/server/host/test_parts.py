@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
@@ -21,11 +22,18 @@ from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.history import History
 from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.game.praise import give_praise
+from neatrumble_server.host.game.squad import Squad
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.processes import Worker, WorkerLost
-from neatrumble_server.host.records import BotMetadata, ServerRecord, StoredState
+from neatrumble_server.host.records import (
+    BotMetadata,
+    Owner,
+    ServerRecord,
+    SquadRecord,
+    StoredState,
+)
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.server_store import ServerStore
@@ -116,6 +124,20 @@ def test_bots_take_turns_the_steered_first_and_easy_ones_rest(parts):
     assert trainees(12).count(easy) == 1
     parts.store.record.practice = 0
     assert trainees(1) == [None]
+
+
+def test_each_owner_practises_as_much_as_the_shared_bots_however_they_steer(parts):
+    def add(owner, count):
+        squad = owner and Squad(SquadRecord(owner, Owner(owner, owner), 0, {}))
+        return [parts.game.add_bot(BOT.copy(), BotMetadata(), [], squad) for _ in range(count)]
+
+    shared, anns, bobs = add(None, 6), add("Ann", 2) + add("Ann", 1), add("Bob", 1)
+    lessons = Counter()
+    for _ in range(18):
+        bobs[0].steered = True
+        parts.clock.advance(1)
+        lessons[parts.scheduler.next_trainee()] += 1
+    assert [lessons[live] for live in (*shared, *anns, *bobs)] == [1] * 6 + [2] * 3 + [6]
 
 
 def test_a_turned_dial_is_urgent_only_for_a_bot_that_has_yet_to_learn_it(parts):

@@ -27,6 +27,10 @@ _LADDER_SHARE = 0.2  # of one worker's time, while there are saves to rate
 _LADDER_IDLE_SECONDS = 20.0
 
 
+def _party(live: LiveBot) -> str | None:
+    return live.squad.owner.id if live.squad else None
+
+
 class PracticeScheduler:
     def __init__(
         self,
@@ -42,6 +46,7 @@ class PracticeScheduler:
         self._game, self._lobby = game, lobby
         self._idle, self._metrics, self._clock = idle, metrics, clock
         self.practising: list[LiveBot] = []
+        self._turns: list[str | None] = []  # parties, the longest waiting first
         count = self._settings.workers or min(max(core_count() - 1, 1), _MOST_WORKERS)
         niceness = self._settings.niceness
         self._workers = [Worker(idle, practice_jobs.__name__, niceness) for _ in range(count)]
@@ -60,22 +65,40 @@ class PracticeScheduler:
                 await worker.stop()
 
     def next_trainee(self) -> LiveBot | None:
-        """One that has new payments or a dial to learn, or else whoever has waited longest."""
+        """The shared bots take turns with each owner of squads, however many bots they have.
+
+        Among these it is one with new payments or a dial to learn, or else the longest waiting.
+        """
         if self._record.practice == 0 or self._game.speed == 0:
             return None
         ready = [
             live
-            for live in self._game.bots
+            for live in self._game.all_bots
             if live.bot.recipe.practises and live not in self.practising and self._rested(live)
         ]
         if not ready:
             return None
+        ready = self._whose_turn(ready)
         urgent = [live for live in ready if live.steered or live.bot.learning_dials]
         trainee = min(urgent or ready, key=lambda live: self._last_lesson.get(live, 0))
         now = self._last_lesson[trainee] = self._clock.monotonic()
         self._rested_at[trainee] = now + self._rest(trainee)
         trainee.steered = False
         return trainee
+
+    def _whose_turn(self, ready: list[LiveBot]) -> list[LiveBot]:
+        waiting = dict.fromkeys(map(_party, ready))
+        self._turns = [
+            *filter(self._is_here, self._turns),
+            *(p for p in waiting if p not in self._turns),
+        ]
+        party = next(party for party in self._turns if party in waiting)
+        self._turns.remove(party)
+        self._turns.append(party)
+        return [live for live in ready if _party(live) == party]
+
+    def _is_here(self, party: str | None) -> bool:
+        return party is None or any(squad.owner.id == party for squad in self._game.squads)
 
     def _rest(self, live: LiveBot) -> float:
         return live.meta.rest if self._settings.pace_levels else 0.0
@@ -109,11 +132,11 @@ class PracticeScheduler:
             trainee.bot,
             self._lobby.recordings(),
             self._settings.lesson_arena_hours,
-            [live.bot for live in self._game.bots],
+            [live.bot for live in self._game.all_bots],
         )
         report = await worker.call(practice_jobs.practise, assignment)
         await self._idle.turn()
-        if trainee not in self._game.bots or self._record.practice == 0:
+        if trainee not in self._game.all_bots or self._record.practice == 0:
             return
         began = self._clock.monotonic()
         for _ in absorb(trainee.bot, assignment, report):

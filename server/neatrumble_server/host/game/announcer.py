@@ -23,6 +23,7 @@ class Announcer:
     # The ticker sends these, so that many changes cost one message.
     roster_changed: bool = False
     sliders_changed: bool = False
+    squads_changed: bool = False
 
     def broadcast(self, message: ServerMessage) -> None:
         data = encode(message)
@@ -65,3 +66,8 @@ class Announcer:
     def game_changed(self) -> None:
         self.roster_changed = self.sliders_changed = True
         self.keep_setup()
+
+    def squad_changed(self) -> None:
+        """Only its trainers hear of it."""
+        self.squads_changed = True
+        self._store.keep("squads", "squads", [s.written_record() for s in self._game.squads])

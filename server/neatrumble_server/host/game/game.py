@@ -13,6 +13,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.factory import unused_name
 from neatrumble_server.bots.match import Loadout, Match
 from neatrumble_server.host.game.history import History
+from neatrumble_server.host.game.squad import Squad
 from neatrumble_server.host.records import BotMetadata, Setup
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.rng import draw_seed
@@ -33,6 +34,7 @@ class LiveBot:
     meta: BotMetadata
     seat: int
     history: History = field(default_factory=History)
+    squad: Squad | None = None
     steered: bool = False  # its payments have changed since its last lesson began
 
     @property
@@ -48,7 +50,8 @@ class Game:
         self.speed = 1
         self.setup = Setup()
         self.rewards = dict(DEFAULT_REWARDS)  # the shared sliders
-        self.bots: list[LiveBot] = []  # in hero mode, the hero first
+        self.bots: list[LiveBot] = []  # the shared ones; in hero mode, the hero first
+        self.squads: list[Squad] = []
         self.partners: dict[str, tuple[int, str]] = {}  # name to seat and pilot
         self.reserved: int | None = None  # seats, while the line-up is changing
         self._game_mode = settings.game_mode
@@ -69,15 +72,27 @@ class Game:
     def hero(self) -> LiveBot | None:
         return self.bots[0] if self.has_hero and self.bots else None
 
+    @property
+    def all_bots(self) -> list[LiveBot]:
+        return [*self.bots, *(live for squad in self.squads for live in squad.bots)]
+
     def names(self) -> list[str]:
-        return [*(live.name for live in self.bots), *self.partners]
+        return [*(live.name for live in self.all_bots), *self.partners]
 
     def find(self, name: str) -> LiveBot:
         key = name_key(name)
-        for live in self.bots:
+        for live in self.all_bots:
             if name_key(live.name) == key:
                 return live
-        raise unknown("bot", name, [live.name for live in self.bots])
+        raise unknown("bot", name, [live.name for live in self.all_bots])
+
+    def find_squad(self, name: str) -> Squad:
+        for squad in self.squads:
+            if name_key(squad.name) == name_key(name):
+                return squad
+        if not self.squads:
+            raise UserError("there are no squads yet")
+        raise unknown("squad", name, [squad.name for squad in self.squads])
 
     def loadout(self, *, hero: bool = False) -> Loadout:
         ships = self.match.arena.ships
@@ -94,6 +109,8 @@ class Game:
 
     def set_map(self, map: Map) -> None:
         self.map = map
+        for squad in self.squads:
+            squad.record.beacon = None
         self.place_beacon(None)
         self.restart_round()
 
@@ -120,22 +137,46 @@ class Game:
         """Everybody who is not parked spawns afresh."""
         self.match.set_scenario(self.scenario())
 
-    def add_bot(self, bot: Bot, meta: BotMetadata, people: list[str]) -> LiveBot:
+    def add_bot(
+        self, bot: Bot, meta: BotMetadata, people: list[str], squad: Squad | None = None
+    ) -> LiveBot:
         """Seat a bot, under another name if its own is taken."""
         bot.name = self._free_name(bot.name, [*self.names(), *people])
-        seat = self.match.add_bot(bot, **self.loadout(hero=not self.bots))
-        self.bots.append(LiveBot(bot, meta, seat))
-        return self.bots[-1]
+        seat = self.match.add_bot(bot, **self.loadout(hero=not (self.bots or squad)))
+        live = LiveBot(bot, meta, seat)
+        self._join(live, squad)
+        return live
 
     def replace_bot(self, old: LiveBot, bot: Bot, meta: BotMetadata) -> None:
-        """The ship keeps its name, its score and its owner."""
-        bot.name, meta.owner = old.name, old.meta.owner
+        """The ship keeps its name, its score and its squad."""
+        bot.name, bots = old.name, old.squad.bots if old.squad else self.bots
         self.match.replace_bot(old.seat, bot)
-        self.bots[self.bots.index(old)] = LiveBot(bot, meta, old.seat, old.history)
+        bots[bots.index(old)] = LiveBot(bot, meta, old.seat, old.history, old.squad)
 
     def remove_bot(self, live: LiveBot) -> None:
-        self.bots.remove(live)
+        self._leave(live)
         self.match.remove(live.seat)
+
+    def transfer(self, live: LiveBot, squad: Squad | None) -> None:
+        """Move a bot into a squad, or with None among the shared bots."""
+        self._leave(live)
+        self._join(live, squad)
+
+    def _join(self, live: LiveBot, squad: Squad | None) -> None:
+        """A squad is in the game for as long as it has a bot."""
+        live.squad = squad
+        (squad.bots if squad else self.bots).append(live)
+        if squad and squad not in self.squads:
+            self.squads.append(squad)
+
+    def _leave(self, live: LiveBot) -> None:
+        (live.squad.bots if live.squad else self.bots).remove(live)
+        self.squads = [squad for squad in self.squads if squad.bots]
+
+    def require_spare(self, live: LiveBot) -> None:
+        """Before a shared bot is taken away."""
+        if self.has_hero and (live is self.hero or len(self.bots) == 2):
+            raise UserError("hero mode needs its hero, and one bot in the swarm")
 
     def add_partner(self, pilot: str, people: list[str]) -> str:
         seat = self.match.add_pilot(pilot, **self.loadout())
@@ -151,6 +192,8 @@ class Game:
     def place_beacon(self, spot: tuple[float, float] | None) -> None:
         place_beacon(self.match.arena, spot)
         self.setup.beacon = spot
+        for squad in self.squads:
+            place_beacon(self.match.arena, squad.record.beacon, squad.seats)
 
     def require_seats(self, needed: int) -> None:
         if needed > self.free_seats:

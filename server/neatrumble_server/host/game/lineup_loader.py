@@ -60,21 +60,18 @@ class LineupLoader:
 
     async def _swap(self, save: Loaded, targets: list[LiveBot]) -> None:
         game, lobby = self._game, self._lobby
-        leaving = {live.name: live for live in targets}
-        staying = {live.name for live in game.bots} - leaving.keys()
+        staying = {live.name for live in game.all_bots if live not in targets}
         bots = [bot for bot in save.bots if bot.name not in staying]
         game.require_seats(len(bots) - len(targets))
         with game.changing(len(bots)):
             await self._dismiss_all(targets)
             for bot in bots:
                 await self._idle.turn()
-                meta = save.metadata_for(bot)
-                meta.owner = leaving[bot.name].meta.owner if bot.name in leaving else None
-                game.add_bot(bot, meta, lobby.names())
+                game.add_bot(bot, save.metadata_for(bot), lobby.names())
 
     async def put_back(self, load: Replacement, save: Loaded, targets: list[LiveBot]) -> None:
         """Undo a load: the bots that it replaced take the place of those that it brought."""
-        game, present = self._game, {live.name: live for live in self._game.bots}
+        game, present = self._game, {live.name: live for live in self._game.all_bots}
         bots = [bot for bot in save.bots if bot.name in load.left]
         extra = [live for live in targets if live.name not in load.left]
         missing = [bot for bot in bots if bot.name not in present]
@@ -86,8 +83,6 @@ class LineupLoader:
                 meta, before = save.metadata_for(bot), load.left[bot.name]
                 meta.movers = before.movers
                 if bot.name not in present:
-                    if before.owner and before.owner.id not in self._store.bans:
-                        meta.owner = before.owner
                     game.add_bot(bot, meta, self._lobby.names())
                 elif (live := present[bot.name]) in targets:
                     game.replace_bot(live, bot, meta)
@@ -110,7 +105,7 @@ class LineupLoader:
             self._steering.moves.clear()
             game.setup, game.rewards, lobby.hero = lineup.setup, dict(lineup.rewards), None
             game.place_beacon(lineup.setup.beacon)
-            for seat in game.match.recordings:
+            for seat in (*game.match.recordings, *game.match.runners):
                 game.refit(seat, game.loadout())
             for bot in lineup.bots:
                 await self._idle.turn()

@@ -66,6 +66,13 @@ class Lobby:
         departed = [recording for left, recording in self._departed if left > oldest]
         return [*self._game.match.recordings.values(), *departed]
 
+    def recording_of(self, asker: Participant) -> Recording:
+        """A terminal may ask for what was flown in a window on the same computer."""
+        for user in (asker, *self.people):
+            if user.id == asker.id and user.seat is not None:
+                return self._game.match.recordings[user.seat]
+        raise UserError("only somebody who is flying can teach a bot")
+
     def same_visit(self, hello: Hello) -> Participant | None:
         key = (person_id(hello.token), hello.visit)
         return next((v for v in self.people if (v.id, v.visit) == key), None)
@@ -78,7 +85,7 @@ class Lobby:
         user = None if console else self.same_visit(hello) or self._absent(person, wanted)
         new, now = user is None, self._clock.monotonic()
         if user is None:
-            name, colour = self._unique(wanted, person, console), self._colour(hello)
+            name, colour = self._unique(wanted, person, console), self._colour(hello, person)
             user = Participant(person, hello.visit, name, admin, colour, console, now)
             if hello.role == "player":
                 self.seat(user)
@@ -163,8 +170,11 @@ class Lobby:
             if name_key(name) not in taken and self._store.names.free_for(person, name)
         )
 
-    def _colour(self, hello: Hello) -> int:
-        used = [user.colour for user in self.people]
+    def _colour(self, hello: Hello, person: str) -> int:
+        """A squad holds its owner's colour while they are away."""
+        worn = {squad.owner.id: squad.record.colour for squad in self._game.squads}
+        away = worn.keys() - {person, *(user.id for user in self.people)}
+        used = [*(user.colour for user in self.people), *map(worn.get, away)]
         rarest = min(range(COLOURS), key=used.count)
-        wish = rarest if hello.colour is None else hello.colour
+        wish = worn.get(person, rarest) if hello.colour is None else hello.colour
         return wish if used.count(wish) == used.count(rarest) else rarest

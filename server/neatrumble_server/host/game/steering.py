@@ -1,4 +1,4 @@
-"""Moving sliders, remembering who moved them or loaded bots, and taking it back."""
+"""Moving the shared sliders, remembering who moved them or loaded bots, and taking it back."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -29,8 +29,7 @@ class Move:
 
     @property
     def what(self) -> str:
-        moved = ", ".join(f"{term} to {value:+.2f}" for term, value in self.changes.items())
-        return f"the sliders to {self.label}" if self.label else moved
+        return describe_move(self.changes, self.label)
 
     @property
     def text(self) -> str:
@@ -49,14 +48,9 @@ class Replacement:
     movers: dict[str, str] | None  # of the shared sliders, if the load set those
 
 
-def may_steer(live: LiveBot, person: str) -> bool:
-    return live.meta.owner is None or live.meta.owner.id == person
-
-
-def require_may_steer(live: LiveBot, person: str) -> None:
-    owner = live.meta.owner
-    if owner and owner.id != person:
-        raise UserError(f"{owner.name} has adopted {live.name}, so only they can do that")
+def describe_move(changes: Mapping[str, float], label: str | None) -> str:
+    moved = ", ".join(f"{term} to {value:+.2f}" for term, value in changes.items())
+    return f"the sliders to {label}" if label else moved
 
 
 def _before(
@@ -88,9 +82,7 @@ class Steering:
         label: str | None = None,
     ) -> Move:
         game = self._game
-        if target:
-            require_may_steer(target, person)
-        bots = [target] if target else [r for r in game.bots if not r.meta.owner]
+        bots = [target] if target else game.bots
         move = self._drag(person, changes, target, label)
         if move is None:
             shared = {} if target else _before(game.rewards, game.setup.movers, changes)
@@ -108,21 +100,19 @@ class Steering:
             self.apply(live, changes)
         return move
 
-    def last_undoable(self, person: str) -> Move | Replacement:
-        move = next((m for m in reversed(self.moves) if self._may_undo(m, person)), None)
-        if move is None:
+    def last_undoable(self) -> Move | Replacement:
+        if not self.moves:
             raise UserError("there is no load or move of the sliders to undo")
-        return move
+        return self.moves[-1]
 
     def undo(self, move: Move) -> None:
         game = self._game
         self.moves.remove(move)
         game.rewards |= _restore_movers(game.setup.movers, move.shared)
         for live in [move.target] if move.target else game.bots:
-            if move.target or not live.meta.owner:
-                joined_since: Before = {term: (game.rewards[term], None) for term in move.changes}
-                before = move.bots.get(live, joined_since)
-                self.apply(live, _restore_movers(live.meta.movers, before))
+            joined_since: Before = {term: (game.rewards[term], None) for term in move.changes}
+            before = move.bots.get(live, joined_since)
+            self.apply(live, _restore_movers(live.meta.movers, before))
 
     def apply(self, live: LiveBot, changes: Mapping[str, float]) -> None:
         if any(live.bot.rewards[term] != value for term, value in changes.items()):
@@ -138,7 +128,7 @@ class Steering:
         return ready
 
     def forget(self, live: LiveBot) -> None:
-        """A bot has left the game, and the moves must not keep it in memory."""
+        """A bot has left the game or joined a squad, and the moves must not keep it in memory."""
         for move in list(self.moves):
             if isinstance(move, Move):
                 move.bots.pop(live, None)
@@ -158,9 +148,3 @@ class Steering:
                 same = (move.person, move.target, move.label) == (person, target, label)
                 return move if same and move.changes.keys() == changes.keys() else None
         return None
-
-    def _may_undo(self, move: Move | Replacement, person: str) -> bool:
-        if isinstance(move, Move):
-            return move.target is None or may_steer(move.target, person)
-        came = [live for live in self._game.bots if live.name in move.came]
-        return not came or any(may_steer(live, person) for live in came)

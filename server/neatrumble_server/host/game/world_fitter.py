@@ -26,3 +26,6 @@ class WorldFitter:
             if game.setup.beacon:
                 world = game.match.arena.worlds[0]
                 game.setup.beacon = float(world.beacon_x), float(world.beacon_y)
+            for squad in (squad for squad in game.squads if squad.record.beacon):
+                ship = game.match.arena.ships[squad.seats[0]]
+                squad.record.beacon = float(ship.beacon_x), float(ship.beacon_y)

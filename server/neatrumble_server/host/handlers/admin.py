@@ -6,6 +6,7 @@ from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
 from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.squads import Squads
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.net.network import LanAddresses
 from neatrumble_server.host.storage.library_client import LibraryClient
@@ -19,8 +20,6 @@ from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Codes, Done, Names
 from neatrumble_shared.wire.text import name_key, plain_line
 
-_SUGGESTED = 100  # of the latest names: comparing with all would hold up a tick
-
 
 async def _confirm(ctx: RequestContext, store: ServerStore, action: str, text: str) -> Done:
     """Answer only when it would outlast a crash. While it cannot, players have been told."""
@@ -33,7 +32,13 @@ async def _confirm(ctx: RequestContext, store: ServerStore, action: str, text: s
 
 
 async def kick(
-    ctx: RequestContext, request: requests.Kick, game: Game, lobby: Lobby, store: ServerStore
+    ctx: RequestContext,
+    request: requests.Kick,
+    game: Game,
+    lobby: Lobby,
+    store: ServerStore,
+    squads: Squads,
+    lineups: LineupStore,
 ) -> Done:
     key = name_key(request.name)
     named = [v for v in lobby.participants if name_key(v.name) == key and v is not ctx.sender]
@@ -42,17 +47,13 @@ async def kick(
     if person is None:
         if key == name_key(ctx.sender.name):
             raise UserError("you cannot kick yourself")
-        names = store.names.known()[:_SUGGESTED] if request.ban else lobby.names()
+        names = store.names.recent() if request.ban else lobby.names()
         raise unknown("person", request.name, names) if names else UserError("nobody is here")
     name, verb = named[0].name if named else plain_line(request.name), "kicked"
     if request.ban:
         verb = "banned"
         store.ban(person, name)
         named += [v for v in lobby.participants if v.id == person and not v.admin]
-        for live in game.bots:
-            if live.meta.owner and live.meta.owner.id == person:
-                live.meta.owner = None
-        ctx.announcer.game_changed()
     why = f": {reason}" if (reason := plain_line(request.reason)) else ""
     for user in named:
         if user.link:
@@ -60,7 +61,14 @@ async def kick(
                 "banned" if request.ban else "kicked", f"{ctx.sender.name} {verb} you{why}"
             )
         lobby.remove(user)
-    return await _confirm(ctx, store, "ban" if request.ban else "kick", f"{verb} {name}{why}")
+    done = await _confirm(ctx, store, "ban" if request.ban else "kick", f"{verb} {name}{why}")
+    if request.ban and any(squad.owner.id == person for squad in game.squads):
+        async with lineups.lock:
+            for live in game.all_bots:
+                if live.squad and live.squad.owner.id == person:
+                    squads.give_back(live)
+            await squads.store()
+    return done
 
 
 async def unban(ctx: RequestContext, request: requests.Unban, store: ServerStore) -> Done:

@@ -13,6 +13,7 @@ from neatrumble_server.host.handlers import (
     presence,
     replays,
     saves,
+    squads,
     teaching,
     training,
 )
@@ -35,9 +36,9 @@ FOR_ANYONE = (
     *(replays.list_replays, replays.pull_replay, replays.record_duel),
 )
 UNLESS_LOCKED = (
-    *(training.steer, training.praise, training.adopt, training.place_beacon),
+    *(training.steer, training.praise, training.place_beacon),
     *(training.add_bot, training.add_partner, training.remove, loads.load, loads.undo),
-    *(teaching.teach, teaching.rename),
+    *(teaching.teach, teaching.rename, squads.found, squads.adopt, squads.invite, squads.disband),
 )
 FOR_ADMINS = (
     *(admin.kick, admin.unban, admin.list_bans, admin.lock, admin.set_pace, admin.set_practice),
@@ -46,7 +47,7 @@ FOR_ADMINS = (
 # Each of these sends something to everybody, so they share a lower rate.
 _BROADCASTING = (
     *(asked.Say, asked.Play, asked.SetColour, asked.BeHero, asked.Undo, asked.Praise),
-    *(asked.Adopt, asked.PlaceBeacon, asked.AddPartner, asked.Remove),
+    *(asked.Adopt, asked.PlaceBeacon, asked.AddPartner, asked.Remove, asked.Invite),
 )
 _CHUNKS = (asked.Fetch, asked.Upload)
 _MOST_UNANSWERED = 32

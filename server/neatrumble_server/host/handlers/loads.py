@@ -1,10 +1,13 @@
 """Requests that replace live bots. Each saves them first."""
 
+from neatrumble_server.bots.factory import clone_bot
 from neatrumble_server.host.game.game import Game, LiveBot
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
-from neatrumble_server.host.game.steering import Replacement, Steering, may_steer, require_may_steer
+from neatrumble_server.host.game.squads import Squads
+from neatrumble_server.host.game.steering import Replacement, Steering
 from neatrumble_server.host.handlers.context import RequestContext
+from neatrumble_server.host.handlers.squads import saved_as
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.worker import jobs
 from neatrumble_server.library.database import Unavailable
@@ -21,24 +24,27 @@ async def load(
     steering: Steering,
     lineups: LineupStore,
     loader: LineupLoader,
+    squads: Squads,
 ) -> Done:
-    person = ctx.sender.id
     ctx.spend("loads")
     async with lineups.lock:
         target = None if request.bot is None else game.find(request.bot)
+        if target and target.squad:
+            target.squad.require_owner(ctx.sender.id)
+            found = await lineups.load(request.save, ctx.author)
+            bot, text = found.bots[0], f"loaded {found.info.ref} into {target.name}"
+            kept = await lineups.put_away(target.squad, ctx.author, text)
+            clone, meta = clone_bot(bot, target.name, game.seed()), found.metadata_for(bot)
+            squads.swap(target, clone, meta, f"{ctx.sender.name}'s load of {found.info.ref}")
+            return ctx.announce("load", f"{text}{saved_as(kept)}")
         found = await lineups.load(request.save)
-        if target:
-            require_may_steer(target, person)
-        targets = [target] if target else [r for r in game.bots if may_steer(r, person)]
+        targets = [target] if target else list(game.bots)
         ref = found.info.ref
         if not targets and (game.has_hero or not found.is_lineup):
             raise UserError(f"there is no bot that you could load {ref} into; add one from it")
         saved = await lineups.set_aside(targets, ctx.author, f"loaded {ref}")
-        # Somebody may have adopted one meanwhile.
-        targets = [live for live in targets if may_steer(live, person)]
         before, movers = set(game.bots), None if target else game.setup.movers
         if target:
-            require_may_steer(target, person)
             await loader.load_one(found, target, found.bots[0])
         else:
             await loader.load_all(found, targets)
@@ -70,15 +76,21 @@ async def roll_back(
 
 async def undo(
     ctx: RequestContext,
-    _: requests.Undo,
+    request: requests.Undo,
     game: Game,
     steering: Steering,
     lineups: LineupStore,
     loader: LineupLoader,
+    squads: Squads,
 ) -> Done:
     """Take back the last load or move of the sliders."""
+    if request.squad is not None:
+        async with lineups.lock:
+            squad = game.find_squad(request.squad)
+            squad.require_trainer(ctx.sender.id)
+            return Done(squads.undo(squad))
     ctx.announcer.log_moves(everything=True)
-    step = steering.last_undoable(person := ctx.sender.id)
+    step = steering.last_undoable()
     if not isinstance(step, Replacement):
         steering.undo(step)
         ctx.announcer.mark_curves(step.bots, f"undid {step.what}")
@@ -86,7 +98,7 @@ async def undo(
         return ctx.announce("undo", f"undid {step.name}'s setting of {step.text}")
     ctx.spend("loads")
     async with lineups.lock:
-        if steering.last_undoable(person) is not step:
+        if steering.last_undoable() is not step:
             raise UserError("somebody has changed the bots meanwhile, so nothing was undone")
         try:
             found = await lineups.load(step.autosave)
@@ -95,10 +107,10 @@ async def undo(
         except UserError as fault:
             steering.moves.remove(step)
             raise UserError(f"the load of {step.loaded} cannot be undone: {fault}") from None
-        came = [r for r in game.bots if r.name in step.came and may_steer(r, person)]
+        came = [r for r in game.bots if r.name in step.came]
         text, before = f"undid {step.name}'s load of {step.loaded}", set(game.bots)
         saved = await lineups.set_aside(came, ctx.author, text)
-        await loader.put_back(step, found, [r for r in came if may_steer(r, person)])
+        await loader.put_back(step, found, came)
         if step in steering.moves:
             steering.moves.remove(step)
         _mark_new(ctx, game, before, f"undid {step.loaded}")

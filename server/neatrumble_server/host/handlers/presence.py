@@ -19,7 +19,7 @@ async def status(
     ctx: RequestContext, _: requests.GetStatus, reports: Reports, idle: IdleTime
 ) -> Status:
     await idle.turn()
-    return reports.status()
+    return reports.status(ctx.sender.id)
 
 
 def say(ctx: RequestContext, request: requests.Say) -> Done:
@@ -35,8 +35,12 @@ def look(ctx: RequestContext, request: requests.Look) -> Done:
 
 
 def inspect(ctx: RequestContext, request: requests.Inspect, game: Game) -> Done:
-    name = None if request.bot is None else game.find(request.bot).name
-    ctx.sender.inspecting, ctx.sender.shown = name, {}
+    ctx.sender.inspecting, ctx.sender.shown = None, {}
+    if request.bot is not None:
+        live = game.find(request.bot)
+        if live.squad:  # its senses include what its dials ask, and its ranking follows its pay
+            live.squad.require_trainer(ctx.sender.id)
+        ctx.sender.inspecting = live.name
     return Done()
 
 

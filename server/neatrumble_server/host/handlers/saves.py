@@ -36,19 +36,19 @@ async def save(ctx: RequestContext, request: requests.Save, lineups: LineupStore
 async def browse(
     ctx: RequestContext, request: requests.Browse, game: Game, library: LibraryClient
 ) -> results.Saves:
-    return await library.call(jobs.browse, game.mode, request.autosaves, request.after)
+    return await library.call(jobs.browse, game.mode, request.autosaves, request.after, ctx.author)
 
 
 async def lineage(
     ctx: RequestContext, request: requests.Lineage, library: LibraryClient
 ) -> results.Saves:
-    return await library.call(jobs.lineage, request.save)
+    return await library.call(jobs.lineage, request.save, ctx.author)
 
 
 async def list_members(
     ctx: RequestContext, request: requests.ListMembers, library: LibraryClient
 ) -> results.Members:
-    return await library.call(jobs.members, request)
+    return await library.call(jobs.members, ctx.author, request)
 
 
 async def branch(ctx: RequestContext, request: requests.Branch, library: LibraryClient) -> SaveInfo:
@@ -70,7 +70,7 @@ async def pull(
 ) -> results.Parcel:
     ctx.spend("loads")
     with transfers.preparing(ctx.link) as path:
-        return await library.call(jobs.export, request.save, path)
+        return await library.call(jobs.export, request.save, path, ctx.author)
 
 
 async def fetch(

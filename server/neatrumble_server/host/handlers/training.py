@@ -3,12 +3,12 @@
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
-from neatrumble_server.host.game.lobby import Lobby, Participant
+from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.game.praise import give_praise
-from neatrumble_server.host.game.steering import Steering, require_may_steer
+from neatrumble_server.host.game.squads import Squads
+from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.handlers.context import RequestContext
-from neatrumble_server.host.records import Owner
-from neatrumble_server.host.settings import Quotas
+from neatrumble_server.host.handlers.squads import saved_as
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.worker import jobs
 from neatrumble_server.host.worker.lineups import make_bot
@@ -21,7 +21,9 @@ from neatrumble_shared.wire.results import Done, Names
 from neatrumble_shared.wire.text import clean_name, name_key
 
 
-def steer(ctx: RequestContext, request: requests.Steer, game: Game, steering: Steering) -> Done:
+def steer(
+    ctx: RequestContext, request: requests.Steer, game: Game, steering: Steering, squads: Squads
+) -> Done:
     changes, label = check_rewards(request.changes), None
     if request.preset is not None:
         preset = name_key(request.preset)
@@ -30,7 +32,15 @@ def steer(ctx: RequestContext, request: requests.Steer, game: Game, steering: St
         changes, label = TEMPERAMENTS[preset] | changes, None if changes else preset
     if not changes:
         raise UserError("name a slider to move, such as speed=-0.5")
+    if request.bot is not None and request.squad is not None:
+        raise UserError("name a bot or a squad, not both")
     target = None if request.bot is None else game.find(request.bot)
+    squad = target.squad if target else None
+    if request.squad is not None:
+        squad = game.find_squad(request.squad)
+    if squad:
+        squad.require_trainer(ctx.sender.id)
+        return Done(squads.steer(squad, ctx.sender.name, changes, label))
     move = steering.steer(ctx.sender.id, ctx.sender.name, changes, target, label)
     ctx.announcer.sliders_changed = True
     return Done(f"set {move.text}")
@@ -38,17 +48,13 @@ def steer(ctx: RequestContext, request: requests.Steer, game: Game, steering: St
 
 def praise(ctx: RequestContext, request: requests.Praise, game: Game) -> Done:
     live = game.find(request.bot)
-    require_may_steer(live, ctx.sender.id)
+    if live.squad:
+        live.squad.require_trainer(ctx.sender.id)
     effect = give_praise(game.match, live.seat, good=request.good)
     live.meta.checkpoint = None
     word = "praised" if request.good else "scolded"
-    return ctx.announce("praise", f"{word} {live.name}: {effect}", logged=False)
-
-
-def require_may_adopt(user: Participant, game: Game, quotas: Quotas) -> None:
-    most, owners = quotas.adoptions, [r.meta.owner.id for r in game.bots if r.meta.owner]
-    if owners.count(user.id) >= most and not user.admin:
-        raise UserError(f"one person can adopt at most {most} bots; give one back first")
+    text = f"{word} {live.name}: {effect}"
+    return Done(text) if live.squad else ctx.announce("praise", text, logged=False)
 
 
 def require_free_name(name: str, game: Game, lobby: Lobby) -> None:
@@ -56,25 +62,17 @@ def require_free_name(name: str, game: Game, lobby: Lobby) -> None:
         raise UserError(f"somebody here is already called {name}")
 
 
-def adopt(ctx: RequestContext, request: requests.Adopt, game: Game, quotas: Quotas) -> Done:
-    sender, live = ctx.sender, game.find(request.bot)
-    if request.keep or not sender.admin:
-        require_may_steer(live, sender.id)
-    if request.keep == (live.meta.owner is not None):
-        return Done()
-    if request.keep:
-        require_may_adopt(sender, game, quotas)
-        live.meta.owner = Owner(sender.id, sender.name)
-    else:
-        live.meta.owner = None
-    ctx.announcer.game_changed()
-    return ctx.announce("adopt", f"{'adopted' if request.keep else 'gave back'} {live.name}")
-
-
-def place_beacon(ctx: RequestContext, request: requests.PlaceBeacon, game: Game) -> Done:
+def place_beacon(
+    ctx: RequestContext, request: requests.PlaceBeacon, game: Game, squads: Squads
+) -> Done:
+    text = "placed the beacon" if request.spot else "removed the beacon"
+    if request.squad is not None:
+        squad = game.find_squad(request.squad)
+        squad.require_trainer(ctx.sender.id)
+        squads.place_beacon(squad, request.spot)
+        return Done(f"{text} of the squad {squad.name}")
     game.place_beacon(request.spot)
     ctx.announcer.keep_setup()
-    text = "placed the beacon" if request.spot else "removed the beacon"
     return ctx.announce("beacon", text, logged=False)
 
 
@@ -133,6 +131,7 @@ async def remove(
     game: Game,
     lineups: LineupStore,
     loader: LineupLoader,
+    squads: Squads,
 ) -> Done:
     async with lineups.lock:
         if (name := name_key(request.name)) in game.partners:
@@ -140,10 +139,13 @@ async def remove(
             ctx.announcer.game_changed()
             return ctx.announce("remove", f"removed the sparring partner {name}")
         live = game.find(request.name)
-        if not ctx.sender.admin:
-            require_may_steer(live, ctx.sender.id)
-        if game.has_hero and (live is game.hero or len(game.bots) == 2):
-            raise UserError("hero mode needs its hero, and one bot in the swarm")
+        if live.squad:
+            if not ctx.sender.admin:
+                live.squad.require_owner(ctx.sender.id)
+            ref = await lineups.put_away(live.squad, ctx.author, f"removed {live.name}")
+            squads.dismiss(live)
+            return ctx.announce("remove", f"removed {live.name}{saved_as(ref)}")
+        game.require_spare(live)
         ctx.spend("loads")
         saved = await lineups.set_aside([live], ctx.author, f"removed {live.name}")
         assert saved is not None

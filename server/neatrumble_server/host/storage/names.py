@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.records import NameUse
 from neatrumble_shared.wire.text import name_key
 
 _NAMES_KEPT = 5000
+_SUGGESTED = 100  # comparing a mistyped name with all would hold up a tick
 _RESERVED_SECONDS = 30 * 86400
 
 
@@ -35,6 +37,6 @@ class Names:
             use is None or use.person == person or self._clock.wall() - use.time > _RESERVED_SECONDS
         )
 
-    def known(self) -> list[str]:
+    def recent(self) -> list[str]:
         """The latest first."""
-        return [use.name for use in reversed(self._uses.values())]
+        return [use.name for use in islice(reversed(self._uses.values()), _SUGGESTED)]

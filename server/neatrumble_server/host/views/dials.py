@@ -5,12 +5,17 @@ from statistics import fmean
 
 from neatrumble_server.bots.match import Match
 from neatrumble_server.host.game.game import Game, LiveBot
+from neatrumble_server.host.game.squad import Squad
 from neatrumble_shared.dials import DIAL_NAMES, amount_asked
 from neatrumble_shared.wire.results import Reading
 
 
 def bot_readings(match: Match, live: LiveBot) -> dict[str, Reading]:
     return _readings(match, [live], live.bot.rewards)
+
+
+def squad_readings(match: Match, squad: Squad) -> dict[str, Reading]:
+    return _readings(match, squad.bots, squad.rewards)
 
 
 def shared_readings(game: Game) -> dict[str, Reading]:
@@ -21,7 +26,8 @@ def _readings(
     match: Match, bots: Sequence[LiveBot], positions: Mapping[str, float]
 ) -> dict[str, Reading]:
     """Each dial is read from the bots that have it at this position."""
-    amounts, has_beacon = match.amounts().tolist(), match.arena.worlds[0].beacon
+    amounts = match.amounts().tolist()
+    has_beacon = any(match.arena.ships[live.seat].beacon for live in bots)
     habits = {live: live.bot.usual_amounts for live in bots if live.bot.has_dials}
     readings = {}
     for dial, name in enumerate(DIAL_NAMES):

@@ -14,6 +14,7 @@ from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.views.dials import bot_readings, shared_readings
+from neatrumble_server.host.views.squads import squad_status
 from neatrumble_shared.rules import RULES_VERSION, SHIP_SECONDS_PER_ARENA_HOUR
 from neatrumble_shared.wire.limits import COLOURS
 from neatrumble_shared.wire.messages import Pulse, Roster, Setting, Ship, Sliders, Standing, Welcome
@@ -24,8 +25,11 @@ def _hours(live: LiveBot) -> float:
     return float(live.bot.practised) / SHIP_SECONDS_PER_ARENA_HOUR
 
 
-def _owner(live: LiveBot) -> str | None:
-    return live.meta.owner.name if live.meta.owner else None
+def _bot_ship(live: LiveBot, team: int, hero: bool) -> Ship:
+    if (squad := live.squad) is None:
+        return Ship(live.seat, live.name, "bot", live.seat % COLOURS, team, hero)
+    colour, owner = squad.record.colour, squad.owner.name
+    return Ship(live.seat, live.name, "bot", colour, team, owner=owner, squad=squad.name)
 
 
 @dataclass
@@ -37,7 +41,7 @@ class Reports:
     _scheduler: PracticeScheduler
 
     def practised(self) -> float:
-        return sum(map(_hours, self._game.bots), 0.0)
+        return sum(map(_hours, self._game.all_bots), 0.0)
 
     def _person(self, user: Participant) -> Person:
         seat = user.seat
@@ -53,10 +57,7 @@ class Reports:
         game, lobby, record = self._game, self._lobby, self._store.record
         teams = game.match.arena.ships["team"].tolist()
         hero = lobby.hero or game.hero
-        ships = [
-            Ship(r.seat, r.name, "bot", r.seat % COLOURS, teams[r.seat], r is hero, _owner(r))
-            for r in game.bots
-        ]
+        ships = [_bot_ship(r, teams[r.seat], r is hero) for r in game.all_bots]
         ships += [
             Ship(seat, name, "script", seat % COLOURS, teams[seat])
             for name, (seat, _) in game.partners.items()
@@ -78,6 +79,7 @@ class Reports:
             self._store.trouble,
             map=game.match.scenario.map,
             room=game.match.room,
+            squads=[squad_status(game, squad) for squad in game.squads],
         )
 
     def sliders(self) -> Sliders:
@@ -101,7 +103,7 @@ class Reports:
         kills, deaths = (game.match.arena.ships[name].tolist() for name in ("kills", "deaths"))
         standings = [
             Standing(r.seat, kills[r.seat], deaths[r.seat], r.bot.births, _hours(r), r.bot.strength)
-            for r in game.bots
+            for r in game.all_bots
         ]
         standings += [
             Standing(seat, kills[seat], deaths[seat], recorded=r.seconds, in_sight=r.in_sight)
@@ -109,12 +111,16 @@ class Reports:
         ]
         standings += [Standing(s, kills[s], deaths[s]) for s, _ in game.partners.values()]
         busy = [live.name for live in self._scheduler.practising]
-        behaviour, dials = game.match.behaviour(), shared_readings(game)
+        behaviour, dials = self._shared_behaviour(), shared_readings(game)
         learning = [live.name for live in game.bots if live.bot.learning_dials]
         return Pulse(behaviour, standings, self.practised(), busy, dials, learning)
 
-    def _bot_status(self, live: LiveBot) -> BotStatus:
-        match, bot, seat = self._game.match, live.bot, live.seat
+    def _shared_behaviour(self) -> dict[str, float]:
+        return self._game.match.behaviour(live.seat for live in self._game.bots)
+
+    def _bot_status(self, live: LiveBot, person: str | None) -> BotStatus:
+        match, bot, seat, squad = self._game.match, live.bot, live.seat, live.squad
+        shown = squad is None or squad.trains(person)
         rating, worst_against, worst_ratio = bot.strength or (None, None, None)
         return BotStatus(
             name=live.name,
@@ -126,15 +132,17 @@ class Reports:
             worst_against=worst_against,
             worst_ratio=worst_ratio,
             score=int(match.arena.ships["score"][seat]),
-            owner=_owner(live),
-            rewards=dict(bot.rewards),
-            behaviour=match.behaviour([seat]),
-            dials=bot_readings(match, live),
-            learning_dials=bot.learning_dials,
+            owner=squad.owner.name if squad else None,
+            squad=squad.name if squad else None,
+            rewards=dict(bot.rewards) if shown else {},
+            behaviour=match.behaviour([seat]) if shown else {},
+            dials=bot_readings(match, live) if shown else {},
+            learning_dials=shown and bot.learning_dials,
             flying=[genome.digest for genome in match.runners[seat].brain.genomes],
         )
 
-    def status(self) -> Status:
+    def status(self, asker: str | None = None) -> Status:
+        """With the sliders of the squads that the asker trains."""
         game, record = self._game, self._store.record
         people = [self._person(user) for user in self._lobby.people]
         return Status(
@@ -143,9 +151,10 @@ class Reports:
             players=[person for person in people if person.seat is not None],
             spectators=[person for person in people if person.seat is None],
             rewards=dict(game.rewards),
-            behaviour=game.match.behaviour(),
+            behaviour=self._shared_behaviour(),
             dials=shared_readings(game),
-            bots=[self._bot_status(live) for live in game.bots],
+            bots=[self._bot_status(live, asker) for live in game.all_bots],
+            squads=[squad_status(game, squad, asker) for squad in game.squads],
             partners=list(game.partners),
             mode=game.mode,
             map=game.map.name,
@@ -159,7 +168,7 @@ class Reports:
 
     def measure(self, metrics: Metrics) -> str:
         """Bring the gauges up to date, and return the page."""
-        bots = [live.bot for live in self._game.bots]
+        bots = [live.bot for live in self._game.all_bots]
         strengths = [strength for bot in bots if (strength := bot.strength)]
         metrics.people.set(sum(user.link is not None for user in self._lobby.people))
         metrics.bots.set(len(bots))

@@ -1,5 +1,7 @@
 """What people ask of the library, answered in the protocol's terms."""
 
+from collections.abc import Container
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -10,8 +12,8 @@ from neatrumble_server.host.records import Loaded
 from neatrumble_server.host.worker.library_service import Author, LibraryService
 from neatrumble_server.library import mixing
 from neatrumble_server.library.database import Unavailable
-from neatrumble_server.library.files import check_inflation
-from neatrumble_server.library.names import AUTO, BUILT_IN
+from neatrumble_server.library.files import check_inflation, decode
+from neatrumble_server.library.names import AUTO, BUILT_IN, MAX_NAME, check_save_name
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_server.training.ladder import ladder
 from neatrumble_shared.errors import UserError
@@ -22,9 +24,10 @@ from neatrumble_shared.wire.text import plain_line
 _PAGE = 500  # saves, which fit in one message whatever they hold
 
 
-def _on_wire(info: SaveInfo) -> results.SaveInfo:
-    """The fields that are not named here are the same in both."""
+def _on_wire(info: SaveInfo, own: Container[str] = ()) -> results.SaveInfo:
+    """The fields that are not named here are the same in both. `own` are private saves' refs."""
     differing = {
+        "rewards": {} if info.private and info.ref not in own else info.rewards,
         "author": plain_line(info.author),
         "time": info.created,
         "note": plain_line(info.note),
@@ -45,6 +48,22 @@ def _check_quota(service: LibraryService, author: Author) -> None:
         )
 
 
+def _own_name(service: LibraryService, author: Author, wanted: str) -> str:
+    """A private save as the newest version of somebody else's would shut them out of that name."""
+    library, own = service.library, service.private_saves(author)
+    names = (wanted if n == 1 else f"{wanted.strip()[: MAX_NAME - 7]} ({n})" for n in count(1))
+    return next(name for name in names if not library.has(name) or library.info(name).ref in own)
+
+
+def _name_for(service: LibraryService, author: Author, wanted: str, parents: list[str]) -> str:
+    private = any(service.library.info(ref).private for ref in parents)
+    return _own_name(service, author, check_save_name(wanted)) if private else wanted
+
+
+def _as_own(info: SaveInfo) -> results.SaveInfo:
+    return _on_wire(info, [info.ref])
+
+
 def save(
     service: LibraryService,
     author: Author,
@@ -52,18 +71,20 @@ def save(
     bots: list[Bot],
     rewards: dict[str, float],
     parents: list[str],
+    private: bool,
 ) -> results.SaveInfo:
     _check_quota(service, author)
     info = service.library.save(
-        request.name,
+        _own_name(service, author, request.name) if private else request.name,
         bots,
         author=author.name,
         owner=author.id,
         note=request.note,
         parents=parents,
         rewards=rewards,
+        private=private,
     )
-    return _on_wire(info)
+    return _as_own(info)
 
 
 def load_older(service: LibraryService, mode: Mode, seconds: float) -> Loaded:
@@ -78,7 +99,11 @@ def load_older(service: LibraryService, mode: Mode, seconds: float) -> Loaded:
 
 
 def browse(
-    service: LibraryService, mode: Mode, autosaves: bool, after: str | None = None
+    service: LibraryService,
+    mode: Mode,
+    autosaves: bool,
+    after: str | None = None,
+    author: Author | None = None,
 ) -> results.Saves:
     library = service.library
     if autosaves:
@@ -89,45 +114,50 @@ def browse(
     if after is None:  # the window offers the levels from the first page alone
         infos |= {info.ref: info for info in map(library.info, filter(library.has, BUILT_IN))}
     anchors = [results.Anchor(name, *points) for name, points in ladder.ANCHORS.items()]
-    return results.Saves([_on_wire(info) for info in infos.values()], anchors, last)
+    own = service.private_saves(author)
+    return results.Saves([_on_wire(info, own) for info in infos.values()], anchors, last)
 
 
-def lineage(service: LibraryService, ref: str) -> results.Saves:
-    family = service.library.lineage(service.allowed(ref))
-    return results.Saves([_on_wire(info) for info in reversed(family)])
+def lineage(service: LibraryService, ref: str, author: Author | None = None) -> results.Saves:
+    family, own = service.library.lineage(service.allowed(ref)), service.private_saves(author)
+    return results.Saves([_on_wire(info, own) for info in reversed(family)])
 
 
-def members(service: LibraryService, request: requests.ListMembers) -> results.Members:
-    bot = service.load(f"{request.save}/{request.bot}" if request.bot else request.save).bots[0]
-    return results.Members(mixing.members(bot))
+def members(
+    service: LibraryService, author: Author, request: requests.ListMembers
+) -> results.Members:
+    ref = f"{request.save}/{request.bot}" if request.bot else request.save
+    return results.Members(mixing.members(service.load(ref, author).bots[0]))
 
 
 def branch(service: LibraryService, author: Author, request: requests.Branch) -> results.SaveInfo:
     _check_quota(service, author)
-    ref = service.allowed(request.save)
-    return _on_wire(
-        service.library.branch(
-            ref, request.name, author=author.name, owner=author.id, note=request.note
-        )
+    ref = service.opened(request.save, author)
+    name = _name_for(service, author, request.name, [ref])
+    return _as_own(
+        service.library.branch(ref, name, author=author.name, owner=author.id, note=request.note)
     )
 
 
 def mix(service: LibraryService, author: Author, request: requests.Mix) -> results.SaveInfo:
     _check_quota(service, author)
-    parts = [msgspec.structs.replace(p, save=service.allowed(p.save)) for p in request.parts]
+    parts = [msgspec.structs.replace(p, save=service.opened(p.save, author)) for p in request.parts]
+    name = _name_for(service, author, request.name, [part.save for part in parts])
     info = mixing.mix(
-        service.library, request.name, parts, author=author.name, owner=author.id, note=request.note
+        service.library, name, parts, author=author.name, owner=author.id, note=request.note
     )
-    return _on_wire(info)
+    return _as_own(info)
 
 
-def export(service: LibraryService, ref: str, path: Path) -> results.Parcel:
-    info, data = service.library.export(service.allowed(ref))
+def export(
+    service: LibraryService, ref: str, path: Path, author: Author | None = None
+) -> results.Parcel:
+    info, data = service.library.export(service.opened(ref, author))
     try:
         path.write_bytes(data)
     except OSError as error:
         raise Unavailable(f"the server cannot prepare the file: {error.strerror}") from None
-    return results.Parcel(_on_wire(info), len(data))
+    return results.Parcel(_as_own(info), len(data))
 
 
 def import_(
@@ -137,7 +167,9 @@ def import_(
     _check_quota(service, author)
     data = path.read_bytes()
     check_inflation(data)
-    return _on_wire(service.library.import_(data, name=name, author=author.name, owner=author.id))
+    if (file := decode(data)).private:
+        name = _own_name(service, author, check_save_name(file.name if name is None else name))
+    return _as_own(service.library.import_(data, name=name, author=author.name, owner=author.id))
 
 
 def delete(service: LibraryService, ref: str) -> str:

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from neatrumble_server.host.records import (
     Loaded,
     NameUse,
     PersonRecord,
+    Recruits,
     ServerRecord,
     Setup,
     StoredState,
@@ -48,10 +49,17 @@ class Author(NamedTuple):
 class AutosaveData(NamedTuple):
     """What an autosave is made of."""
 
-    mode: Mode
+    mode: Mode | None  # None for the bots of squads, which outlast a change of mode
     bots: list[Bot]
     rewards: dict[str, float]
     provenance: dict[str, Provenance]
+
+    @classmethod
+    def of(
+        cls, mode: Mode | None, bots: Recruits, rewards: Mapping[str, float] = DEFAULT_REWARDS
+    ) -> Self:
+        provenance = {bot.name: meta.provenance for bot, meta in bots}
+        return cls(mode, [bot for bot, _ in bots], dict(rewards), provenance)
 
 
 class LibraryService:
@@ -63,6 +71,7 @@ class LibraryService:
         self.journal = Journal(self.library.database, self.name)
         self.autosaves = {mode: Autosaves(self.library, f"{self.name} {mode}") for mode in MODES}
         self.autosaves["free"] = series
+        self.squad_autosaves = Autosaves(self.library, f"{self.name} squads", private=True)
 
     def close(self) -> None:
         self.autosaves["free"].release()
@@ -82,15 +91,28 @@ class LibraryService:
         )
 
     def allowed(self, ref: str) -> str:
-        """Named saves are everybody's, but a server's autosaves are for its own players."""
+        """A server's autosaves are for its own players, and those of its squads for nobody."""
         name = parse_reference(ref).key
         own = [name_key(AUTO + series.server) for series in self.autosaves.values()]
         if name.startswith(AUTO) and name not in own:
             raise UserError("that is not one of this server's autosaves")
         return ref
 
-    def load(self, ref: str) -> Loaded:
-        return self.traced(self.library.load(self.allowed(ref)))
+    def private_saves(self, author: Author | None) -> set[str]:
+        """Those that are open to somebody. One that the host imported has no owner but admins."""
+        return self.library.private_saves([author.id, *[""] * author.admin]) if author else set()
+
+    def opened(self, ref: str, author: Author | None = None) -> str:
+        """For whatever shows a save's sliders or bots. Without an author, it shows everybody."""
+        info = self.library.info(self.allowed(ref))
+        if info.private and info.ref not in self.private_saves(author):
+            who = "it is not yours" if author else "its owner can found a squad from it"
+            raise UserError(f"{info.ref} is a squad's private save, and {who}")
+        bot = parse_reference(ref).bot
+        return f"{info.ref}/{bot}" if bot else info.ref
+
+    def load(self, ref: str, author: Author | None = None) -> Loaded:
+        return self.traced(self.library.load(self.opened(ref, author)))
 
     def traced(self, save: Save) -> Loaded:
         # A save may be older than a reward term, and the shared sliders need them all.
@@ -121,9 +143,10 @@ class LibraryService:
 
     def autosave(self, live: AutosaveData, note: str, kept_for: str | None = None) -> SaveInfo:
         """An autosave with a note is a milestone, and lasts longer."""
+        series = self.autosaves[live.mode] if live.mode else self.squad_autosaves
 
         def write(bots: list[Bot]) -> SaveInfo:
-            return self.autosaves[live.mode].write(
+            return series.write(
                 bots,
                 rewards=live.rewards,
                 parents=sorted({p.origin for p in live.provenance.values() if p.origin}),
@@ -136,17 +159,16 @@ class LibraryService:
         try:
             return write(live.bots)
         except UnsoundBot:
-            if not (sound := [bot for bot in live.bots if self._is_sound(live.mode, bot)]):
+            if not (sound := [bot for bot in live.bots if self._is_sound(series, bot)]):
                 raise
             return write(sound)
 
-    def _is_sound(self, mode: Mode, bot: Bot) -> bool:
+    def _is_sound(self, series: Autosaves, bot: Bot) -> bool:
         """One bad bot must not stop the saving of the others, nor lose its own last sound state."""
         try:
             pack([bot])
         except UnsoundBot as fault:
             _log.warning("%s. Autosaves leave it out; remove it, or load a save into it", fault)
-            series = self.autosaves[mode]
             for newest in series.history()[:1]:
                 if bot.name in (saved.name for saved in newest.bots):
                     series.keep(newest.ref)
@@ -164,6 +186,7 @@ class LibraryService:
         )
         if not has_work:
             return self.autosave(live, note)
+        assert live.mode is not None
         self.require_room(live.mode, author)
         return self.autosave(live, note, author.id)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from neatrumble_server.bots.from_machine import is_machine_file
 from neatrumble_server.bots.recipes import preset
 from neatrumble_server.host.records import BotMetadata, Lineup, Loaded, ServerRecord, Setup
-from neatrumble_server.host.worker import lineups
+from neatrumble_server.host.worker import lineups, squad_jobs
 from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.library.database import Unavailable
 from neatrumble_shared.errors import UserError
@@ -24,6 +24,7 @@ def begin(
     It does so only if the game began otherwise, since a supervisor repeats the same command.
     """
     settings = service.settings
+    squad_jobs.upgrade_adoptions(service)
     if source_given and not _began_from(service.setup(settings.mode or "free"), settings.source):
         afresh = True
     mode = settings.mode or ("free" if afresh else record.mode)
@@ -110,7 +111,7 @@ def _restore_metadata(setup: Setup, save: Loaded, *, as_stored: bool) -> None:
     for bot in save.bots:
         meta = setup.bots[bot.name] = save.metadata_for(bot)
         before = stored.get(bot.name, BotMetadata.of(meta))
-        meta.owner, meta.movers = before.owner, before.movers
+        meta.movers = before.movers
         if as_stored:
             meta.origin, meta.rest = before.origin, before.rest
 
@@ -118,25 +119,21 @@ def _restore_metadata(setup: Setup, save: Loaded, *, as_stored: bool) -> None:
 def _recount(
     service: LibraryService, mode: Mode, lineup: Lineup, save: Loaded, count: int, seed: int
 ) -> list[str]:
-    """Add copies, or drop the last bots, those that nobody has adopted first."""
+    """Add copies, or drop the last bots."""
     bots, meta, series = lineup.bots, lineup.setup.bots, service.autosaves[mode]
     if count >= len(bots):
         bots += lineups.copies(bots, lineup.setup, count - len(bots), seed)
         return []
-    adopted_first = sorted(bots, key=lambda bot: meta[bot.name].owner is None)
-    dropped = [bot.name for bot in adopted_first[count:]]
+    dropped = bots[count:]
     kept = save.info.kept
     if not kept and any(
-        meta[bot.name].owner or meta[bot.name].has_unsaved_work(bot, service.library.has)
-        for bot in adopted_first[count:]
+        meta[bot.name].has_unsaved_work(bot, service.library.has) for bot in dropped
     ):
         service.require_room(mode)
         series.keep(save.info.ref)
         kept = True
-    bots[:] = [bot for bot in bots if bot.name not in dropped]
-    names = ", ".join(
-        f"{name} ({owner.name}'s)" if (owner := meta[name].owner) else name for name in dropped
-    )
+    del bots[count:]
+    names = ", ".join(bot.name for bot in dropped)
     place = "kept in" if kept else "with no unsaved work, and for now in"
     return [f"went down to {count} bots and dropped {names}, {place} {save.info.ref}"]
 
@@ -162,11 +159,10 @@ def _apply_edits(service: LibraryService, mode: Mode, lineup: Lineup) -> list[st
         term: value for term, value in now.rewards.items() if before.rewards.get(term) != value
     }
     lineup.rewards.update(moved)
-    following = [bot for bot in lineup.bots if not setup.bots[bot.name].owner]
-    for bot in following:
+    for bot in lineup.bots:
         bot.steer(moved)
     for term, value in moved.items():
-        for movers in (setup.movers, *(setup.bots[bot.name].movers for bot in following)):
+        for movers in (setup.movers, *(setup.bots[bot.name].movers for bot in lineup.bots)):
             movers.pop(term, None)
         edits.append(f"{term} to {value:+.2f}")
     before.partners, before.rewards = now.partners, now.rewards

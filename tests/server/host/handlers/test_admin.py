@@ -28,7 +28,8 @@ CHANGING_BOTS = [
     *(requests.Steer({"speed": 1}), requests.Undo(), requests.Praise("Vega")),
     *(requests.Adopt("Vega"), requests.PlaceBeacon((1, 1)), requests.AddBot()),
     *(requests.AddPartner("ace"), requests.Remove("Vega"), requests.Load("beginning")),
-    *(requests.Teach(), requests.Rename("Vega", "Mine")),
+    *(requests.Teach(), requests.Rename("Vega", "Mine"), requests.FoundSquad()),
+    *(requests.Invite("Vega", "Ann"), requests.Disband("Vega")),
 ]
 
 
@@ -72,7 +73,7 @@ def test_the_kicked_can_return_and_the_banned_cannot_under_any_name(server):
     ask(admin, requests.Kick("Mallory", ban=True))
     with pytest.raises(UserError, match="banned"):
         server.join("Innocent", token=token)
-    assert server.status().bots[0].owner is None
+    assert [bot.owner for bot in server.status().bots] == [None] * 3
     assert ask(admin, requests.ListBans()).names == ["Mallory"]
     ask(admin, requests.Unban("MALLORY"))
     missed = [entry.text for entry in server.join("Mallory", token=token).welcome.missed]

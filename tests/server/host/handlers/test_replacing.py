@@ -31,8 +31,8 @@ def _small(tmp_path_factory):
 @pytest.fixture
 def small(_small):
     admin = _small.admin()
-    for bot in _small.status().bots:
-        ask(admin, requests.Adopt(bot.name, keep=False))
+    for squad in _small.status().squads:
+        ask(admin, requests.Disband(squad.name))
     ask(admin, requests.Load("pair"))
     yield _small
     _small.dismiss()
@@ -94,16 +94,15 @@ def test_a_chain_of_loaded_autosaves_is_not_pinned_by_a_save(small):
 @pytest.mark.parametrize(
     "load", [requests.Load("one"), requests.Load("trio"), requests.Load("one", "Rigel")]
 )
-def test_undo_brings_back_the_bots_with_their_sliders_and_owners(small, load):
+def test_undo_brings_back_the_bots_with_their_sliders(small, load):
     def state():
         status = small.status()
-        bots = {bot.name: (bot.owner, bot.rewards) for bot in status.bots}
+        bots = {bot.name: bot.rewards for bot in status.bots}
         digests = {name: ask(admin, requests.Save("state", bot=name)).digest for name in bots}
         return status.rewards, bots, digests
 
     ann, admin = small.join("Ann", role="console"), small.admin()
     ask(ann, requests.Steer({"mine": 0.7}))
-    ask(ann, requests.Adopt("Vega"))
     before = state()
     ask(ann, load)
     ask(ann, requests.Load("pair"))
@@ -119,7 +118,8 @@ def test_undo_spares_a_bot_adopted_since_and_never_overrules_a_rollback(small):
     ask(ann, requests.Load("one"))
     ask(bob, requests.Adopt("Vega"))
     ask(ann, requests.Undo())
-    assert [bot.rewards["mine"] for bot in small.status().bots] == [0, 0.7]
+    bots = ask(bob, requests.GetStatus()).bots
+    assert [(bot.name, bot.rewards["mine"]) for bot in bots] == [("Rigel", 0.7), ("Vega", 0)]
     ask(small.admin(), requests.RollBack(0))
     with pytest.raises(UserError, match="no load or move"):
         ask(ann, requests.Undo())

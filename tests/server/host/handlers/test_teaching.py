@@ -10,8 +10,8 @@ from tests.support.habits import show_flying
 from tests.support.servers import ask, heard
 
 
-def bot_called(server, name):
-    return next(bot for bot in server.status().bots if bot.name == name)
+def bot_called(link, name):
+    return next(bot for bot in ask(link, requests.GetStatus()).bots if bot.name == name)
 
 
 def test_a_taught_bot_is_its_teachers_to_name_teach_again_and_save(server):
@@ -23,10 +23,10 @@ def test_a_taught_bot_is_its_teachers_to_name_teach_again_and_save(server):
     taught = ask(ann, requests.Teach(" Echo "))
     assert (taught.name, taught.new) == ("Echo", True) and taught.likeness >= 0.5
     heard(bob, Notice, lambda n: n.entry.text == "added the bot Echo, which flies like them")
-    echo = bot_called(server, "Echo")
+    echo = bot_called(ann, "Echo")
     assert (echo.owner, echo.rewards["speed"]) == ("Tutor", 0)
     for request in (requests.Teach("echo"), requests.Rename("echo", "Mine")):
-        with pytest.raises(UserError, match="Tutor has adopted Echo"):
+        with pytest.raises(UserError, match="Echo is Tutor's"):
             ask(bob, request)
     for request in (requests.Teach("Bob"), requests.Rename("Echo", "vega")):
         with pytest.raises(UserError, match="already called"):
@@ -34,10 +34,12 @@ def test_a_taught_bot_is_its_teachers_to_name_teach_again_and_save(server):
     assert ask(ann, requests.Rename("echo", "Shadow")).text == "Shadow"
     ask(ann, requests.Steer({"mine": 0.5}, "Shadow"))
     assert not ask(ann, requests.Teach("shadow")).new
-    shadow = bot_called(server, "Shadow")
+    shadow = bot_called(ann, "Shadow")
     assert (shadow.seat, shadow.owner, shadow.rewards["mine"]) == (echo.seat, "Tutor", 0.5)
-    assert "Tutor's flying" in ask(ann, requests.Undo()).text
+    assert "Tutor's flying" in ask(ann, requests.Undo("Shadow")).text
     assert [bot.name for bot in ask(ann, requests.Save("shadow", bot="Shadow")).bots] == ["Shadow"]
+    terminal = server.join("Tutor", role="console")
+    assert ask(terminal, requests.FoundSquad("Twins", size=2, flying=True)).text == "Twins"
 
 
 def test_teaching_needs_a_ship_an_own_bot_and_room_in_the_quota(server):
@@ -49,5 +51,6 @@ def test_teaching_needs_a_ship_an_own_bot_and_room_in_the_quota(server):
             ask(ann, request)
     for bot in server.status().bots:
         ask(ann, requests.Adopt(bot.name))
-    with pytest.raises(UserError, match="at most 3"):
+    ask(ann, requests.FoundSquad(save="beginning", size=2))
+    with pytest.raises(UserError, match="at most 5"):
         ask(ann, requests.Teach())

@@ -1,4 +1,4 @@
-"""Sliders, adoption, inspection, the line-up and hero mode, over the wire."""
+"""Sliders, inspection, the line-up and hero mode, over the wire."""
 
 import math
 
@@ -49,28 +49,6 @@ def test_a_preset_sets_every_slider_and_mistakes_change_nothing(server):
     ask(link, requests.Steer(preset="Pacifist"))
     assert all(bot.rewards == TEMPERAMENTS["pacifist"] for bot in server.status().bots)
     assert heard(link, Pulse).behaviour.keys() == DEFAULT_REWARDS.keys()
-
-
-def test_an_adopted_bot_obeys_only_its_owner(server):
-    owner, other = server.join("Owner"), server.join("Other")
-    ask(other, requests.Steer({"mine": 0.2}))
-    ask(owner, requests.Adopt("Vega"))
-    ask(owner, requests.Steer({"speed": -1}, bot="Vega"))
-    for request in (
-        *(requests.Steer({"speed": 1}, bot="Vega"), requests.Praise("Vega")),
-        *(requests.Adopt("Vega", keep=False), requests.Remove("Vega")),
-        requests.Load("beginning", "Vega"),
-    ):
-        with pytest.raises(UserError, match="Owner has adopted Vega"):
-            ask(other, request)
-    ask(other, requests.Undo())
-    assert sliders(server, "mine") == [0.2, 0, 0]
-    ask(other, requests.Steer({"speed": 1}))
-    assert sliders(server, "speed") == [-1, 1, 1]
-    ask(other, requests.Load("beginning"))
-    assert sliders(server, "speed") == [-1, 0, 0]
-    ask(server.admin(), requests.Adopt("Vega", keep=False))
-    ask(other, requests.Load("beginning"))
 
 
 def test_a_scolded_genome_makes_way(server):

@@ -78,21 +78,21 @@ def test_trained_bots_outlast_any_number_of_easy_games(tmp_path):
         assert any(info.rewards["mine"] == 0.7 for info in library.saves("auto:main"))
 
 
-def test_fewer_bots_drops_the_unadopted_first_and_says_where_they_are(tmp_path):
+def test_fewer_bots_drops_shared_ones_and_says_where_they_are(tmp_path):
     with Server(tmp_path, "--bots", "3", "--from", "blank") as server:
         ann = server.join("Ann")
         ask(ann, requests.Adopt("Altair"))
         ask(ann, requests.Praise("Rigel"))
-        told = restart(server, "--bots", "2")
+        told = restart(server, "--bots", "1")
         assert [(bot.name, bot.owner) for bot in server.status().bots] == [
             ("Vega", None),
             ("Altair", "Ann"),
         ]
-        assert "dropped Rigel, kept in auto:main@2" in told
+        assert "dropped Rigel, kept in auto:main@4" in told
         server.stop()
     play_daily(server.db, 25)
     with Library(server.db) as library:
-        assert library.load("auto:main@2/Rigel").bots
+        assert library.load("auto:main@4/Rigel").bots
 
 
 def test_a_rollback_happens_in_an_empty_game(tmp_path):
@@ -158,6 +158,7 @@ def test_edited_settings_apply_or_are_named_and_the_rest_leave_players_changes_a
         (tmp_path / "settings.toml").write_text(f"from = 'blank'\n{edited}")
         told, status = restart(server), server.status()
         assert status.partners == ["ace"]
+        bots = ask(server.join("Ann", role="console"), requests.GetStatus()).bots
         assert (status.rewards["approach"], status.rewards["fire"]) == (-0.8, 0.6)
-        assert [bot.rewards["approach"] for bot in status.bots] == [0.3, -0.8]
+        assert [bot.rewards["approach"] for bot in bots] == [-0.8, 0.3]
         assert "did not use the setting from or the changes to [recipe]" in told

@@ -1,0 +1,30 @@
+"""Keeping each squad on its owner's side, and in its owner's name and colour."""
+
+from collections.abc import Sequence
+
+from neatrumble_server.arena.state import NOBODY
+from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.lobby import Participant
+from neatrumble_server.host.records import Owner
+
+
+def align_teams(game: Game, people: Sequence[Participant]) -> None:
+    """Where the mode has no teams, each owner and their squads are one."""
+    ships, teamless = game.match.arena.ships, not game.loadout().get("team")
+    ships["owner"][:] = NOBODY
+    if teamless:
+        ships["team"][:] = 0
+    owners = dict.fromkeys(squad.owner.id for squad in game.squads)
+    for number, owner in enumerate(owners, start=1):
+        squads = [squad for squad in game.squads if squad.owner.id == owner]
+        windows = [user for user in people if user.id == owner]
+        flown = [user.seat for user in windows if user.seat is not None]
+        bots = [seat for squad in squads for seat in squad.seats]
+        ships["owner"][bots] = flown[0] if flown else NOBODY
+        if teamless:
+            ships["team"][[*flown, *bots]] = number
+        else:
+            ships["team"][bots] = ships["team"][[*flown, *bots][0]]
+        for squad in squads if windows else ():
+            squad.record.owner = Owner(owner, windows[0].name)
+            squad.record.colour = windows[0].colour
