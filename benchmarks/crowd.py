@@ -1,8 +1,9 @@
-"""30 firing clients and 32 bots, with practice and autosave on, while others stall and flood.
+"""64 ships and 64 spectators, with practice and autosave on.
 
-    python -m benchmarks.crowd --seconds 120
+    python -m benchmarks.crowd --seconds 120 [--map NAME]
 
-The clients run on the same computer. A thread that only sleeps until each
+The ships are 32 bots, 30 firing clients, one that stalls and one that floods. Half the spectators
+follow a ship. The clients run on the same computer. A thread that only sleeps until each
 tick is due shows how late the computer itself makes things.
 """
 
@@ -22,14 +23,14 @@ from websockets.exceptions import ConnectionClosed
 
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.codec import decode_server, encode
-from neatrumble_shared.wire.messages import Ask, Goodbye, Input
+from neatrumble_shared.wire.messages import Ask, Goodbye, Input, Ping
 from tests.support.servers import Server, any_certificate, hello
 
 
-async def _join(server, name, **options):
+async def _join(server, name, role="player", **options):
     options |= {"ssl": any_certificate(), "proxy": None, "ping_interval": None}
     link = await connect(f"wss://{server.address}", **options)
-    await link.send(encode(hello(name, token=name.ljust(16), visit=name.ljust(16))))
+    await link.send(encode(hello(name, role=role, token=name.ljust(16), visit=name.ljust(16))))
     return link
 
 
@@ -47,6 +48,13 @@ async def _fly(links):
             move, aim = tick / 90 + index, tick / 25 + 2 * index
             sticks = (math.cos(move), math.sin(move), math.cos(aim), math.sin(aim))
             await link.send(encode(Input(tick, sticks, True)))
+
+
+async def _ping(links):
+    while True:
+        for link in links:
+            await link.send(encode(Ping(1)))
+        await asyncio.sleep(1)
 
 
 async def _stall(server):
@@ -100,17 +108,22 @@ def _sleep_through(seconds):
     return float(np.mean(np.array(delays) <= 0.008))
 
 
-async def _drive(server, clients, seconds, settle):
+async def _drive(server, clients, spectators, seconds, settle):
     links = [await _join(server, f"Pilot {index}") for index in range(clients)]
     await links[0].send(encode(Ask(1, requests.Inspect("Vega"))))
     await links[-1].send(encode(Ask(1, requests.Look(whole=True))))
-    received, told = [0] * clients, []
-    jobs = [_count(link, received, index) for index, link in enumerate(links)]
-    tasks = [asyncio.create_task(job) for job in (*jobs, _fly(links))]
+    watchers = [await _join(server, f"Watcher {index}", "spectator") for index in range(spectators)]
+    for index, link in enumerate(watchers[::2]):
+        await link.send(encode(Ask(1, requests.Look(follow=index))))
+    jobs = [_fly(links), _ping(watchers)]
+    links = [*links, *watchers]
+    received, told = [0] * len(links), []
+    jobs += [_count(link, received, index) for index, link in enumerate(links)]
+    tasks = [asyncio.create_task(job) for job in jobs]
     await asyncio.sleep(settle)
     tasks += [asyncio.create_task(job) for job in (_stall(server), _flood(server, told))]
     before, began = await asyncio.to_thread(server.metrics), time.perf_counter()
-    received[:] = [0] * clients
+    received[:] = [0] * len(links)
     idle_share = await asyncio.to_thread(_sleep_through, seconds)
     after, took = await asyncio.to_thread(server.metrics), time.perf_counter() - began
     assert not any(task.done() for task in tasks), "a well-behaved client was dropped"
@@ -137,9 +150,11 @@ async def _drive(server, clients, seconds, settle):
     }
 
 
-def crowd(folder, seconds, *, clients=30, bots=32, settings="", settle=5.0):
-    with Server(folder, "--bots", str(bots), "--seats", "64", settings=settings) as server:
-        outcome = asyncio.run(_drive(server, clients, seconds, settle))
+def crowd(
+    folder, seconds, *, clients=30, spectators=64, bots=32, map="open", settings="", settle=5.0
+):
+    with Server(folder, "--bots", str(bots), "--map", map, settings=settings) as server:
+        outcome = asyncio.run(_drive(server, clients, spectators, seconds, settle))
         assert "Traceback" not in server.log, server.log
     return outcome
 
@@ -147,5 +162,7 @@ def crowd(folder, seconds, *, clients=30, bots=32, settings="", settle=5.0):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=120)
+    parser.add_argument("--map", default="open")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(crowd(Path(scratch), parser.parse_args().seconds), indent=2))
+        print(json.dumps(crowd(Path(scratch), options.seconds, map=options.map), indent=2))

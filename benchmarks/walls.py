@@ -9,6 +9,7 @@ walls that a map may have.
 
 import argparse
 import statistics
+import tempfile
 import time
 
 from neatrumble_server.api.saves import pilots_of
@@ -33,8 +34,10 @@ def main():
     parser.add_argument("--rounds", type=int, default=15)
     rounds = parser.parse_args().rounds
     maps = [*shipped_maps().values(), Map("maze", walls=tangle(0, size=OPEN.size).walls)]
+    with tempfile.TemporaryDirectory() as folder:
+        starter = pilots_of("starter", f"sqlite:///{folder}/library.sqlite")[0]
     crews = {
-        "starter": pilots_of("starter", "sqlite://")[:1] * 10,
+        "starter": [starter] * 10,
         "scripts": ["ace", "veteran"] * 5,
     }
     for crew, pilots in crews.items():

@@ -17,7 +17,7 @@ def test_kills_lose_no_confirmed_save(tmp_path):
 
 
 def test_a_crowd_is_served_within_its_bandwidth(tmp_path):
-    outcome = crowd(tmp_path, 2, clients=8, bots=8, settings=QUIET, settle=0.5)
+    outcome = crowd(tmp_path, 2, clients=8, spectators=4, bots=8, settings=QUIET, settle=0.5)
     assert 0 < outcome["most_kB_a_second_to_a_client"] < 100
 
 
