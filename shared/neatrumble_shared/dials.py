@@ -9,6 +9,7 @@ class Dial(NamedTuple):
     name: str  # that of its reward term
     most: float  # what +1 asks for, in the term's unit. An amount is a share of this
     seconds: float  # a ship's running amount looks back about this far
+    curve: float = 1.0  # a position above 0 is raised to this power
 
 
 DIALS = (
@@ -16,14 +17,16 @@ DIALS = (
     Dial("approach", 0.9, 0.3),
     Dial("fire", 1 / WEAPONS[LASER].delay, 2.0),
     Dial("mine", 1 / WEAPONS[MINE].delay, 6.0),
-    Dial("beacon", 1.0, 0.1),
+    # A crowd that is sent to the beacon fights on the way, and gets little over half of the most.
+    Dial("beacon", 1.0, 0.1, 1.6),
 )
 DIAL_NAMES = tuple(dial.name for dial in DIALS)
+_CURVES = {dial.name: dial.curve for dial in DIALS}
 UNASKED = -1.0
 
 
-def amount_asked(position: float, habit: float) -> float:
-    """From the amount that a bot shows unasked, a dial goes evenly to the least and the most."""
+def amount_asked(name: str, position: float, habit: float) -> float:
+    """From the amount that a bot shows unasked, a dial goes to the least and the most."""
     if position == 0:
         return UNASKED
-    return habit + position * (1 - habit if position > 0 else habit)
+    return habit + (position ** _CURVES[name] * (1 - habit) if position > 0 else position * habit)

@@ -44,6 +44,6 @@ def draw_amounts(
         label = ui.text("no dial", (area.x, top), 11, theme.MUTED)
         ui.hovering(label, "For a bot without dials, this slider is a reward or a punishment.")
     elif position and now.usual is not None:
-        asked = amount_asked(position, now.usual)  # and not `now.asked`, which lags a drag
+        asked = amount_asked(dial, position, now.usual)  # and not `now.asked`, which lags a drag
         ui.text(f"asked {asked:.0%}", (area.x, top), 11, theme.GOLD)
         ui.fill(FRect(chart.x, chart.bottom - 2 - asked * (chart.h - 2), chart.w, 2), theme.GOLD)

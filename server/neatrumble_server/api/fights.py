@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,9 @@ from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name,
 from neatrumble_server.modes.headless import headless_mode, scenario_on
 from neatrumble_server.replays.duels import check_length, record_duel
 from neatrumble_server.training import duels, trainer
+from neatrumble_server.training.environments import Environment
 from neatrumble_server.training.executors import open_executor
+from neatrumble_server.training.lessons import Company
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import load_map
 from neatrumble_shared.maps import Map
@@ -66,6 +69,16 @@ def _opponents(against: Sequence[Contestant], db: str | None) -> list[Pilot]:
     return pilots
 
 
+def _environments(modes: Sequence[str], maps: Sequence[str | Path | Map]) -> list[Environment]:
+    """Each mode on each map."""
+    modes = [modes] if isinstance(modes, str) else modes
+    maps = [maps] if isinstance(maps, str | Path | Map) else maps
+    return [
+        Environment(scenario_on(mode, chosen).endless(), mode.sides())
+        for mode, chosen in product(map(headless_mode, modes), map(load_map, maps))
+    ]
+
+
 def _parents(library: Library, start: Save | str | None) -> list[str]:
     """A save that was loaded from another library has no place in this one's lineage."""
     if not isinstance(start, Save) or not library.has(start.ref):
@@ -83,6 +96,8 @@ def train(
     rewards: Mapping[str, float] | None = None,
     start: Save | str | os.PathLike[str] | None = None,
     against: Sequence[Contestant] = (),
+    modes: Sequence[str] = ("free",),
+    maps: Sequence[str | Path | Map] = ("open",),
     author: str = "",
     note: str = "",
     on_lesson: Callable[[trainer.Progress], None] = lambda lesson: None,
@@ -112,14 +127,14 @@ def train(
         start = load(start, db=db) if isinstance(start, str) else start
         bot = _heir(name, start, seed)
     bot.steer(rewards)
-    opponents = _opponents(against, db)
+    company = Company(_opponents(against, db), environments=_environments(modes, maps))
     with open_library(db) as library:
         checkpoints = Checkpoints(library, name, author, note, _parents(library, start))
         whole: Bot | None = None
         failure: UserError | None = None
         try:
             with _executor(workers, scheduler) as executor:
-                for lesson in trainer.train(bot, arena_hours, executor, opponents):
+                for lesson in trainer.train(bot, arena_hours, executor, company):
                     whole = bot.copy()
                     checkpoints.offer(whole, lesson.arena_hours, arena_hours)
                     on_lesson(lesson)

@@ -377,5 +377,7 @@ def _describe_dial(
         dx, dy = ship.beacon_x - ship.x, ship.beacon_y - ship.y
     elif dial == APPROACH_DIAL and enemy != NOBODY:
         dx, dy = arena.ships[enemy].x - ship.x, arena.ships[enemy].y - ship.y
-    scale = gap / max(math.sqrt(dx * dx + dy * dy), 1e-9)
+    # A goal at an end of the scale pulls hardest. One in the middle leaves room for dodging.
+    firmness = (1 + 2 * (2 * goal - 1) ** 4) / 3
+    scale = firmness * gap / max(math.sqrt(dx * dx + dy * dy), 1e-9)
     features[3], features[4] = _into_frame(view, dx * scale, dy * scale)

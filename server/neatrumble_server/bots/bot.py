@@ -63,13 +63,14 @@ def _cautious(breeding: Breeding) -> Breeding:
 
 
 def _gentle(breeding: Breeding, hidden: int) -> Breeding:
-    """For refined genomes, whose thousands of weights add up, and whose every node is in use."""
+    """For refined genomes, whose thousands of weights add up, and whose every gene is in use."""
     mutation = breeding.mutation
     mutation = structs.replace(
         mutation,
-        least_nudge=max(mutation.least_nudge / 50, _TINY),
-        most_nudge=max(mutation.most_nudge / 50, _TINY),
+        least_nudge=max(mutation.least_nudge / 150, _TINY),
+        most_nudge=max(mutation.most_nudge / 150, _TINY),
         new_weight=mutation.new_weight / 10,
+        remove_link=0.0,
         remove_node=0.0,
         node_limit=hidden + mutation.node_limit,
         link_limit=MAX_LINKS,
@@ -164,7 +165,7 @@ class Bot:
         positions, habits = [self.rewards[name] for name in DIAL_NAMES], self.usual_amounts
         if habits[MINE_DIAL] < _FEWEST_MINES:
             positions[MINE_DIAL] = max(positions[MINE_DIAL], 0.0)
-        return np.array(list(map(amount_asked, positions, habits)))
+        return np.array(list(map(amount_asked, DIAL_NAMES, positions, habits)))
 
     @property
     def learning_dials(self) -> bool:

@@ -34,8 +34,9 @@ def in_line(source: str, output: str) -> bool:
         return True
     if not output.startswith("move") and not source.startswith("ship1."):
         return False
-    sideways = source in SENSORS and SENSORS[source].feature.sideways
-    return sideways == output.endswith(".y") or source == "ship1.seen"
+    if source == "ship1.seen" or (source in SENSORS and SENSORS[source].feature.twin):
+        return True
+    return (source in SENSORS and SENSORS[source].feature.sideways) == output.endswith(".y")
 
 
 def blank_bot(name: str, recipe: Recipe, rewards: Mapping[str, float], seed: int) -> Bot:

@@ -23,6 +23,7 @@ from neatrumble_server.arena.tally import (
     RIVAL_HIT,
     SECONDS,
     SHOTS,
+    STUCK,
 )
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.compiled import Floats, kernel
@@ -63,6 +64,7 @@ def weights(
     if recipe.all_or_nothing_accuracy:
         points[ACCURATE], points[LANDED] = points[LANDED] / PERIOD, 0.0
     points[ALONE] = -recipe.costs.alone * ("move" in controls)
+    points[STUCK] = -recipe.costs.stuck * ("move" in controls)
     points[BLIND_FIRE] = -recipe.costs.blind_fire * ("shoot" in controls)
     caution = (1 + max(-boldness, 0.0)) * ("move" in controls)
     points[RIVAL_HIT], points[LOST] = -recipe.costs.hit * caution, -recipe.costs.loss * caution

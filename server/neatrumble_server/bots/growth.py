@@ -1,4 +1,4 @@
-"""Making a bot ready for a lesson. It gains senses and links, and flies exactly as before."""
+"""Making a bot ready for a lesson. It gains senses and links, and fights exactly as before."""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from neatrumble_server.bots.archive import ArchiveEntry, filed, holder
 from neatrumble_server.bots.bot import ActorCritic, Bot
 from neatrumble_server.bots.brain import Genomes, output_nodes
-from neatrumble_server.bots.dial_wiring import with_dial_links
+from neatrumble_server.bots.first_links import with_first_links
 from neatrumble_server.bots.recipes import modernised
 from neatrumble_server.neat.crossover import cross
 from neatrumble_server.neat.genes import LINEAR, MAX_NODES
@@ -23,12 +23,17 @@ from neatrumble_shared.sensors import DIAL_SENSORS
 
 _CRITIC_HIDDEN = 32
 _ROOMY = MAX_NODES - 16  # a champion may have a few more nodes than any member
+# An old bot's steps are too small to make use of a new sense. It learns as one of so many hours.
+_AGE_WITH_NEW_SENSES = 96.0
 _USUAL_INPUT, _USUAL_OUTPUT = 0.3, 1.2
 
 
-def make_ready(bot: Bot) -> None:
+def make_ready(bot: Bot, senses: tuple[str, ...] = ()) -> None:
+    """Modules that have all the default senses also gain `senses`."""
     if bot.rules_version == 1:
         _modernise(bot)
+    if bot.recipe.practises and any(_lacks(module, senses) for module in bot.recipe.layout.modules):
+        _gain(bot, senses)
     if bot.recipe.refinement.share > 0 and not bot.actor_critics:
         _prepare_refinement(bot)
 
@@ -42,12 +47,40 @@ def _modernise(bot: Bot) -> None:
         _add_sensors(bot, lambda module: RICH_SENSORS * ({*BASIC_SENSORS} <= {*module.sensors}))
 
 
+def _lacks(module: Module, senses: tuple[str, ...]) -> bool:
+    return {*BASIC_SENSORS} <= {*module.sensors} and not {*senses} <= {*module.sensors}
+
+
+def _gain(bot: Bot, senses: tuple[str, ...]) -> None:
+    before, hidden = bot.recipe.layout, bot.recipe.refinement.hidden
+    _add_sensors(bot, lambda module: senses * _lacks(module, senses))
+    if bot.recipe.layout == before:
+        return
+    seed, quiet = draw_seed(bot.rng), (*senses, *DIAL_SENSORS)
+
+    def linked(genome: Genome, module: Module) -> Genome:
+        genome = with_first_links(extended(genome, module.inputs))
+        return widened(genome, hidden, seed, quiet, ["hold"]) if bot.actor_critics else genome
+
+    _change_genomes(bot, linked)
+    bot.actor_critics = tuple(
+        ActorCritic(
+            linked(actor, module),
+            widened(extended(critic, module.inputs), _CRITIC_HIDDEN, seed, quiet),
+        )
+        for (actor, critic), module in zip(
+            bot.actor_critics, bot.recipe.layout.modules, strict=False
+        )
+    )
+    bot.refined_hours = min(bot.refined_hours, _AGE_WITH_NEW_SENSES)
+
+
 def _prepare_refinement(bot: Bot) -> None:
     settings, seed = bot.recipe.refinement, draw_seed(bot.rng)
     if settings.makes_dials:
         _keep_few_champions(bot)
         _add_sensors(bot, lambda module: DIAL_SENSORS, safety=True)
-        _change_genomes(bot, with_dial_links)
+        _change_genomes(bot, lambda genome, _: with_first_links(genome))
     # The safety answers the dials alone. A fighter has no use for a second trigger.
     _change_genomes(bot, lambda g, _: widened(g, settings.hidden, seed, DIAL_SENSORS, ["hold"]))
     entry = bot.best_entry()

@@ -77,9 +77,10 @@ class Costs(Struct, frozen=True, forbid_unknown_fields=True):
     hit: Cost = 1.5  # each hit by an opponent in practice, as against one of the bot's own crew
     loss: Cost = 15.0  # each death but at the crew's hands
     dial: Cost = 8.0  # a second of missing a dial's goal by its whole range
+    stuck: Cost = 2.0  # a second stuck against a wall
 
 
-NO_COSTS, NO_REFINEMENT = Costs(0.0, 0.0, 0.0, 0.0, 0.0), Refinement(share=0.0)
+NO_COSTS, NO_REFINEMENT = Costs(0.0, 0.0, 0.0, 0.0, 0.0, 0.0), Refinement(share=0.0)
 _FIXED_LINE_UP = Schooling(learners=7, opponents=("ace", "ace", "hunter"), kills_a_minute=0.0)
 _EVOLUTION_SIZE = 60
 

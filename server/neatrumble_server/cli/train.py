@@ -38,6 +38,13 @@ def train(
         list[str] | None,
         Option(help="A scripted pilot, a save, or 'self' for earlier champions. Repeat for more."),
     ] = None,
+    mode: Annotated[
+        list[str] | None, Option(help="Practise free, teams or hill. Repeat for more.")
+    ] = None,
+    maps: Annotated[
+        list[str] | None,
+        Option("--map", metavar="NAME|FILE.toml", help="Practise on this map. Repeat for more."),
+    ] = None,
     note: Annotated[str, Option(help="Kept with the save.")] = "",
     curves: Annotated[Path | None, Option("--csv", help="Write the curves here.")] = None,
     plot: Annotated[Path | None, Option(help="Draw the curves in this PNG file.")] = None,
@@ -54,7 +61,7 @@ def train(
         require("lab", "--plot")
         if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise UserError("--plot takes a file name that ends in .png, .svg or .pdf")
-    outputs = Outputs(curves, plot, force=force, inputs=[recipe, start], db=db)
+    outputs = Outputs(curves, plot, force=force, inputs=[recipe, start, *(maps or ())], db=db)
     recipe_file = read_toml(recipe)
 
     from neatrumble_server import api
@@ -82,6 +89,8 @@ def train(
             rewards=parse_rewards(reward or ()),
             start=start,
             against=against or (),
+            modes=mode or ["free"],
+            maps=maps or ["open"],
             note=note,
             on_lesson=on_lesson,
             stop=interrupted.is_set,

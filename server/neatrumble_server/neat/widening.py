@@ -15,6 +15,24 @@ _SPREAD = 0.35
 _SPARE_LINKS, _SPARE_NODES = 128, 16
 
 
+def with_silent_genes_of(genome: Genome, donor: Genome) -> Genome:
+    """Add the nodes and links that only the donor has, so that they change nothing yet.
+
+    Links into the genome's own nodes get weight 0. Nothing is removed or disabled: in a refined
+    genome even the weakest links are in use.
+    """
+    known = np.isin(donor.nodes["id"], genome.nodes["id"])
+    nodes = donor.nodes[~known]
+    links = donor.links[~np.isin(donor.links["innovation"], genome.links["innovation"])]
+    if len(genome.nodes) + len(nodes) > MAX_NODES or len(genome.links) + len(links) > MAX_LINKS:
+        return genome
+    ids = [*genome.nodes["id"].tolist(), *nodes["id"].tolist()]
+    places = np.array([ids.index(node_id) for node_id in donor.nodes["id"].tolist()])
+    links["weight"][known[links["target"]]] = 0.0
+    links["source"][:], links["target"][:] = places[links["source"]], places[links["target"]]
+    return with_genes(genome, nodes, links)
+
+
 def widened(
     genome: Genome,
     hidden: int,

@@ -10,6 +10,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Genomes, Pilot
 from neatrumble_server.compiled import Floats
 from neatrumble_server.rng import draw_seed
+from neatrumble_server.training.environments import Environment, draw_environment
 from neatrumble_server.training.opponents import OpponentPool, Side
 from neatrumble_server.training.rollouts import Rollout, RolloutBatch
 
@@ -28,6 +29,7 @@ def wants_powerups(bot: Bot) -> bool:
 class Evaluator:
     executor: Executor
     opponents: OpponentPool
+    environments: Sequence[Environment] = ()
 
     def send(self, bot: Bot, learners: Sequence[Genomes]) -> RolloutBatch:
         """Start an episode for each learner, a crew to an arena.
@@ -64,6 +66,7 @@ class Evaluator:
     def _start(
         self, bot: Bot, crews: Sequence[Sequence[Genomes]], sides: Sequence[Sequence[Pilot]]
     ) -> RolloutBatch:
+        environments = [draw_environment(bot, self.environments, len(crew)) for crew in crews]
         rollouts = [
             Rollout(
                 [*(Brain(bot.recipe.layout, genomes) for genomes in crew), *side],
@@ -72,6 +75,8 @@ class Evaluator:
                 len(crew),
                 beacon=bot.payments["beacon"] != 0 or turn % _BEACON_EVERY == 0,
                 powerups="plenty" if wants_powerups(bot) else "early",
+                scenario=environments[turn].scenario,
+                sides=environments[turn].loadouts,
             )
             for turn, (crew, side) in enumerate(zip(crews, sides, strict=True))
         ]

@@ -14,19 +14,18 @@ from neatrumble_server.arena.dials import BEACON_DIAL
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.bot import ActorCritic
 from neatrumble_server.bots.brain import Brain, Genomes, Pilot
-from neatrumble_server.bots.match import NO_TEAMS, Sides
 from neatrumble_server.bots.recipes import Refinement
 from neatrumble_server.bots.simulation import advance, attach_trace, rewire
 from neatrumble_server.bots.traces import Traces, new_traces
 from neatrumble_server.compiled import Floats, Ints
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.anchor import Anchor
+from neatrumble_server.training.environments import Environment
 from neatrumble_server.training.goals import GoalMix
 from neatrumble_server.training.ppo import PPO, Experience
 from neatrumble_server.training.rollouts import Rollout, move_beacon, set_up
 from neatrumble_shared.layouts import Layout, Module
 from neatrumble_shared.rules import DECISION_SECONDS, TICKS_PER_DECISION
-from neatrumble_shared.scenarios import ENDLESS, Scenario
 
 DECISIONS = 128  # between updates
 UPDATE_SECONDS = DECISIONS * DECISION_SECONDS
@@ -67,8 +66,7 @@ class Exploration(NamedTuple):
     seed: int
     habits: Genomes  # to stay close to
     hold: float  # how firmly, up to 1
-    scenario: Scenario = ENDLESS
-    loadouts: Sides = NO_TEAMS  # of the learners, and of their opponents
+    environments: Sequence[Environment]  # by arena
 
 
 class Explored(NamedTuple):
@@ -127,12 +125,12 @@ class _Explorer:
                     draw_seed(self._rng),
                     task.learners,
                     powerups="plenty" if task.plenty else "early",
-                    scenario=task.scenario,
-                    sides=task.loadouts,
+                    scenario=scenario,
+                    sides=loadouts,
                 ),
                 self._traces,
             )
-            for side in task.sides
+            for side, (scenario, loadouts) in zip(task.sides, task.environments, strict=True)
         ]
         for trace, (game, module, seat) in enumerate(np.ndindex(self._shape)):
             attach_trace(self._games[game][1], seat, module, trace)

@@ -14,6 +14,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Genomes, Pilot
 from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.training import liveliness
+from neatrumble_server.training.environments import Environment, senses_for
 from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.learners import evolution, refinement
 from neatrumble_server.training.opponents import League, LineUp, OpponentPool
@@ -27,7 +28,7 @@ _YOUTH_HOURS = 16
 # People are something new, to be learned as fast as a bot of so many arena-hours learns.
 _AGE_AMONG_PEOPLE = 32.0
 # A refined bot's heir is the average of about this last share of its life.
-_HEIR_SHARE, _HEIR_STEPS = 0.08, (0.1, 0.5)
+_HEIR_SHARE, _HEIR_STEPS = 0.08, (0.025, 0.5)
 _TITLE_SHARE, _WATCHING_SHARE = 0.05, 0.035
 
 
@@ -37,14 +38,15 @@ class Learner(Protocol):
 
 
 class Company(NamedTuple):
-    """Whom a bot meets, besides those that its recipe names."""
+    """Whom a bot meets, besides those that its recipe names, and where."""
 
     against: Sequence[Pilot] = ()  # in place of those
     peers: Sequence[Brain] = ()  # other bots' champions
     ghosts: Sequence[Brain] = ()
+    environments: Sequence[Environment] = ()  # besides the open free-for-all
 
 
-_NO_COMPANY = Company()
+NO_COMPANY = Company()
 
 
 class LessonPlan(NamedTuple):
@@ -78,15 +80,15 @@ def plan_lesson(bot: Bot, ship_seconds: float, company: Company) -> LessonPlan:
         step = ship_seconds / (_HEIR_SHARE * max(age, 1.0) * SHIP_SECONDS_PER_ARENA_HOUR)
         step = min(max(step, _HEIR_STEPS[0]), _HEIR_STEPS[1])
         young = not bot.has_champion or age < _YOUTH_HOURS
-        title = TitleRules(title_effort, 1.0 if young else step, -1.5, 3.0, not young)
+        title = TitleRules(title_effort, 1.0 if young else step, -1.5, 3.0, not young, not young)
     return LessonPlan(opponents, [stage for stage in stages if stage[1] > 0], watched, title)
 
 
 def give_lesson(
-    bot: Bot, executor: Executor, ship_seconds: float, company: Company = _NO_COMPANY
+    bot: Bot, executor: Executor, ship_seconds: float, company: Company = NO_COMPANY
 ) -> None:
     """Spend up to so much effort on a bot."""
-    make_ready(bot)
+    make_ready(bot, senses_for(bot, company.environments))
     if bot.schooled_for and bot.schooled_for != bot.payments:
         bot.set_out_from_champion()
         if bot.refined_hours == 0:  # that champion is not yet fit to be an actor
@@ -94,7 +96,7 @@ def give_lesson(
             make_ready(bot)
     bot.schooled_for = bot.payments
     plan = plan_lesson(bot, ship_seconds, company)
-    evaluator = Evaluator(executor, plan.opponents)
+    evaluator = Evaluator(executor, plan.opponents, company.environments)
     proposals = [g for learner, effort in plan.stages for g in learner(bot, evaluator, effort)]
     lively = not (plan.watched and proposals) or liveliness.keep_lively(
         bot, evaluator, proposals[0], plan.watched, ship_seconds

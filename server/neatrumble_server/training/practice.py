@@ -19,6 +19,7 @@ from neatrumble_server.bots.ghost import fit_ghost
 from neatrumble_server.bots.recording import Recording
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.rng import draw_seed
+from neatrumble_server.training.environments import PLAIN, Environment
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.lessons import Company, give_lesson
 from neatrumble_server.training.rating import measure_strength
@@ -34,6 +35,7 @@ class Assignment(NamedTuple):
     recordings: list[bytes]  # of people's play, for ghosts
     peers: list[Brain]
     arena_hours: float
+    environment: Environment
 
 
 def assign(
@@ -41,12 +43,13 @@ def assign(
     recordings: Iterable[Recording] = (),
     arena_hours: float = LESSON_ARENA_HOURS,
     peers: Iterable[Bot] = (),
+    environment: Environment = PLAIN,
 ) -> Assignment:
     trainee = bot.copy()
     rng = trainee.rng = np.random.default_rng(draw_seed(bot.rng))
     packed = [recording.packed() for recording in _some(list(recordings), _MAX_GHOSTS, rng)]
     others = _some([peer for peer in peers if peer is not bot], _MAX_PEERS, rng)
-    return Assignment(trainee, packed, [peer.champion for peer in others], arena_hours)
+    return Assignment(trainee, packed, [peer.champion for peer in others], arena_hours, environment)
 
 
 def _some(items: Sequence[_Item], most: int, rng: np.random.Generator) -> list[_Item]:
@@ -58,7 +61,8 @@ def practise(assignment: Assignment) -> Bot:
     trainee, executor = assignment.bot.copy(), InlineExecutor()
     ghosts = [ghost.brain for ghost in map(fit_ghost, assignment.recordings) if ghost]
     effort = assignment.arena_hours * SHIP_SECONDS_PER_ARENA_HOUR
-    give_lesson(trainee, executor, effort, Company(peers=assignment.peers, ghosts=ghosts))
+    company = Company((), assignment.peers, ghosts, [assignment.environment])
+    give_lesson(trainee, executor, effort, company)
     measure_strength(trainee, executor, effort)
     return trainee
 

@@ -26,6 +26,7 @@ class TitleRules(NamedTuple):
     heir_margin: float  # by how many standard errors the heir must beat the champion
     margin: float  # the same for the proposals
     must_fight: bool  # the title stays where it is, unless the proposals are lively
+    rematch: bool = False  # a proposal must win twice
 
 
 def hold_title_match(
@@ -57,12 +58,19 @@ def hold_title_match(
     arenas = max(int(rules.ship_seconds / (ships * schooling.episode_seconds)), 2)
     sides = [everyone[(bot.lessons * arenas + arena) % len(everyone)] for arena in range(arenas)]
     tallies = evaluator.compare(bot, contenders, sides)
-    scores = np.array([[score(tally, bot.brain_points) for tally in row] for row in tallies])
+    scores = _scores(bot, tallies)
     winner = int(scores.mean(1).argmax())
     if reigning and rules.must_fight and not lively:
         winner = len(contenders) - 1
     elif reigning:
         winner = _challenge(scores, margins, [side.name for side in sides])
+        # Some mutant is bound to be lucky once, and would undo hundreds of lessons' fine tuning.
+        if rules.rematch and winner < len(proposals):
+            again = _scores(
+                bot, evaluator.compare(bot, [contenders[winner], contenders[-1]], sides)
+            )
+            if _challenge(again, [rules.margin], [side.name for side in sides]) != 0:
+                winner = len(contenders) - 1
     champion = ArchiveEntry(
         contenders[winner], tallies[winner].sum(0), bot.payments, bot.refined_hours
     )
@@ -72,6 +80,10 @@ def hold_title_match(
     if not bot.past_champions or _era(bot.lessons + 1) > _era(bot.lessons):
         bot.retire(champion.genomes)
     return champion
+
+
+def _scores(bot: Bot, tallies: Floats) -> Floats:
+    return np.array([[score(tally, bot.brain_points) for tally in row] for row in tallies])
 
 
 def _era(lessons: int) -> int:

@@ -1,13 +1,12 @@
 """Training: lesson after lesson, with the champion's strength measured on the way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import NamedTuple
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.fitness import score
-from neatrumble_server.training.lessons import SHORTEST_LESSON, Company, give_lesson
+from neatrumble_server.training.lessons import NO_COMPANY, SHORTEST_LESSON, Company, give_lesson
 from neatrumble_server.training.rating import measure_strength
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 
@@ -29,7 +28,7 @@ class Progress(NamedTuple):
 
 
 def train(
-    bot: Bot, arena_hours: float, executor: Executor, against: Sequence[Pilot] = ()
+    bot: Bot, arena_hours: float, executor: Executor, company: Company = NO_COMPANY
 ) -> Iterator[Progress]:
     """Evolve a bot in place, spending no more than the effort given.
 
@@ -43,7 +42,7 @@ def train(
         effort = max(effort, 2 * SHORTEST_LESSON * bot.recipe.schooling.arena_cost)
         left = end - bot.practised
         effort = left if left < 1.5 * effort else effort
-        give_lesson(bot, executor, effort, Company(against))
+        give_lesson(bot, executor, effort, company)
         strength = measure_strength(bot, executor, effort)
         champion = bot.best_entry()
         assert champion is not None

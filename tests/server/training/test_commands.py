@@ -39,7 +39,8 @@ def test_trained_save_has_curves_and_can_duel(tmp_path):
     assert float(row["strength"]) == saved["strength"]
     assert plot.read_bytes().startswith(b"\x89PNG")
     result = json.loads(run("duel", "ace", "vega", "--minutes", 6, "--json").stdout)
-    assert result["low"] <= result["ratio"] == result["b_lost"] / result["a_lost"] <= result["high"]
+    ratio = result["b_lost"] / max(result["a_lost"], 1)
+    assert result["low"] <= result["ratio"] == ratio <= result["high"]
 
 
 @pytest.mark.parametrize(("ending", "workers"), [("SIGINT", 1), ("SIGHUP", 2), ("SIGTERM", 2)])

@@ -20,7 +20,7 @@ from neatrumble_server.training import liveliness
 from neatrumble_server.training.duels import duel
 from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor, open_executor
-from neatrumble_server.training.lessons import give_lesson
+from neatrumble_server.training.lessons import Company, give_lesson
 from neatrumble_server.training.opponents import League
 from neatrumble_server.training.practice import absorb, assign, practise
 from neatrumble_server.training.rollouts import Rollout, fly
@@ -63,7 +63,7 @@ def test_one_seed_gives_one_digest_whatever_the_workers():
     for workers, seed in [(1, 3), (2, 3), (1, 4)]:
         bot = new_bot(seed)
         with open_executor(workers) as executor:
-            list(train(bot, 0.4, executor, ["ace", PAST_SELF]))
+            list(train(bot, 0.4, executor, Company(["ace", PAST_SELF])))
         digests.append(digest_of([bot]))
     assert digests[0] == digests[1] != digests[2]
 
@@ -165,9 +165,25 @@ def test_a_poor_or_dull_challenger_does_not_take_the_title(trained):
     scrambled = (mutate(before[0], Mutation(weights=1, redraw=1), 0),)
     rules = TitleRules(HOUR / 4, 1.0, -1.5, 3.0, True)
     assert hold_title_match(trained, evaluator, [scrambled], rules).genomes is before
-    twin, easy = (*before,), rules._replace(ship_seconds=0, heir_margin=-99.0)
+    twin, easy = (*before,), rules._replace(heir_margin=-99.0)
     assert hold_title_match(trained, evaluator, [twin], easy, lively=False).genomes is before
     assert hold_title_match(trained, evaluator, [twin], easy).genomes is twin
+
+
+def test_a_challenger_that_wins_once_by_luck_does_not_take_the_title(trained):
+    before, evaluator = trained.champion.genomes, Evaluator(INLINE, League(trained))
+    mutant, matches = (mutate(before[0], Mutation(weights=1, redraw=1), 0),), []
+
+    class LuckyAtFirst(Evaluator):
+        def compare(self, bot, brains, sides):
+            matches.append(evaluator.compare(bot, brains, sides))
+            matches[-1][0, :, KILL] += 1000 * (len(matches) == 1)
+            return matches[-1]
+
+    lucky = LuckyAtFirst(INLINE, evaluator.opponents)
+    rules = TitleRules(HOUR / 8, 0.1, -1.5, 3.0, True, rematch=True)
+    assert hold_title_match(trained, lucky, [mutant], rules).genomes is before
+    assert len(matches) == 2
 
 
 def test_a_stand_off_makes_a_bot_bolder_and_a_brawl_more_careful(trained):

@@ -13,6 +13,7 @@ from neatrumble_server.host.processes import Worker, WorkerLost
 from neatrumble_server.host.records import ServerRecord
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.worker import practice_jobs
+from neatrumble_server.training.environments import environment_of
 from neatrumble_server.training.executors import core_count
 from neatrumble_server.training.practice import absorb, assign
 from neatrumble_shared.errors import UserError
@@ -133,6 +134,7 @@ class PracticeScheduler:
             self._lobby.recordings(),
             self._settings.lesson_arena_hours,
             [live.bot for live in self._game.all_bots],
+            environment_of(self._game.match, trainee.seat),
         )
         report = await worker.call(practice_jobs.practise, assignment)
         await self._idle.turn()

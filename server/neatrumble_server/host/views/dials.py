@@ -34,7 +34,7 @@ def _readings(
         position = positions[name]
         alike = [live for live in bots if live.bot.rewards[name] == position]
         usual = _mean([habits[live][dial] for live in alike if live in habits])
-        asked = amount_asked(position, usual) if position and usual is not None else None
+        asked = amount_asked(name, position, usual) if position and usual is not None else None
         measured = _mean([amounts[live.seat][dial] for live in alike])
         readings[name] = Reading(usual, asked, measured if has_beacon or name != "beacon" else None)
     return readings

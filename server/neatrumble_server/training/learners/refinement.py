@@ -13,8 +13,10 @@ from neatrumble_server.bots.bot import ActorCritic, Bot
 from neatrumble_server.bots.brain import Genomes
 from neatrumble_server.bots.fitness import decision_rewards
 from neatrumble_server.compiled import Floats
-from neatrumble_server.neat.crossover import cross, with_weights_of
+from neatrumble_server.neat.crossover import cross
+from neatrumble_server.neat.widening import with_silent_genes_of
 from neatrumble_server.rng import draw_seed
+from neatrumble_server.training.environments import draw_environment
 from neatrumble_server.training.evaluator import Evaluator, wants_powerups
 from neatrumble_server.training.exploration import UPDATE_SECONDS, Exploration, Explored, explore
 from neatrumble_server.training.goals import GoalMix
@@ -48,7 +50,7 @@ def refine(bot: Bot, evaluator: Evaluator, ship_seconds: float, *, age: float) -
 def _inherit_structure(bot: Bot) -> None:
     """The actor takes the nodes and links that mutation has given the fittest member."""
     bot.actor_critics = tuple(
-        ActorCritic(with_weights_of(fittest, actor), critic)
+        ActorCritic(with_silent_genes_of(actor, fittest), critic)
         for fittest, (actor, critic) in zip(bot.fittest(), bot.actor_critics, strict=True)
     )
 
@@ -57,6 +59,7 @@ def _round(
     bot: Bot, evaluator: Evaluator, arenas: int, updates: int, rate: float
 ) -> list[Explored]:
     settings, pool = bot.recipe.refinement, evaluator.opponents
+    learners = bot.recipe.schooling.learners
     sides = [[pool.draw(bot.rng) for _ in range(arenas)] for _ in range(settings.children)]
     tasks = [
         Exploration(
@@ -65,7 +68,7 @@ def _round(
             _rewards(bot),
             settings,
             rate,
-            bot.recipe.schooling.learners,
+            learners,
             [side.pilots for side in drawn],
             _goals(bot),
             wants_powerups(bot),
@@ -73,6 +76,7 @@ def _round(
             draw_seed(bot.rng),
             bot.habits.genomes,
             bot.habits.hold(bot.practised),
+            [draw_environment(bot, evaluator.environments, learners) for _ in drawn],
         )
         for drawn in sides
     ]
