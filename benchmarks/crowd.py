@@ -1,6 +1,6 @@
 """64 ships and 64 spectators, with practice and autosave on.
 
-    python -m benchmarks.crowd --seconds 120 [--map NAME]
+    python -m benchmarks.crowd --seconds 120 [--map NAME] [--spectators 64]
 
 The ships are 32 bots, 30 firing clients, one that stalls and one that floods. Half the spectators
 follow a ship. The clients run on the same computer. A thread that only sleeps until each
@@ -163,6 +163,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=120)
     parser.add_argument("--map", default="open")
+    parser.add_argument("--spectators", type=int, default=64)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(crowd(Path(scratch), options.seconds, map=options.map), indent=2))
+        print(json.dumps(crowd(Path(scratch), **vars(options)), indent=2))

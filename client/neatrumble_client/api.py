@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from neatrumble_client.net.connection import Connection
+from neatrumble_client.state.world import world_of
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.maps import Map
@@ -58,7 +59,7 @@ class View(NamedTuple):
 
     tick: int
     me: Ship | None  # None while waiting to respawn
-    ships: list[Ship]  # the others that are alive, nearest first
+    ships: list[Ship]  # the others that are alive, nearest first, but for enemies behind walls
     asteroids: list[Asteroid]
     shots: list[Shot]
     powerup: Point | None
@@ -78,6 +79,10 @@ def _view(snapshot: Snapshot, roster: Roster) -> View:
     me = ships.pop(seat, None)
     others = list(ships.values())
     if me is not None:
+        world = world_of(roster.map, roster.room)
+        behind = world.hides_ships(complex(me.x, me.y), [complex(s.x, s.y) for s in others])
+        seen = zip(others, behind, strict=True)
+        others = [ship for ship, hidden in seen if not hidden or ship.team == me.team != 0]
         others.sort(key=lambda ship: math.hypot(ship.x - me.x, ship.y - me.y))
     shots = scene.shots[["x", "y", "heading", "weapon", "owner"]].tolist()
     return View(

@@ -108,10 +108,3 @@ def deflect(
                 return x, y, vx, vy
             break
     return start[0], start[1], -_RESTITUTION * moved[2], -_RESTITUTION * moved[3]
-
-
-def is_hidden(walls: Iterable[Capsule], x: float, y: float, to_x: float, to_y: float) -> bool:
-    """Whether a wall stands between two points."""
-    distance = max(math.hypot(to_x - x, to_y - y), 1e-9)
-    dx, dy = (to_x - x) / distance, (to_y - y) / distance
-    return any(ray(wall, x, y, dx, dy, 0.0) < distance for wall in walls)

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from neatrumble_client.api import _view
 from neatrumble_client.state.prediction import Motion, Predictor
 from neatrumble_client.state.sight import as_seen
 from neatrumble_client.state.timeline import Timeline
@@ -18,6 +19,7 @@ from neatrumble_shared.controls import Controls
 from neatrumble_shared.maps import Map, Wall
 from neatrumble_shared.scenarios import Scenario
 from neatrumble_shared.wire.codec import decode_server
+from neatrumble_shared.wire.messages import Roster, Ship
 from neatrumble_shared.wire.requests import Look
 from tests.support.maps import WALLED, gaps, least_gaps, tangle
 from tests.support.stage import Stage
@@ -119,3 +121,12 @@ def test_snapshots_of_two_worlds_are_not_blended():
     match.resize(40)
     timeline.add(snapshot_of(match, 3))
     assert len(timeline.render_state().asteroids) == 15
+
+
+def test_a_player_without_a_window_sees_the_same_ships():
+    stage, teams = staged(), (1, 1, 2, 2)
+    for x, team in zip((900, 1100, 1200, 700), teams, strict=True):
+        stage.ship(x, 1000, team=team)
+    listed = [Ship(seat, str(seat), "bot", 0, team) for seat, team in enumerate(teams)]
+    roster = Roster(listed, [], "free", 0, False, 0.0, None, map=SCREENED)
+    assert [ship.name for ship in _view(snapshot_of(stage.match, 1), roster).ships] == ["1", "3"]
