@@ -38,7 +38,7 @@ class Cells(NamedTuple):
 @lru_cache(maxsize=8)
 def reachable(map: Map) -> Cells:
     """The region in which the game is played: that with the most spawn zones, or the largest."""
-    cells = _grid(map)
+    cells = grid(map)
     labels = _regions(cells.room >= _PASSABLE)
     roomy = cells.room >= _SPAWNABLE
     scores = np.bincount(labels[roomy], minlength=labels.max() + 2)
@@ -52,27 +52,27 @@ def check_playable(map: Map) -> None:
     spots = cells.spawnable()
     for index, zone in enumerate(map.spawns):
         if not spots.within(zone).any():
-            roomy = _grid(map).spawnable().within(zone).any()
+            roomy = grid(map).spawnable().within(zone).any()
             fault = "is sealed off from the others" if roomy else "has no room to spawn"
-            advice = _OPEN_UP if roomy else _MAKE_ROOM
+            advice = OPEN_UP if roomy else MAKE_ROOM
             raise Mistake(("spawns", index), f"the spawn zone at {_place(zone)} {fault}; {advice}")
     if len(spots.x) < _FEWEST_SPOTS:
-        raise Mistake(("walls",), f"there is no room to spawn {BASE_SHIPS} ships; {_MAKE_ROOM}")
+        raise Mistake(("walls",), f"there is no room to spawn {BASE_SHIPS} ships; {MAKE_ROOM}")
     if map.hill and not cells.within(map.hill).any():
         raise Mistake(
-            ("hill",), f"the hill at {_place(map.hill)} is sealed: no ship can reach it; {_OPEN_UP}"
+            ("hill",), f"the hill at {_place(map.hill)} is sealed: no ship can reach it; {OPEN_UP}"
         )
 
 
-_OPEN_UP = f"leave a gap of {2 * _PASSABLE + 2 * CELL:g} or more"
-_MAKE_ROOM = f"a ship needs {_SPAWNABLE:g} clear of walls and edges on every side"
+OPEN_UP = f"leave a gap of {2 * _PASSABLE + 2 * CELL:g} or more"
+MAKE_ROOM = f"a ship needs {_SPAWNABLE:g} clear of walls and edges on every side"
 
 
 def _place(zone: Zone) -> str:
     return f"({zone.x:g}, {zone.y:g})"
 
 
-def _grid(map: Map) -> Cells:
+def grid(map: Map) -> Cells:
     count = round(map.size / CELL)
     axis = (np.arange(count) + 0.5) * map.size / count
     to_edge = np.minimum(np.minimum(axis, map.size - axis), _AMPLE)

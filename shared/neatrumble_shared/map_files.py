@@ -1,6 +1,6 @@
 """Maps as TOML files: those that ship with the game, and those that people bring."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib import resources
 from itertools import pairwise
@@ -37,7 +37,7 @@ MAX_CHARACTERS = 20_000
 _LONGEST = {"name": 24, "description": 120}
 
 
-class _Line(Struct):
+class Line(Struct):
     points: tuple[tuple[Coordinate, ...], ...]
     thickness: Thickness = THICKNESS
 
@@ -48,7 +48,7 @@ class _MapFile(Struct):
     size: Size = OPEN.size
     asteroids: AsteroidCount = OPEN.asteroids
     symmetric: bool = False  # each wall and spawn zone has a twin, half a turn round the centre
-    walls: tuple[_Line, ...] = ()
+    walls: tuple[Line, ...] = ()
     spawns: tuple[Spawn, ...] = ()
     hill: Zone | None = None
 
@@ -93,7 +93,7 @@ def map_from_table(table: Mapping[str, Any], name: str) -> Map:
     if not table:
         raise Mistake((), "it is empty; a map has [[walls]], each with points = [[x, y], [x, y]]")
     file = converted(tidied(table, _MapFile, msgspec.to_builtins(_MapFile())), _MapFile)
-    walls = [wall for index in range(len(file.walls)) for wall in _segments(file, index)]
+    walls = list(wall_pieces(file.walls, file.size))
     spawns, size = list(file.spawns), file.size
     if file.symmetric:
         twins = (
@@ -110,14 +110,15 @@ def map_from_table(table: Mapping[str, Any], name: str) -> Map:
     return map
 
 
-def _segments(file: _MapFile, index: int) -> list[Wall]:
-    line, path = file.walls[index], ("walls", index, "points")
-    if not line.points or any(len(point) != 2 for point in line.points):
-        raise Mistake(path, "a point is two numbers: write points = [[x, y], [x, y]]")
-    for x, y in line.points:
-        _check_inside(x, y, file.size, path)
-    points = line.points * 2 if len(line.points) == 1 else line.points
-    return [Wall(a[0], a[1], b[0], b[1], line.thickness) for a, b in pairwise(points)]
+def wall_pieces(lines: Iterable[Line], size: float) -> Iterator[Wall]:
+    for index, line in enumerate(lines):
+        path = ("walls", index, "points")
+        if not line.points or any(len(point) != 2 for point in line.points):
+            raise Mistake(path, "a point is two numbers: write points = [[x, y], [x, y]]")
+        for x, y in line.points:
+            check_inside(x, y, size, path)
+        points = line.points * 2 if len(line.points) == 1 else line.points
+        yield from (Wall(a[0], a[1], b[0], b[1], line.thickness) for a, b in pairwise(points))
 
 
 def check_map(map: Map) -> None:
@@ -132,16 +133,16 @@ def check_map(map: Map) -> None:
     if not map.name.strip():
         raise Mistake(("name",), "a map needs a name")
     for index, zone in enumerate(map.spawns):
-        _check_inside(zone.x, zone.y, map.size, ("spawns", index))
+        check_inside(zone.x, zone.y, map.size, ("spawns", index))
     if map.hill:
-        _check_inside(map.hill.x, map.hill.y, map.size, ("hill",))
+        check_inside(map.hill.x, map.hill.y, map.size, ("hill",))
     for wall in map.walls:
-        _check_inside(wall.x1, wall.y1, map.size, ("walls",))
-        _check_inside(wall.x2, wall.y2, map.size, ("walls",))
+        check_inside(wall.x1, wall.y1, map.size, ("walls",))
+        check_inside(wall.x2, wall.y2, map.size, ("walls",))
     converted(msgspec.to_builtins(map), Map)
     check_playable(map)
 
 
-def _check_inside(x: float, y: float, size: float, path: KeyPath) -> None:
+def check_inside(x: float, y: float, size: float, path: KeyPath) -> None:
     if not (0 <= x <= size and 0 <= y <= size):
         raise Mistake(path, f"({x:g}, {y:g}) is outside the map, which runs from 0 to {size:g}")
