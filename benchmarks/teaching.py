@@ -37,7 +37,7 @@ from neatrumble_shared.wire.requests import Save, SetPractice
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support.habits import actions_in_sight
-from tests.support.servers import CODE, Server, ask
+from tests.support.servers import CODE, NO_PAUSES, Server, ask
 
 DELAY, SECONDS, MINUTES, LESSONS = 0.2, 120, 18, 8
 PILOTS = {"clockwise": -1j, "anticlockwise": 1j, "miner": None}  # the way round the enemy
@@ -75,7 +75,7 @@ def show(player, turn):
 
 def taught_bots(start, db):
     """Practice runs only while the bots are taught, which is when it could be in the way."""
-    settings = "[practice]\nshare = 0\nladder = false\n"
+    settings = f"{NO_PAUSES}[practice]\nshare = 0\nladder = false\n"
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder), "--from", start, "--afresh", db=db, settings=settings) as server,

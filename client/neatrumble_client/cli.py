@@ -6,10 +6,19 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_client.commands import admin, certificates, replays, saves, squads, training
+from neatrumble_client.commands import (
+    admin,
+    certificates,
+    playing,
+    replays,
+    saves,
+    squads,
+    training,
+)
 from neatrumble_client.commands.console import Force, QuitAfter, Screenshot
 from neatrumble_client.replay_command import replay
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.scenarios import Mode
 
 # Left alone, pygame prints a greeting, SDL ignores the click that focuses a window, and Windows
 # blurs the picture on a dense screen.
@@ -58,7 +67,8 @@ def solo(
     map: Annotated[
         str | None, typer.Option(metavar="NAME|FILE.toml", help="Default: the last, or open.")
     ] = None,
-    hero: Annotated[bool, typer.Option("--hero", help="Fly the hero against a swarm.")] = False,
+    mode: Annotated[Mode | None, typer.Option(case_sensitive=False, help="Default: free.")] = None,
+    hero: Annotated[bool, typer.Option("--hero", help="The same as --mode hero.")] = False,
     quit_after: QuitAfter = None,
     screenshot: Screenshot = None,
     force: Force = False,
@@ -68,12 +78,14 @@ def solo(
     from neatrumble_client.launch import Launch
 
     outer = context.find_root().params
+    if hero and mode not in (None, "hero"):
+        raise UserError(f"--hero is a mode too: give either it or --mode {mode}")
     given = {"--from": origin, "--bots": bots, "--map": map}
     options = [f"{option}={value}" for option, value in given.items() if value is not None]
     options += ["--afresh"] * (origin is not None)
     discovery = not (no_discovery or outer["no_discovery"])
     launch = Launch(name, db or outer["db"], discovery, quit_after, screenshot, force)
-    launch.solo(options, "hero" if hero else "free")
+    launch.solo(options, "hero" if hero else mode or "free")
 
 
 @app.command()
@@ -100,6 +112,7 @@ def join(
 
 app.command(rich_help_panel="Replays")(replay)
 _PANELS = {
+    "Playing": playing,
     "Training": training,
     "Squads": squads,
     "Saves": saves,

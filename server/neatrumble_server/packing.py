@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from neatrumble_server.arena.state import ELIMINATION, EMPTY, Arena
+from neatrumble_server.arena.hill import has_hill
+from neatrumble_server.arena.state import ELIMINATION, EMPTY, GOALS, KILLS, Arena
 from neatrumble_shared.events import KILLED, ROUND_WON
 from neatrumble_shared.rules import FIRE_THRESHOLD, HULL, RESPAWN_DELAY, TICK_RATE
+from neatrumble_shared.scenarios import FIGHT
 from neatrumble_shared.wire import snapshot as wire
 from neatrumble_shared.wire.codec import encode
 from neatrumble_shared.wire.requests import Look
-from neatrumble_shared.wire.snapshot import Own, Rows, Snapshot
+from neatrumble_shared.wire.snapshot import Own, RoundState, Rows, Snapshot
 
 # Thirty a second of these leave room for the other messages within 100 kB/s.
 SNAPSHOT_BYTES = 2900
-_HEADER_BYTES = 220
+_HEADER_BYTES = 270
 _MAX_EVENTS = 32
 # Beyond the view: a blast reaches in from there, and the view moves between snapshots.
 _MARGIN = 160.0
@@ -68,6 +70,22 @@ def pack_events(events: Any) -> Rows:
     for name in ("kind", "seat", "other", "weapon"):
         rows[name] = events[name]
     return rows
+
+
+def round_state(arena: Arena) -> RoundState:
+    world, teams = arena.worlds[0], arena.teams[1:3]
+    hill = round(world.hill_x), round(world.hill_y), round(world.hill_radius)
+    return RoundState(
+        GOALS[world.goal],
+        int(world.phase),
+        int(world.wave_wait if world.phase == FIGHT else world.phase_wait),
+        tuple(teams["score"].tolist()),
+        tuple(teams["rounds"].tolist()),
+        int(world.winning_seat if world.goal == KILLS else world.winning_team),
+        int(world.wave),
+        hill if has_hill(world) else None,
+        int(world.hill_holder),
+    )
 
 
 class _Scattered:
@@ -124,6 +142,7 @@ class Frame:
             asteroids.tobytes(),
         )
         self._spare = SNAPSHOT_BYTES - _HEADER_BYTES - len(self._body[2]) - len(self._body[3])
+        self._round = round_state(arena)
         self._respawns = bool(world.goal != ELIMINATION)
         self._motions = self._ships[["x", "y", "vx", "vy", "hx", "hy"]]
         self._timers = self._ships[["alive", "radius", "respawn_wait", "reload", "mine_reload"]]
@@ -136,7 +155,7 @@ class Frame:
         events = self._events.choose(centre, look, _MAX_EVENTS)
         room = (self._spare - reserved - len(events)) // wire.SHOT.itemsize
         shots = self._shots.choose(centre, look, room)
-        return encode(Snapshot(*self._head, own, *self._body, shots, events))
+        return encode(Snapshot(*self._head, own, *self._body, shots, events, self._round))
 
     def whole(self) -> Snapshot:
         """All that anybody could see, for a replay."""

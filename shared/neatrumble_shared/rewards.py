@@ -48,7 +48,7 @@ TERMS = (
     Term("beacon", "Go to beacon", "Each second spent near the beacon", "share", 20, 0.0),
     Term("hill", "Hold the hill", "Each second on the hill, in that mode", "share", 20, 0.2),
     Term("together", "Stay together", "Each second spent near a team-mate", "share", 20, 0.0),
-    Term("guard", "Guard owner", "Each second spent near the squad's owner", "share", 20, 0.0),
+    Term("guard", "Guard owner", "Each second spent near its owner", "share", 20, 0.0),
 )
 TERM_NAMES = tuple(term.name for term in TERMS)
 DEFAULT_REWARDS = {term.name: term.default for term in TERMS}

@@ -23,8 +23,9 @@ from neatrumble_shared.wire.requests import GetStatus
 CODE, ADMIN_CODE = "join-us", "boss-only"
 SERVER = [sys.executable, "-c", "from neatrumble_server.cli.main import main; main()"]
 PATIENCE = 180
+NO_PAUSES = "[rounds]\ncountdown_seconds = 0\nstandings_seconds = 0\n"
 # Practice would keep a core busy, and at its usual priority starve on a loaded machine.
-QUIET = "[practice]\nshare = 0\nladder = false\nniceness = 0\n"
+QUIET = f"{NO_PAUSES}[practice]\nshare = 0\nladder = false\nniceness = 0\n"
 PRACTISING = "[practice]\nworkers = 1\nniceness = 0\nlesson_arena_hours = 0.25\n"
 
 

@@ -16,6 +16,7 @@ from neatrumble_client.commands.console import (
     show,
     timestamp,
 )
+from neatrumble_client.commands.playing import describe_round
 from neatrumble_client.commands.squads import squad_table
 from neatrumble_shared.rewards import TEMPERAMENTS, parse_rewards
 from neatrumble_shared.strength import strength_text
@@ -44,6 +45,7 @@ def _describe(found: Status) -> Iterator[str]:
     }
     facts = [f"tick {found.tick}", f"{found.practised:,.0f} arena-hours of practice"]
     yield plain_line(f"{found.server}: {', '.join(facts + [s for s in states if states[s]])}")
+    yield from describe_round(found.round)
     players = [f"{p.name} ({p.score}{'' if p.connected else ', away'})" for p in found.players]
     watching = [person.name for person in found.spectators]
     for title, names in (("Flying", players), ("Watching", watching), ("Partners", found.partners)):

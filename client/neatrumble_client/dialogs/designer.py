@@ -17,6 +17,7 @@ from neatrumble_shared.sensors import (
     DIAL_SENSORS,
     FEATURES,
     GROUPS,
+    HILL_FEATURES,
     KINDS,
     Encoding,
     slot_name,
@@ -108,7 +109,7 @@ def _settings(ui: Ui, rows: Column, draft: ModuleDraft) -> None:
     draft.frame = ui.choice("Frame", rows.take(26), _FRAMES, draft.frame)
     ui.heading("How many of the nearest it senses", rows.take(18, 2))
     for kind, most in KINDS.items():
-        label, stepper = split(rows.take(22, 2), 1.6, 1)
+        label, stepper = split(rows.take(19, 1), 1.6, 1)
         name = _KIND_LABELS.get(kind, kind + "s" * (most > 1))
         ui.text(name.capitalize(), label.midleft, 13, sense_colour(kind))
         count = draft.count(kind)
@@ -134,8 +135,13 @@ def _sensor_grid(ui: Ui, rows: Column, draft: ModuleDraft) -> None:
         warning = f"With more than {most}, there is no room for the dials, which stay payments."
         ui.text(warning, rows.take(16).midleft, 12, theme.GOLD)
     slots = [slot_name(kind, rank) for kind in KINDS for rank in range(draft.count(kind))]
-    with ui.scrolling("sensors", rows.rest(), (len(slots) + 10) * (_CELL + 3)) as grid:
+    with ui.scrolling(
+        "sensors", rows.rest(), (len(slots) + 3 * ("hill" in slots) + 10) * (_CELL + 3)
+    ) as grid:
         _sensor_rows(ui, grid, draft, slots, list(FEATURES))
+        if "hill" in slots:
+            grid.take(10)
+            _sensor_rows(ui, grid, draft, ["hill"], list(HILL_FEATURES))
         for group_slots, features in (GROUPS["self"], GROUPS["threat"], GROUPS["range"]):
             grid.take(10)
             _sensor_rows(ui, grid, draft, group_slots, list(features))

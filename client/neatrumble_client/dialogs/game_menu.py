@@ -15,7 +15,8 @@ from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.dialog import Dialog
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.colours import PLAYER_COLOURS
-from neatrumble_shared.wire.requests import Play, Save, SetColour
+from neatrumble_shared.scenarios import MODES
+from neatrumble_shared.wire.requests import ChooseTeam, Play, Save, SetColour
 
 
 def choose_colour(ui: Ui, row: FRect, chosen: int | None) -> int | None:
@@ -29,12 +30,27 @@ def choose_colour(ui: Ui, row: FRect, chosen: int | None) -> int | None:
     return picked
 
 
+def _may_change_team(session: Session) -> bool:
+    return MODES[session.roster.mode].equal_teams and session.own_team in (1, 2)
+
+
+def offer_other_team(ui: Ui, rows: Column, session: Session, height: float) -> bool:
+    """A button, if there is a team to change to. Return whether it was pressed."""
+    if not _may_change_team(session):
+        return False
+    other = session.team_name(3 - session.own_team)
+    if pressed := ui.button(f"Join {other}", rows.take(height)):
+        session.pending.ask(ChooseTeam(other))
+    return pressed
+
+
 class GameMenu(Dialog):
     title = "Menu"
     size = (380, 434)
 
     def __init__(self, app: App, session: Session, leave: Callable[[], None]) -> None:
         self._app, self._session, self._leave = app, session, leave
+        self.size = (self.size[0], self.size[1] + 44 * _may_change_team(session))
 
     def draw(self, ui: Ui, body: FRect) -> None:
         app, pending, rows = self._app, self._session.pending, Column(body)
@@ -43,6 +59,8 @@ class GameMenu(Dialog):
         watching = self._session.own is None
         if ui.button("Take a ship" if watching else "Just watch", rows.take(36), size=14):
             pending.ask(Play(flying=watching))
+            self.close()
+        if offer_other_team(ui, rows, self._session, 36):
             self.close()
         if ui.button("Save the bots…", rows.take(36), size=14):
             self.child = Naming(pending, "Save the live bots", Save, lambda _: self.close())

@@ -28,7 +28,7 @@ def draw_notices(ui: Ui, view: FRect, session: Session, extra: list[str]) -> Non
         notices.append(("Trying to return to your seat… Esc to leave", theme.BAD))
     for index, (text, colour) in enumerate(notices):
         box = FRect(0, 0, min(ui.width_of(text, 13), 410) + 26, 28)
-        box.midtop = (view.centerx, 14 + 32 * index)
+        box.midtop = (view.centerx, view.y + 14 + 32 * index)
         ui.box(box, theme.GLASS, theme.EDGE if colour == theme.TEXT else colour, 14)
         ui.text(text, box.center, 13, colour, anchor="center", room=412)
 

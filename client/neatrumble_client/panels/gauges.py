@@ -3,6 +3,7 @@
 from pygame import FRect
 
 from neatrumble_client.art.walls import plan
+from neatrumble_client.render.hill import hill_colour
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.timeline import RenderState, ShipView
@@ -50,6 +51,8 @@ def draw_minimap(ui: Ui, state: RenderState, session: GameView, viewpoint: Viewp
         ui.picture(plan(session.world.map, ui.pixels(MAP_SIDE)), box.center)
         for x, y, radius in state.asteroids.tolist():
             ui.circle(place(x, y), radius * shrink, (70, 72, 88))
+        if hill := state.snapshot.state.hill:
+            ui.circle(place(*hill[:2]), hill[2] * shrink, hill_colour(state.snapshot.state), 1.5)
         if powerup := state.snapshot.powerup:
             ui.circle(place(*powerup[:2]), 4, theme.GOLD, 1.5)
         if beacon := state.snapshot.beacon:

@@ -1,6 +1,7 @@
 """How the game is run: its mode, map, pace and practice, the lock and the codes."""
 
 from neatrumble_client.app import App
+from neatrumble_client.dialogs.game_menu import offer_other_team
 from neatrumble_client.dialogs.map_picker import MapPicker
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
@@ -10,7 +11,8 @@ from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Codes
 
-MODE_LABELS = {name: mode.label for name, mode in MODES.items()}
+_MODE_LABELS = {name: name.title() for name in MODES}
+_MODE_TIPS = {name: mode.description for name, mode in MODES.items()}
 _SPEEDS = {0: "Pause", 1: "Play", 2: "×2", 4: "×4", 8: "×8", 16: "×16"}
 _SHARES = {0.0: "Stop", 0.25: "25%", 0.5: "50%", 1.0: "Full"}
 
@@ -26,8 +28,10 @@ class HostControls:
         session, ask = self._session, self._session.pending.ask
         roster, snapshot = session.roster, session.link.snapshot
         ui.heading("Mode", rows.take(18, 4))
-        if (mode := ui.choice("Mode", rows.take(28), MODE_LABELS, roster.mode)) != roster.mode:
+        mode = ui.choice("Mode", rows.take(28), _MODE_LABELS, roster.mode, _MODE_TIPS)
+        if mode != roster.mode:
             ask(requests.SetMode(mode))
+        offer_other_team(ui, rows, session, 30)
         if MODES[roster.mode].has_hero:
             hero = session.own is not None and session.seats[session.own.seat].hero
             label = "Hand the hero back to its bot" if hero else "Fly the hero"

@@ -4,6 +4,7 @@ import math
 
 from pygame import FRect, Vector2
 
+from neatrumble_client.render.hill import hill_colour
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.state.roster import RosterView
 from neatrumble_client.state.session import Inspection
@@ -27,13 +28,15 @@ def draw_brackets(ui: Ui, viewpoint: Viewpoint, ship: ShipView) -> None:
 def draw_pointers(
     ui: Ui, viewpoint: Viewpoint, state: RenderState, seats: RosterView, view: FRect
 ) -> None:
-    """Arrows at the edge of the view, toward the power-up and ships that are nearly in it."""
+    """Arrows at the edge of the view, toward the hill, the power-up and nearby ships."""
     camera, edge = viewpoint.camera, view.inflate(-24, -24)
     targets = [
         (ship.x, ship.y, seats[ship.seat].colour)
         for ship in state.ships.values()
         if ship.alive and math.hypot(ship.x - camera.x, ship.y - camera.y) < _WARNING_DISTANCE
     ]
+    if hill := state.snapshot.state.hill:
+        targets.append((hill[0], hill[1], hill_colour(state.snapshot.state)))
     if powerup := state.snapshot.powerup:
         targets.append((powerup[0], powerup[1], theme.GOLD))
     for x, y, colour in targets:

@@ -30,7 +30,7 @@ class ReplayView:
         seconds = ui.seconds * playback.speed * playback.running
         for event in playback.advance(ui.seconds):
             self._effects.show(event, playback.seats, None)
-            self._kills.note(event, playback.seats, None, playback.roster.mode, ui.now)
+            self._kills.note(event, playback.seats, None, ui.now)
         state = playback.render_state()
         self.viewpoint.aim(state, view)
         self._effects.advance(state, playback.seats, seconds)

@@ -1,7 +1,7 @@
-"""The scoreboard, the kill feed and the winner of a round."""
+"""The scoreboard and the kill feed."""
 
-import math
 from collections import deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pygame import FRect
@@ -9,18 +9,16 @@ from pygame import FRect
 from neatrumble_client.art.sprites import craft
 from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.roster import RosterView, ShipStyle
-from neatrumble_client.state.timeline import GameEvent, RenderState
+from neatrumble_client.state.timeline import GameEvent, RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, Point
 from neatrumble_client.ui.widgets import Ui
-from neatrumble_shared.events import KILLED, ROUND_WON
-from neatrumble_shared.rules import MINE, ROCKET, TICK_RATE
-from neatrumble_shared.scenarios import MODES, Mode
+from neatrumble_shared.events import KILLED
+from neatrumble_shared.rules import MINE, ROCKET
 
 _LEADERS = 8
 _ROW = 21
 _KILL_SECONDS = 6.0
-_WINNER_SECONDS = 4.5
 _VERBS = {ROCKET: "rocketed", MINE: "mined"}
 
 
@@ -28,15 +26,18 @@ def badge(ui: Ui, who: ShipStyle, at: Point, radius: float = 8) -> None:
     ui.picture(craft(who.kind, who.colour, ui.pixels(radius)), at)
 
 
+def leaders(
+    ships: Iterable[ShipView], own_seat: int | None, count: int
+) -> list[tuple[int, ShipView]]:
+    """So many of the best, and oneself, each with its place."""
+    ranked = enumerate(sorted(ships, key=lambda ship: (-ship.score, ship.seat)), start=1)
+    return [(place, ship) for place, ship in ranked if place <= count or ship.seat == own_seat]
+
+
 def draw_scoreboard(ui: Ui, session: GameView, state: RenderState) -> int | None:
     """The leaders, and oneself. Return the seat whose row was clicked."""
     seats, own_seat = session.seats, session.own_seat
-    ranked = sorted(state.ships.values(), key=lambda ship: (-ship.score, ship.seat))
-    listed = [
-        (place, ship)
-        for place, ship in enumerate(ranked, start=1)
-        if place <= _LEADERS or ship.seat == own_seat
-    ]
+    listed = leaders(state.ships.values(), own_seat, _LEADERS)
     box = FRect(12, 12, 196, 40 + _ROW * len(listed))
     ui.box(box, theme.GLASS, theme.EDGE, 10)
     rows = Column(box.inflate(-12, -12), 0)
@@ -60,9 +61,9 @@ def draw_scoreboard(ui: Ui, session: GameView, state: RenderState) -> int | None
 
 
 def _goal(session: GameView, state: RenderState) -> str:
-    label, left = f"Round {state.snapshot.round + 1}", state.snapshot.round_ticks_left
-    if left is not None:
-        return f"{label} · {math.ceil(left / TICK_RATE)} s left"
+    label, round_ = f"Round {state.snapshot.round + 1}", state.snapshot.state
+    if round_.goal != "kills":
+        return f"{label} · pilots"
     target = session.roster.winning_score
     return f"{label} · first to {target}" if target else "Endless round"
 
@@ -77,18 +78,10 @@ class KillFeed:
     def __init__(self) -> None:
         self.death_message = ""  # how one's own ship last died
         self._kills: deque[_Kill] = deque(maxlen=5)
-        self._winner = ("", theme.TEXT, -math.inf)
 
-    def note(
-        self, event: GameEvent, seats: RosterView, own_seat: int | None, mode: Mode, now: float
-    ) -> None:
+    def note(self, event: GameEvent, seats: RosterView, own_seat: int | None, now: float) -> None:
         who, other = seats[event.seat], seats[event.other]
-        if event.kind == ROUND_WON and event.seat < 0:
-            self._winner = (MODES[mode].endings.get(event.other, "Round over"), theme.GOLD, now)
-        elif event.kind == ROUND_WON:
-            subject = "You win" if event.seat == own_seat else f"{who.name} wins"
-            self._winner = (f"{subject} the round", who.colour, now)
-        elif event.kind == KILLED:
+        if event.kind == KILLED:
             victim = (who.name, who.colour)
             if event.other in (event.seat, -1):
                 how = "hit an asteroid" if event.weapon < 0 else "blew up"
@@ -112,9 +105,3 @@ class KillFeed:
                 for word, colour in kill.words:
                     x = ui.text(word, (x, box.centery), 12, colour).right + 5
                 top += 25
-        text, colour, since = self._winner
-        if ui.now - since < _WINNER_SECONDS:
-            box = FRect(0, 0, ui.width_of(text, 30, True) + 64, 62)
-            box.center = (view.centerx, view.h * 0.27)
-            ui.box(box, theme.PANEL, colour, 12)
-            ui.text(text, box.center, 30, colour, bold=True, anchor="center")

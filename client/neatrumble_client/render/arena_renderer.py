@@ -11,6 +11,7 @@ from neatrumble_client.art.sky import draw_sky
 from neatrumble_client.art.walls import WALL_COLOUR, draw_walls
 from neatrumble_client.render.camera import Camera
 from neatrumble_client.render.effects import FIRE, Effects
+from neatrumble_client.render.hill import draw_hill
 from neatrumble_client.render.shadows import draw_shadows
 from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.roster import RosterView, ShipStyle
@@ -38,6 +39,7 @@ class ArenaRenderer:
         if state.eye:
             draw_shadows(ui.surface, camera, session.world, state.eye)
         self._floor(session.world.size)
+        draw_hill(ui, camera, snapshot.state)
         if snapshot.beacon:
             self._beacon(camera.to_screen(*snapshot.beacon), theme.GOOD)
         for spot, colour in session.squad_beacons:

@@ -11,7 +11,7 @@ from neatrumble_client.app import App, Screen
 from neatrumble_client.art.sprites import crosshair
 from neatrumble_client.input.sticks import Sticks
 from neatrumble_client.net.connection import Connection
-from neatrumble_client.panels import banners, chat, gauges, markers, scores
+from neatrumble_client.panels import banners, chat, gauges, markers, rounds, scores
 from neatrumble_client.panels.sidebar import Sidebar
 from neatrumble_client.panels.teaching import TeachingMeter
 from neatrumble_client.render.arena_renderer import ArenaRenderer
@@ -26,6 +26,7 @@ from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_shared.events import BLAST, BUMPED, HIT, KILLED, SPAWNED
 from neatrumble_shared.replay.file import Replay
+from neatrumble_shared.scenarios import FIGHT, STANDINGS
 
 _SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}
 
@@ -182,9 +183,7 @@ class GameScreen(Screen):
                 self._effects.show(event, seats, ship)
             if ship and self.render_state and (event.kind, event.seat) == (KILLED, ship.seat):
                 self.session.kill_cam.start(event, self.render_state)
-            self._kills.note(
-                event, seats, ship.seat if ship else None, self.session.roster.mode, ui.now
-            )
+            self._kills.note(event, seats, ship.seat if ship else None, ui.now)
             if ship and (event.kind, event.seat) == (SPAWNED, ship.seat) and not self.sidebar.bot:
                 self.viewpoint.followed = None
             near = ship and math.hypot(event.x - ship.x, event.y - ship.y) < 160
@@ -216,14 +215,21 @@ class GameScreen(Screen):
         self._meter.draw(ui, view)
         self._kills.draw(ui, view)
         self._chat.draw(ui)
-        banners.draw_notices(ui, view, session, self._notices(viewpoint.subject(state), in_past))
+        rounds.draw_round(ui, view, session, state)
+        below_bar = view.move(0, rounds.BAR_HEIGHT * bool(session.roster.teams))
+        banners.draw_notices(
+            ui, below_bar, session, self._notices(viewpoint.subject(state), in_past)
+        )
         if not app.preferences.hint_seen:
             app.preferences.hint_seen = banners.draw_hint(ui, view, app.bindings)
-        if session.own and not session.own.alive and viewpoint.followed is None:
+        fighting = state.snapshot.state.phase == FIGHT
+        if fighting and session.own and not session.own.alive and viewpoint.followed is None:
             spot = view.move(0, view.h / 2 + 58) if in_past else view  # clear of the killer
             banners.draw_countdown(
                 ui, spot, session.own, self._kills.death_message, app.bindings.label("follow")
             )
+        if state.snapshot.state.phase == STANDINGS:
+            return
         if (seat := scores.draw_scoreboard(ui, session, state)) is not None:
             self._shortcuts.pick(seat)
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from neatrumble_client.app import App, Screen
 from neatrumble_client.dialogs.map_picker import MapPicker
 from neatrumble_client.levels import LEVELS
-from neatrumble_client.panels.hosting import MODE_LABELS
 from neatrumble_client.screens.backdrop import draw_page
 from neatrumble_client.screens.waiting import Starting
 from neatrumble_client.ui import theme
@@ -25,6 +24,7 @@ _MEANINGS = {
     "starter": "Our best-trained bots.",
     "blank": "Random genomes that know nothing. Watch them learn from the start.",
 }
+_MODE_LABELS = {name: mode.label for name, mode in MODES.items()}
 _MOST_BOTS = 32
 
 
@@ -43,7 +43,7 @@ class NewGameScreen(Screen):
         ui = app.ui
         rows, back = draw_page(ui, "Host a game" if self._lan else "Play solo", 680, 536)
         ui.heading("Game", rows.take(16))
-        self._mode = ui.choice("Mode", rows.take(36), MODE_LABELS, self._mode)
+        self._mode = ui.choice("Mode", rows.take(36), _MODE_LABELS, self._mode)
         ui.text(MODES[self._mode].description, rows.take(20, 16).midleft, 13, theme.MUTED)
         label = f"Map: {self._map.name if self._map else 'as last time'}…"
         if ui.button(label, rows.take(32, 14), name="Map"):

@@ -38,5 +38,15 @@ class GameView:
         """Only a squad's trainers are told where its beacon is."""
         return []
 
+    @property
+    def own_team(self) -> int:
+        """1 or 2, or 0 for a spectator and where there are no sides."""
+        seat = self.own_seat
+        return self.seats[seat].team if seat is not None and self.roster.teams else 0
+
+    def team_name(self, team: int) -> str:
+        """The roster may lag a moment behind a snapshot of another mode."""
+        return dict(enumerate(self.roster.teams, start=1)).get(team, "")
+
     def look(self, look: Look) -> None:
         """Called when another part of the world comes on the screen."""

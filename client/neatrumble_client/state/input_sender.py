@@ -8,6 +8,7 @@ from neatrumble_client.state.timeline import ShipView
 from neatrumble_client.state.world import World
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.rules import DT, FIRE_THRESHOLD, WEAPONS
+from neatrumble_shared.scenarios import FIGHT
 from neatrumble_shared.wire.snapshot import Snapshot
 
 
@@ -26,7 +27,8 @@ class InputSender:
 
     def confirm(self, snapshot: Snapshot, world: World) -> None:
         if own := snapshot.own:
-            truth = Motion(*own.motion) if own.alive and snapshot.speed == 1 else None
+            flying = own.alive and snapshot.speed == 1 and snapshot.state.phase == FIGHT
+            truth = Motion(*own.motion) if flying else None
             self.predictor.confirm(truth, own.ack, own.radius, world)
         else:
             self.predictor = Predictor()

@@ -5,6 +5,7 @@ from collections import deque
 
 from neatrumble_client.state.timeline import GameEvent, RenderState, Timeline
 from neatrumble_shared.rules import RESPAWN_DELAY, TICK_RATE
+from neatrumble_shared.scenarios import FIGHT
 from neatrumble_shared.wire.limits import TICKS_PER_SNAPSHOT
 from neatrumble_shared.wire.snapshot import Snapshot
 
@@ -23,7 +24,7 @@ class KillCam:
 
     def add(self, snapshot: Snapshot) -> None:
         self._recent.append(snapshot)
-        if snapshot.own is None or snapshot.own.alive:
+        if snapshot.own is None or snapshot.own.alive or snapshot.state.phase != FIGHT:
             self.stop()
 
     def start(self, death: GameEvent, state: RenderState) -> None:

@@ -16,6 +16,7 @@ class ShipStyle(NamedTuple):
     hero: bool = False
     owner: str | None = None
     squad: str | None = None
+    team: int = 0
 
     @property
     def tag(self) -> str:
@@ -32,10 +33,11 @@ class RosterView:
                 ship.seat,
                 ship.name,
                 ship.kind,
-                _colour(ship, roster.mode != "free"),
+                _colour(ship, bool(roster.teams)),
                 ship.hero,
                 ship.owner,
                 ship.squad,
+                ship.team,
             )
             for ship in roster.ships
         }

@@ -15,6 +15,8 @@ _COLOURS = {
     "range": (90, 150, 255),
     "powerup": theme.GOLD,
     "beacon": theme.GOOD,
+    "owner": theme.GOOD,
+    "hill": theme.TEXT,
     "dial": theme.ACCENT,
 }
 

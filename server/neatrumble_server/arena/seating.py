@@ -108,10 +108,14 @@ def _take_seat(
 
 
 def leave_seat(arena: Arena, seat: int) -> None:
-    world = arena.worlds[0]
     arena.ships[seat], arena.goals[seat] = 0, UNASKED
     arena.ships["owner"][arena.ships["owner"] == seat] = NOBODY
     arena.tallies[seat * TALLY_ROWS_PER_SEAT : (seat + 1) * TALLY_ROWS_PER_SEAT] = 0
+    recall_shots(arena, seat)
+
+
+def recall_shots(arena: Arena, seat: int) -> None:
+    world = arena.worlds[0]
     shots = arena.shots[: world.shots]
     others = shots[shots["owner"] != seat]
     arena.shots[: len(others)] = others

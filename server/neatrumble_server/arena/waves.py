@@ -22,11 +22,14 @@ def call_wave(arena: Arena, wave: int) -> None:
 
 @inner
 def tend_wave(arena: Arena) -> None:
-    """Count the ships that each team has left. While a team has no pilots, the wave waits."""
+    """Count the ships that each team has left.
+
+    While a team has no pilots the wave waits, and once all defenders have left it is the first.
+    """
     world = arena.worlds[0]
-    defenders, attackers = _pilots(arena, DEFENDERS), _pilots(arena, ATTACKERS)
+    (seated, defenders), (_, attackers) = _pilots(arena, DEFENDERS), _pilots(arena, ATTACKERS)
     if defenders == 0 or attackers == 0:
-        call_wave(arena, world.wave)
+        call_wave(arena, world.wave if seated else 1)
     if world.wave_wait > 0:
         world.wave_wait -= defenders > 0 and attackers > 0
         arena.teams[DEFENDERS].allowance = world.lives * defenders
@@ -38,12 +41,14 @@ def tend_wave(arena: Arena) -> None:
 
 
 @inner
-def _pilots(arena: Arena, team: int) -> int:
-    count = 0
+def _pilots(arena: Arena, team: int) -> tuple[int, int]:
+    """How many it has, and how many of those are not parked."""
+    seated = present = 0
     for seat in range(arena.worlds[0].seats):
         ship = arena.ships[seat]
-        count += ship.pilot != EMPTY and ship.team == team and not ship.parked
-    return count
+        if ship.pilot != EMPTY and ship.team == team:
+            seated, present = seated + 1, present + (not ship.parked)
+    return seated, present
 
 
 @inner

@@ -19,7 +19,7 @@ from neatrumble_server.bots.simulation import advance, install, new_brain_buffer
 from neatrumble_server.compiled import Floats, Table
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
-from neatrumble_shared.scenarios import ENDLESS, Scenario
+from neatrumble_shared.scenarios import ENDLESS, FIGHT, Scenario
 
 _SAMPLE_TICKS = TICK_RATE // 2
 _BEHAVIOUR_SAMPLES = 10  # five seconds
@@ -67,6 +67,11 @@ class Match:
     @property
     def tick(self) -> int:
         return int(self.arena.worlds[0].tick)
+
+    @property
+    def fighting(self) -> bool:
+        """False during a countdown and the standings."""
+        return bool(self.arena.worlds[0].phase == FIGHT)
 
     @property
     def bots(self) -> dict[int, Bot]:
@@ -185,5 +190,5 @@ class Match:
         if self._watched and now % _SAMPLE_TICKS == 0:
             self._amounts.append(self.arena.amounts.copy())
         for seat, recording in self.recordings.items():
-            if (now + seat) % TICKS_PER_DECISION == 0:
+            if (now + seat) % TICKS_PER_DECISION == 0 and self.fighting:
                 recording.sample(self.arena, seat)

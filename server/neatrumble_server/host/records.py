@@ -20,7 +20,7 @@ class ServerRecord(Struct):
     practice: float = 1.0
     mode: Mode = "free"
     map: Map = OPEN  # whole, since its file may be on another computer
-    asked_bots: int | None = None  # what the last game without a hero was started with
+    asked_bots: int | None = None  # what the last free-for-all was started with
 
 
 class PersonRecord(Struct, frozen=True):
@@ -91,6 +91,7 @@ class Setup(Struct):
     bots: dict[str, BotMetadata] = {}
     partners: list[str] = []
     beacon: tuple[float, float] | None = None
+    asked_bots: int | None = None  # as in `ServerRecord`, for the other modes
     empty: bool = False  # every bot was removed, so the last autosave is not to be resumed
     configured: Configured | None = None  # None in a game stored by release 0.1.0
 

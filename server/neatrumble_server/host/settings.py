@@ -14,6 +14,8 @@ from neatrumble_server.library.names import check_name
 from neatrumble_server.modes import GameMode
 from neatrumble_server.modes.free_for_all import FreeForAll
 from neatrumble_server.modes.hero import HeroMode
+from neatrumble_server.modes.teams import HoldTheHill, TeamDeathmatch
+from neatrumble_server.modes.waves import Waves
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 from neatrumble_shared.rules import BASE_SHIPS, MAX_SHIPS, SCRIPTED_PILOTS, WINNING_SCORE
@@ -39,6 +41,11 @@ class Practice(Struct, frozen=True, forbid_unknown_fields=True):
     lesson_arena_hours: Annotated[float, Meta(ge=0.25, le=16)] = 1.0
     pace_levels: bool = True
     ladder: bool = True
+
+
+class Rounds(Struct, frozen=True, forbid_unknown_fields=True):
+    countdown_seconds: Annotated[float, Meta(ge=0, le=60)] = 3.0
+    standings_seconds: Annotated[float, Meta(ge=0, le=600)] = 8.0
 
 
 class Quotas(Struct, frozen=True, forbid_unknown_fields=True):
@@ -82,6 +89,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     recipe: dict[str, Any] = {}
     practice: Practice = Practice()
     quotas: Quotas = Quotas()
+    rounds: Rounds = Rounds()
+    teams: TeamDeathmatch = TeamDeathmatch()
+    hill: HoldTheHill = HoldTheHill()
+    waves: Waves = Waves()
     hero: HeroMode = HeroMode()
 
     def __post_init__(self) -> None:
@@ -120,6 +131,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         match name:
             case "free":
                 return FreeForAll(self.winning_score)
+            case "teams":
+                return self.teams
+            case "hill":
+                return self.hill
+            case "waves":
+                return self.waves
             case "hero":
                 return self.hero
 

@@ -11,6 +11,7 @@ from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.game.squad_teams import align_teams
+from neatrumble_server.host.game.teams import balance
 from neatrumble_server.host.game.world_fitter import WorldFitter
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
@@ -73,10 +74,8 @@ class Ticker:
         self._set_controls()
         if self._announcer.roster_changed and self._game.squads:
             align_teams(self._game, self._lobby.people)
-        round_before = match.arena.worlds[0].round_number
-        match.step(self._game.speed)
-        if match.arena.worlds[0].round_number != round_before:
-            self._lobby.keep_parked()
+        # However fast the game runs, people get their time to read.
+        match.step(self._game.speed if match.fighting else min(self._game.speed, 1))
         self._send_news()
         self._send_snapshots()
         self._send_inspections()
@@ -161,3 +160,4 @@ class Ticker:
                 self._lobby.remove(user)
                 self._announcer.presence(user, "did not come back")
             self._announcer.roster_changed |= hero is not self._lobby.hero
+            self._announcer.roster_changed |= balance(self._game)

@@ -14,7 +14,10 @@ class GameMode(Protocol):
     def loadout(
         self, teams: Sequence[int] = (), *, hero: bool = False, person: bool = False
     ) -> Loadout:
-        """For a ship that is about to be seated. `teams` has the team of each one that is."""
+        """For a ship that is about to be seated. `teams` has the team of each one that is.
+
+        A squad's bot counts as a `person`.
+        """
 
     def sides(self) -> Sides:
         """For the two equal sides of a duel or of practice."""

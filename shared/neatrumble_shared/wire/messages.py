@@ -107,10 +107,12 @@ class Roster(Message, frozen=True):
     ships: list[Ship]
     people: list[Person]  # spectators too
     mode: Mode
-    winning_score: int  # 0 for endless
+    winning_score: int  # 0 for none; in waves, how many there are
     locked: bool
     practice: float  # the share of the time that workers may practise
     trouble: str | None  # why saving fails at present
+    # The names of teams 1 and 2. Without them, a ship's team says only whom it spares.
+    teams: Annotated[tuple[str, ...], Meta(max_length=2)] = ()
     map: Map = OPEN
     room: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] = (
         BASE_SHIPS  # what is played: `map.fitted(room)`

@@ -66,6 +66,11 @@ class Play(Request[Done], frozen=True):
     flying: bool = True
 
 
+class ChooseTeam(Request[Done], frozen=True):
+    team: Label  # one of `Roster.teams`
+    player: Label | None = None  # an admin may move somebody else
+
+
 class SetColour(Request[Done], frozen=True):
     colour: Colour
 
@@ -348,7 +353,7 @@ class Delete(Request[Done], frozen=True):
 
 
 AnyRequest = (
-    GetStatus | Say | Look | Inspect | Play | SetColour | Elevate | ReadLog
+    GetStatus | Say | Look | Inspect | Play | SetColour | Elevate | ReadLog | ChooseTeam
     | Steer | Undo | Praise | Adopt | PlaceBeacon | AddBot | AddPartner | Remove | BeHero
     | Save | Load | Browse | Lineage | ListMembers | Branch | Mix | Pull | Fetch | Upload | Push
     | Kick | Unban | ListBans | Lock | SetPace | SetPractice | SetMode | SetCodes | RollBack

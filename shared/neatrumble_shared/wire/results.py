@@ -82,6 +82,24 @@ class SquadStatus(Struct, frozen=True):
     beacon: tuple[float, float] | None = None
 
 
+class TeamStatus(Struct, frozen=True):
+    name: str
+    score: int
+    rounds: int  # won
+    ships: list[str]
+
+
+class RoundStatus(Struct, frozen=True):
+    number: int  # from 1
+    phase: str  # one of `scenarios.PHASES`
+    seconds_left: int | None  # of the phase; None in a fight with no time limit
+    winning_score: int
+    teams: list[TeamStatus]
+    hill: str | None  # the team that holds it
+    wave: int | None
+    winner: str | None  # during the standings, unless it was a draw
+
+
 class Status(Result, frozen=True):
     server: str
     tick: int
@@ -94,6 +112,7 @@ class Status(Result, frozen=True):
     squads: list[SquadStatus]
     partners: list[str]
     mode: Mode
+    round: RoundStatus
     map: str
     world_size: float
     speed: int

@@ -1,11 +1,13 @@
 """The arena at one moment, as packed little-endian arrays. `unpack` gives pixels and radians."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 from numpy.typing import NDArray
+
+from neatrumble_shared.scenarios import FIGHT, Goal
 
 Rows = NDArray[Any]
 
@@ -53,10 +55,24 @@ class Own(Struct, frozen=True, array_like=True):
             raise ValueError("a ship's motion must be finite")
 
 
+class RoundState(Struct, frozen=True, array_like=True):
+    """How the round stands. Pairs are of teams 1 and 2."""
+
+    goal: Goal = "kills"
+    phase: int = FIGHT
+    wait: int = 0  # ticks until the countdown or the standings end, or the wave comes
+    scores: tuple[int, int] = (0, 0)
+    wins: tuple[int, int] = (0, 0)  # rounds
+    winner: int = 0  # during the standings: a seat if the goal is kills, else a team or 0
+    wave: int = 0
+    hill: tuple[int, int, Annotated[int, Meta(ge=1, le=8192)]] | None = None  # x, y, radius
+    holder: Annotated[int, Meta(ge=0, le=2)] = 0
+
+
 class Snapshot(Struct, frozen=True, tag=True):
     beat: int  # the server's real time, in sixtieths of a second: interpolate by this
     tick: int  # the arena's, which stands still in a pause and races in fast-forward
-    speed: int  # ticks in each beat. Predict only while it is 1
+    speed: int  # ticks in each beat. Predict only while it is 1, in a fight
     round: int
     round_ticks_left: int | None
     own: Own | None
@@ -66,6 +82,7 @@ class Snapshot(Struct, frozen=True, tag=True):
     asteroids: bytes
     shots: bytes  # those in view
     events: bytes  # since the last snapshot: those in view, and every kill and round
+    state: RoundState = RoundState()
 
     def __post_init__(self) -> None:
         parts = (self.ships, self.asteroids, self.shots, self.events)

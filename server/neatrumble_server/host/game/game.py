@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
+from msgspec.structs import asdict
 
 from neatrumble_server.arena.seating import place_beacon
 from neatrumble_server.arena.state import EMPTY
@@ -21,7 +22,7 @@ from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.maps import OPEN, Map
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.rules import LASER, SHIELD
-from neatrumble_shared.scenarios import MODES, Mode, Scenario
+from neatrumble_shared.scenarios import FIGHT, MODES, Mode, Scenario
 from neatrumble_shared.wire.limits import MAX_NAME
 from neatrumble_shared.wire.text import name_key, plain_line
 
@@ -54,7 +55,7 @@ class Game:
         self.squads: list[Squad] = []
         self.partners: dict[str, tuple[int, str]] = {}  # name to seat and pilot
         self.reserved: int | None = None  # seats, while the line-up is changing
-        self._game_mode = settings.game_mode
+        self._game_mode, self._rounds = settings.game_mode, settings.rounds
         self._rng = np.random.default_rng(seed)
 
     def seed(self) -> int:
@@ -94,10 +95,13 @@ class Game:
             raise UserError("there are no squads yet")
         raise unknown("squad", name, [squad.name for squad in self.squads])
 
-    def loadout(self, *, hero: bool = False) -> Loadout:
+    def loadout(self, *, hero: bool = False, person: bool = False, squad: bool = False) -> Loadout:
+        """People are spread over the teams whatever the bots do, since those can be moved."""
         ships = self.match.arena.ships
-        teams = ships["team"][ships["pilot"] != EMPTY].tolist()
-        return self._game_mode(self.mode).loadout(teams, hero=hero and self.has_hero)
+        teams = ships["team"][ships["person"] if person else ships["pilot"] != EMPTY].tolist()
+        return self._game_mode(self.mode).loadout(
+            teams, hero=hero and self.has_hero, person=person or squad
+        )
 
     def scenario(self) -> Scenario:
         return self._game_mode(self.mode).scenario()._replace(map=self.map)
@@ -135,14 +139,18 @@ class Game:
 
     def restart_round(self) -> None:
         """Everybody who is not parked spawns afresh."""
-        self.match.set_scenario(self.scenario())
+        self.match.set_scenario(self.scenario()._replace(**asdict(self._rounds)))
+        if not MODES[self.mode].teams:  # with no sides to line up, the first round begins at once
+            self.match.arena.worlds[0].phase = FIGHT
 
     def add_bot(
         self, bot: Bot, meta: BotMetadata, people: list[str], squad: Squad | None = None
     ) -> LiveBot:
         """Seat a bot, under another name if its own is taken."""
         bot.name = self._free_name(bot.name, [*self.names(), *people])
-        seat = self.match.add_bot(bot, **self.loadout(hero=not (self.bots or squad)))
+        seat = self.match.add_bot(
+            bot, **self.loadout(hero=not (self.bots or squad), squad=squad is not None)
+        )
         live = LiveBot(bot, meta, seat)
         self._join(live, squad)
         return live

@@ -105,8 +105,11 @@ class LineupLoader:
             self._steering.moves.clear()
             game.setup, game.rewards, lobby.hero = lineup.setup, dict(lineup.rewards), None
             game.place_beacon(lineup.setup.beacon)
-            for seat in (*game.match.recordings, *game.match.runners):
-                game.refit(seat, game.loadout())
+            game.match.arena.ships["team"][:] = 0
+            for seat in game.match.recordings:
+                game.refit(seat, game.loadout(person=True))
+            for seat in game.match.runners:
+                game.refit(seat, game.loadout(squad=True))
             for bot in lineup.bots:
                 await self._idle.turn()
                 game.add_bot(bot, meta.get(bot.name, BotMetadata()), lobby.names())

@@ -101,7 +101,7 @@ class Lobby:
     def seat(self, user: Participant) -> None:
         if self._game.free_seats <= (self._game.reserved or 0):
             raise Full("every seat is taken: join as a spectator, or ask for a bot to be removed")
-        user.seat = self._game.match.add_person(**self._game.loadout())
+        user.seat = self._game.match.add_person(**self._game.loadout(person=True))
 
     def unseat(self, user: Participant) -> None:
         if self.hero is user:
@@ -124,7 +124,7 @@ class Lobby:
         game = self._game
         for user in (self.hero, hero):
             if user and user.seat is not None:
-                game.refit(user.seat, game.loadout(hero=user is hero))
+                game.refit(user.seat, game.loadout(hero=user is hero, person=True))
         self.hero = hero
         if game.hero and hero is None:
             game.unpark(game.hero.seat)
@@ -132,7 +132,6 @@ class Lobby:
         self.keep_parked()
 
     def keep_parked(self) -> None:
-        """Call it whenever a round has ended: the arena then wakes every ship."""
         if self.hero and self._game.hero:
             self._game.park(self._game.hero.seat)
         limit = self._clock.monotonic() - _PARK_AFTER_SECONDS

@@ -15,6 +15,7 @@ from neatrumble_server.host.handlers import (
     saves,
     squads,
     teaching,
+    teams,
     training,
 )
 from neatrumble_server.host.handlers.context import RequestContext
@@ -31,6 +32,7 @@ Handler = partial[Any]
 FOR_ANYONE = (
     *(presence.status, presence.say, presence.look, presence.inspect, presence.play),
     *(presence.set_colour, presence.be_hero, presence.elevate, presence.read_log),
+    teams.choose_team,
     *(saves.save, saves.browse, saves.lineage, saves.list_members, saves.branch, saves.mix),
     *(saves.pull, saves.fetch, saves.upload, saves.push, training.list_examples),
     *(replays.list_replays, replays.pull_replay, replays.record_duel),
@@ -47,7 +49,14 @@ FOR_ADMINS = (
 # Each of these sends something to everybody, so they share a lower rate.
 _BROADCASTING = (
     *(asked.Say, asked.Play, asked.SetColour, asked.BeHero, asked.Undo, asked.Praise),
-    *(asked.Adopt, asked.PlaceBeacon, asked.AddPartner, asked.Remove, asked.Invite),
+    *(
+        asked.Adopt,
+        asked.PlaceBeacon,
+        asked.AddPartner,
+        asked.Remove,
+        asked.ChooseTeam,
+        asked.Invite,
+    ),
 )
 _CHUNKS = (asked.Fetch, asked.Upload)
 _MOST_UNANSWERED = 32

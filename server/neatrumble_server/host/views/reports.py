@@ -14,8 +14,10 @@ from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.views.dials import bot_readings, shared_readings
+from neatrumble_server.host.views.rounds import round_status
 from neatrumble_server.host.views.squads import squad_status
 from neatrumble_shared.rules import RULES_VERSION, SHIP_SECONDS_PER_ARENA_HOUR
+from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire.limits import COLOURS
 from neatrumble_shared.wire.messages import Pulse, Roster, Setting, Ship, Sliders, Standing, Welcome
 from neatrumble_shared.wire.results import BotStatus, Person, Status
@@ -77,6 +79,7 @@ class Reports:
             record.locked,
             record.practice,
             self._store.trouble,
+            teams=MODES[game.mode].teams,
             map=game.match.scenario.map,
             room=game.match.room,
             squads=[squad_status(game, squad) for squad in game.squads],
@@ -157,6 +160,7 @@ class Reports:
             squads=[squad_status(game, squad, asker) for squad in game.squads],
             partners=list(game.partners),
             mode=game.mode,
+            round=round_status(game.match, self.roster()),
             map=game.map.name,
             world_size=float(game.match.arena.worlds[0].width),
             speed=game.speed,

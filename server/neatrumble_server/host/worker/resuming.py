@@ -29,7 +29,8 @@ def begin(
         afresh = True
     mode = settings.mode or ("free" if afresh else record.mode)
     setup = service.setup(mode) or Setup()
-    recount = not MODES[mode].has_hero and settings.bots not in (None, record.asked_bots)
+    asked_before = record.asked_bots if mode == "free" else setup.asked_bots
+    recount = not MODES[mode].has_hero and settings.bots not in (None, asked_before)
     refill = recount and setup.empty and settings.bots and not service.pending_rollback(mode)
     if afresh or refill or settings.preset not in (None, setup.preset):
         return mode, _begin_anew(service, mode, seed)

@@ -1,0 +1,73 @@
+from collections import Counter
+
+import pytest
+
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.scenarios import ATTACKERS, DEFENDERS
+from neatrumble_shared.wire import requests
+from tests.support.servers import ask, until
+
+
+def teams(link):
+    return {ship.name: ship.team for ship in link.roster.ships}
+
+
+def test_people_are_spread_may_gather_and_bots_make_up_the_numbers(server):
+    ann, bob = server.join("Teamster"), server.join("Mate")
+    ask(server.admin(), requests.SetMode("hill"))
+    cy = server.join("Third")
+    until(lambda: ann.roster.teams == ("Orange", "Blue") and len(teams(ann)) == 6)
+    assert [teams(ann)[name] for name in ("Teamster", "Mate", "Third")] == [1, 2, 1]
+    assert until(lambda: cy.snapshot).state.hill
+
+    assert ask(bob, requests.ChooseTeam(" ORANGE ")).text.endswith("joined Orange")
+    until(lambda: Counter(teams(ann).values()) == {1: 3, 2: 3} and teams(ann)["Mate"] == 1)
+    orange, blue = server.status().round.teams
+    assert sorted(orange.ships) == ["Mate", "Teamster", "Third"]
+    assert set(blue.ships) == {bot.name for bot in server.status().bots}
+
+
+def test_only_the_player_their_terminal_or_an_admin_changes_their_team(server):
+    ann, bob, admin = server.join("Chooser"), server.join("Meddler"), server.admin()
+    with pytest.raises(UserError, match="only in the modes teams and hill"):
+        ask(ann, requests.ChooseTeam("blue"))
+    ask(admin, requests.SetMode("teams"))
+    for link, request, reason in (
+        (bob, requests.ChooseTeam("blue", "Chooser"), "only an admin"),
+        (ann, requests.ChooseTeam("green"), "unknown team"),
+        (admin, requests.ChooseTeam("blue"), "you are not in the game"),
+        (admin, requests.ChooseTeam("blue", "Nobody"), "unknown player"),
+        (server.join("Onlooker", role="spectator"), requests.ChooseTeam("blue"), "needs a ship"),
+    ):
+        with pytest.raises(UserError, match=reason):
+            ask(link, request)
+    ask(server.join("Chooser", role="console"), requests.ChooseTeam("blue"))
+    assert "Chooser" in server.status().round.teams[1].ships
+    ask(admin, requests.ChooseTeam("orange", "chooser"))
+    assert "Chooser" in server.status().round.teams[0].ships
+
+
+def test_in_waves_people_defend_against_the_bots(server):
+    ann = server.join("Defender")
+    ask(server.admin(), requests.SetMode("waves"))
+    server.join("Latecomer")
+    until(lambda: ann.roster.mode == "waves" and len(teams(ann)) == 5)
+    for ship in ann.roster.ships:
+        assert ship.team == (DEFENDERS if ship.kind == "person" else ATTACKERS)
+    assert server.status().round.wave >= 1
+
+
+def test_a_squad_follows_its_owner_and_defends_even_without_them(server):
+    ann, admin = server.join("Captain"), server.admin()
+    ask(admin, requests.SetMode("teams"))
+    name = server.status().bots[0].name
+    ask(ann, requests.Adopt(name))
+    for team, side in ((2, "blue"), (1, "orange")):
+        ask(ann, requests.ChooseTeam(side))
+        until(lambda team=team: teams(ann).get(name) == teams(ann).get("Captain") == team)
+    ask(ann, requests.Play(flying=False))
+    ask(admin, requests.SetMode("waves"))
+    until(lambda: ann.roster.mode == "waves" and len(teams(ann)) == 4)
+    assert [ship for ship, team in teams(ann).items() if team == DEFENDERS] == [name]
+    ask(admin, requests.SetMode("teams"))
+    ask(ann, requests.Adopt(name, keep=False))
