@@ -103,7 +103,7 @@ class _Scattered:
     def choose(self, centre: tuple[float, float] | None, look: Look, limit: int) -> bytes:
         """Those in view, and if they are too many, the most central, or else the newest."""
         if centre is None:
-            away = np.linspace(1, 0.5, len(self._rows))
+            away = 1 - np.arange(len(self._rows)) / (2 * len(self._rows) + 1)
         else:
             across = np.abs(self._x - centre[0]) * (1 / (look.width / 2 + _MARGIN))
             away = np.maximum(
@@ -146,15 +146,19 @@ class Frame:
         self._respawns = bool(world.goal != ELIMINATION)
         self._motions = self._ships[["x", "y", "vx", "vy", "hx", "hy"]]
         self._timers = self._ships[["alive", "radius", "respawn_wait", "reload", "mine_reload"]]
+        self._views: dict[object, tuple[bytes, bytes]] = {}  # a crowd of spectators shares a few
 
     def snapshot(self, seat: int | None, ack: int, look: Look, reserved: int = 0) -> bytes:
         """Encode one client's snapshot, `reserved` bytes smaller than it could be."""
         own = None if seat is None else self._own(seat, ack)
         followed = seat if look.follow is None or look.follow >= len(self._ships) else look.follow
         centre = None if look.whole or followed is None else self._motions[followed].item()[:2]
-        events = self._events.choose(centre, look, _MAX_EVENTS)
-        room = (self._spare - reserved - len(events)) // wire.SHOT.itemsize
-        shots = self._shots.choose(centre, look, room)
+        view = (centre and (centre, look.width, look.height), reserved)
+        if view not in self._views:
+            events = self._events.choose(centre, look, _MAX_EVENTS)
+            room = (self._spare - reserved - len(events)) // wire.SHOT.itemsize
+            self._views[view] = self._shots.choose(centre, look, room), events
+        shots, events = self._views[view]
         return encode(Snapshot(*self._head, own, *self._body, shots, events, self._round))
 
     def whole(self) -> Snapshot:

@@ -9,7 +9,7 @@ from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.game import Game
-from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.squad_teams import align_teams
 from neatrumble_server.host.game.teams import balance
 from neatrumble_server.host.game.world_fitter import WorldFitter
@@ -33,6 +33,11 @@ _NEWS_BEATS = TICK_RATE // 10
 _ROSTER_BEATS = TICK_RATE // 2
 _SAMPLE_BEATS = 5 * TICK_RATE
 _CONTROLS = ("move_x", "move_y", "fire_x", "fire_y", "mine")
+
+
+def _turn(user: Participant) -> int:
+    """Spectators have no seat to go by, but colours too are dealt out evenly and kept."""
+    return user.colour if user.seat is None else user.seat
 
 
 @dataclass
@@ -96,7 +101,7 @@ class Ticker:
         events = game.match.take_events()
         people = [user for user in self._lobby.people if user.link]
         earlier, self._last_events = self._last_events, pack_events(events)
-        served = [v for v in people if (self.beat + (v.seat or 0)) % TICKS_PER_SNAPSHOT == 0]
+        served = [v for v in people if (self.beat + _turn(v)) % TICKS_PER_SNAPSHOT == 0]
         recorded = self.beat % TICKS_PER_FRAME == 0
         if not (served or recorded):
             return
