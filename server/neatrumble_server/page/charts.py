@@ -20,6 +20,7 @@ _TIME_STEPS = (
 _MOST_STEPS = 4.5
 _FLAG_WIDTH = 8.0  # on a phone, flags any closer would overlap
 _LABEL_MARGIN = 9.0
+_LEAST_TREND = 0.3
 
 
 class Tick(NamedTuple):
@@ -84,12 +85,15 @@ def _time_step(extent: float) -> float:
     return next((step for step in _TIME_STEPS if step * _MOST_STEPS >= extent), years)
 
 
-def sparkline(
-    points: Sequence[Point], start: float, now: float, top: float
-) -> list[tuple[int, int]]:
-    """The lines of one list share their scales, so that they can be compared."""
-    extent = max(now - start, 1.0)
+def sparkline(points: Sequence[Point], start: float, now: float) -> list[tuple[int, int]]:
+    """It fills its height, unless that would make a wobble look like a trend."""
+    strengths = [point.strength for point in points] or [1.0]
+    low, high, extent = min(strengths), max(strengths), max(now - start, 1.0)
+    middle, height = (low + high) / 2, max(high - low, _LEAST_TREND * high)
     return [
-        (round(100 * min(max(time - start, 0) / extent, 1)), round(100 * (1 - strength / top)))
+        (
+            round(100 * min(max(time - start, 0) / extent, 1)),
+            round(50 - 100 * (strength - middle) / height),
+        )
         for time, strength in points
     ]

@@ -67,14 +67,11 @@ def bots(visit: Visit) -> Values:
     start = max(min((first.time for first in firsts if first), default=scene.now), visit.since)
     subjects = {one.subject: one for one in subjects_of(scene.groups)}
     curves = history.curves(subjects, start, (scene.now - start) / _SPARK_POINTS)
-    for subject, one in subjects.items():
-        curves[subject] += _present(one, scene.now)
-    top = max((point.strength for points in curves.values() for point in points), default=1.0)
-    return {
-        "lines": {
-            s: charts.sparkline(points, start, scene.now, top) for s, points in curves.items()
-        }
+    lines = {
+        subject: charts.sparkline(curves[subject] + _present(one, scene.now), start, scene.now)
+        for subject, one in subjects.items()
     }
+    return {"lines": lines}
 
 
 def bot(visit: Visit) -> Values:
