@@ -57,11 +57,13 @@ class Browser:
         self.driver, self.downloads = driver, downloads
 
     def emulate(self, width, scheme="light"):
-        is_phone = width < 600
-        screen = {"width": width, "height": 844, "deviceScaleFactor": 1, "mobile": is_phone}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        self._resize(width, 844)
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+    def _resize(self, width, height):
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
 
     def open(self, link):
         """Go past the warning of an unknown certificate as a person does. Return if it came."""
@@ -90,6 +92,12 @@ class Browser:
     def text(self, selector="body"):
         script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText)"
         return " ".join(" ".join(self.driver.execute_script(script, selector)).split())
+
+    def photograph(self, path):
+        """The whole page. Call `emulate` again afterwards."""
+        size = "return [innerWidth, document.documentElement.scrollHeight]"
+        self._resize(*self.driver.execute_script(size))
+        self.driver.save_screenshot(path)
 
     def faults(self):
         """Also whatever the browser refused or failed to load."""
