@@ -12,7 +12,7 @@ from neatrumble_server.library.records import SaveInfo
 from neatrumble_server.library.thinning import DAY, HOUR
 from neatrumble_server.page import charts
 from neatrumble_server.page.scene import Flier, Group, Scene, pilot_ratios, subjects_of
-from neatrumble_server.training import then_and_now
+from neatrumble_server.training.then_and_now import RECORD, Comparison, record_key
 from neatrumble_server.training.ladder.ladder import ANCHORS
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.text import name_key, plain_line
@@ -110,7 +110,7 @@ def _story(visit: Visit, one: Group | Flier) -> Values:
         "chart": charts.chart(points, marks, now) if points else None,
         "marks": marks,
         "entrants": one.entrants,
-        "comparison": journal.recall_one(then_and_now.RECORD, one.subject, then_and_now.Comparison),
+        "comparison": journal.recall_one(RECORD, record_key(one.subject), Comparison),
         "ratios": pilot_ratios(one.entrants),
     }
 

@@ -1,5 +1,6 @@
 """Then against now: duels of today's champions with those in a server's earlier autosaves."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from neatrumble_server.training.duels import duel
 
 AGES = {HOUR: "An hour ago", DAY: "A day ago", 7 * DAY: "A week ago"}
 MINUTES = 9
-RECORD = "comparison"  # the kind of a journal's records of `Comparison`, by subject
+RECORD = "comparison"  # the kind of a journal's records of `Comparison`
 # Thinning leaves an autosave a little short of each age, and the next one far beyond it.
 _OLD_ENOUGH = 0.9
 
@@ -50,6 +51,11 @@ class Comparison(Struct, frozen=True):
     time: float
     entrants: list[str]
     bouts: dict[int, Bout]  # by age; without those at which there was nobody to meet
+
+
+def record_key(subject: str) -> str:
+    """A journal's keys must be short and printable, which names need not be."""
+    return hashlib.sha256(subject.encode()).hexdigest()[:32]
 
 
 def past_of(library: Library, series: str, age: float) -> Past | None:
