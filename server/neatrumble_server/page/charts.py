@@ -17,7 +17,7 @@ _TIME_STEPS = (
     *(n * HOUR for n in (1, 2, 3, 6, 12)),
     *(n * DAY for n in (1, 2, 5, 10, 20, 30, 60, 120)),
 )
-_MOST_STEPS = 4.5
+_MOST_STEPS, _MOST_LEVELS = 4.5, 5
 _FLAG_WIDTH = 8.0  # on a phone, flags any closer would overlap
 _LABEL_MARGIN = 9.0
 _LEAST_TREND = 0.3
@@ -76,8 +76,8 @@ def chart(points: Sequence[Point], marks: Sequence[Mark], now: float) -> Chart:
 
 
 def _round_step(extent: float) -> float:
-    power = 10.0 ** math.floor(math.log10(extent / _MOST_STEPS))
-    return next(n * power for n in (1, 2, 5, 10) if n * power * _MOST_STEPS >= extent)
+    power = 10.0 ** math.floor(math.log10(extent / _MOST_LEVELS))
+    return next(n * power for n in (1, 2, 5, 10) if n * power * _MOST_LEVELS >= extent)
 
 
 def _time_step(extent: float) -> float:

@@ -12,8 +12,8 @@ from neatrumble_server.library.records import SaveInfo
 from neatrumble_server.library.thinning import DAY, HOUR
 from neatrumble_server.page import charts
 from neatrumble_server.page.scene import Flier, Group, Scene, pilot_ratios, subjects_of
-from neatrumble_server.training.then_and_now import RECORD, Comparison, record_key
 from neatrumble_server.training.ladder.ladder import ANCHORS
+from neatrumble_server.training.then_and_now import RECORD, Comparison, record_key
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.text import name_key, plain_line
 
