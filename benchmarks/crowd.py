@@ -100,7 +100,7 @@ async def _await_goodbye(link, told):
                 return
 
 
-def _sleep_through(seconds):
+def sleep_through(seconds):
     start, delays = time.perf_counter(), []
     for tick in range(1, round(seconds * 60)):
         time.sleep(max(start + tick / 60 - time.perf_counter(), 0))
@@ -124,7 +124,7 @@ async def _drive(server, clients, spectators, seconds, settle):
     tasks += [asyncio.create_task(job) for job in (_stall(server), _flood(server, told))]
     before, began = await asyncio.to_thread(server.metrics), time.perf_counter()
     received[:] = [0] * len(links)
-    idle_share = await asyncio.to_thread(_sleep_through, seconds)
+    idle_share = await asyncio.to_thread(sleep_through, seconds)
     after, took = await asyncio.to_thread(server.metrics), time.perf_counter() - began
     assert not any(task.done() for task in tasks), "a well-behaved client was dropped"
     for task in tasks:

@@ -11,8 +11,10 @@ import pytest
 import yaml
 from sqlalchemy import make_url
 
+from neatrumble_server.library.files import decode
+from neatrumble_server.library.history import History
 from neatrumble_server.library.library import Library
-from tests.support.servers import SERVER
+from tests.support.servers import SERVER, fetch
 
 FILE = Path(__file__).parents[1] / "docker-compose.yml"
 SERVICES = yaml.safe_load(FILE.read_text())["services"]
@@ -51,7 +53,7 @@ def test_the_image_runs_the_same_server_and_not_as_root():
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGTERM")
-def test_the_servers_command_turns_healthy_and_saves_to_postgresql(postgres):
+def test_the_servers_command_turns_healthy_serves_its_page_and_saves_to_postgresql(postgres):
     service, real, ports = SERVICES["server"], make_url(postgres.url), {"7447": free_port()}
     url = make_url(service["environment"]["NEATRUMBLE_DB"]).set(
         username=real.username, host=real.host, port=real.port, database=real.database
@@ -62,14 +64,20 @@ def test_the_servers_command_turns_healthy_and_saves_to_postgresql(postgres):
     command = here(service["command"], ports)
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
-            assert any("Join code" in line for line in server.stdout)
+            link = next(line for line in server.stdout if "Page:" in line).split()[-1]
             assert subprocess.run(health).returncode == 0
+            for view in ("bots", "bot?name=Vega", "evening", "ladder", "saves", "save?ref=starter"):
+                assert fetch(link + view).status == 200
+            assert decode(fetch(f"{link}download?ref=starter").body).name == "starter"
+            # Outside the container, the server goes by another address than it knows.
+            assert b"<code>lan-party:7447</code>" in fetch(link, Host="lan-party:7447").body
         finally:
             server.terminate()
             server.communicate()
     assert server.returncode == 0
     with Library(postgres.url) as library:
         assert len(library.load("auto:main").bots) == 10
+        assert History(library.database, "main").point_at("free/group", 0).strength > 1
 
 
 def test_the_clusters_commands_bring_up_a_worker(tmp_path):

@@ -9,6 +9,7 @@ import typer
 from neatrumble_client.commands import (
     admin,
     certificates,
+    page,
     playing,
     replays,
     saves,
@@ -117,6 +118,7 @@ _PANELS = {
     "Squads": squads,
     "Saves": saves,
     "Replays": replays,
+    "The page": page,
     "For admins": admin,
     "Servers": certificates,
 }

@@ -297,3 +297,14 @@ def test_one_key_adds_a_bot_that_flies_like_me_or_teaches_my_own(user, enter, se
     user.see("Echo has learned from you")
     ask(server.admin(), requests.Remove("Echo"))
     user.see("Add a bot that flies like me")
+
+
+def test_the_menu_shows_the_pages_link_and_an_admin_can_change_its_key(user, enter, server):
+    enter(ADMIN_CODE)
+    user.press("escape")
+    user.click("The server’s page…")
+    user.see(old := server.status().page)
+    user.click("New key")
+    user.see(until(lambda: (link := server.status().page) != old and link))
+    user.click("Copy the link")
+    assert pygame.scrap.get_text() == server.status().page

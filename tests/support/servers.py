@@ -1,5 +1,6 @@
 """Real servers on loopback, and clients for them."""
 
+import http.client
 import json
 import os
 import secrets
@@ -8,7 +9,9 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from types import SimpleNamespace
+from urllib.parse import quote, urlsplit
 
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
@@ -33,6 +36,20 @@ def any_certificate():
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     return context
+
+
+def fetch(url, method="GET", **headers):
+    """One request, as a browser makes it once it has accepted the certificate."""
+    parts = urlsplit(quote(url, safe="%/:?&=@"))
+    connection = (
+        http.client.HTTPSConnection(parts.netloc, timeout=PATIENCE, context=any_certificate())
+        if parts.scheme == "https"
+        else http.client.HTTPConnection(parts.netloc, timeout=PATIENCE)
+    )
+    with closing(connection):
+        connection.request(method, f"{parts.path}?{parts.query}".rstrip("?"), headers=headers)
+        answer = connection.getresponse()
+        return SimpleNamespace(status=answer.status, headers=answer.headers, body=answer.read())
 
 
 def until(condition, seconds=PATIENCE):

@@ -46,6 +46,7 @@ def _describe(found: Status) -> Iterator[str]:
     facts = [f"tick {found.tick}", f"{found.practised:,.0f} arena-hours of practice"]
     yield plain_line(f"{found.server}: {', '.join(facts + [s for s in states if states[s]])}")
     yield from describe_round(found.round)
+    yield plain_line(f"Page: {found.page}")
     players = [f"{p.name} ({p.score}{'' if p.connected else ', away'})" for p in found.players]
     watching = [person.name for person in found.spectators]
     for title, names in (("Flying", players), ("Watching", watching), ("Partners", found.partners)):

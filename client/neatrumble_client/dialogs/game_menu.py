@@ -6,6 +6,7 @@ from pygame import FRect
 
 from neatrumble_client.app import App
 from neatrumble_client.art.sprites import craft
+from neatrumble_client.dialogs.page import PageDialog
 from neatrumble_client.dialogs.prompts import Naming
 from neatrumble_client.dialogs.replays import ReplaysDialog
 from neatrumble_client.dialogs.settings import SettingsDialog
@@ -46,7 +47,7 @@ def offer_other_team(ui: Ui, rows: Column, session: Session, height: float) -> b
 
 class GameMenu(Dialog):
     title = "Menu"
-    size = (380, 434)
+    size = (380, 478)
 
     def __init__(self, app: App, session: Session, leave: Callable[[], None]) -> None:
         self._app, self._session, self._leave = app, session, leave
@@ -66,6 +67,8 @@ class GameMenu(Dialog):
             self.child = Naming(pending, "Save the live bots", Save, lambda _: self.close())
         if ui.button("Replays…", rows.take(36), size=14):
             app.dialog = ReplaysDialog(self._session.watch, app.bindings, self._session)
+        if ui.button("The server’s page…", rows.take(36), size=14):
+            self.child = PageDialog(self._session)
         if ui.button("Settings…", rows.take(36), size=14):
             self.child = SettingsDialog(app)
         if (colour := choose_colour(ui, rows.take(38), self._session.colour)) is not None:

@@ -11,7 +11,7 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.util.files import read_or_create
 from neatrumble_shared.wire.limits import DEFAULT_PORT
 
-_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
+THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 
 
 def server_url(address: str) -> str:
@@ -43,7 +43,7 @@ def token_for(url: str) -> str:
     Servers on this computer share one, since a solo game has a new port each time.
     """
     parts = urlsplit(url)
-    server = "local" if parts.hostname in _THIS_COMPUTER else parts.netloc + parts.path
+    server = "local" if parts.hostname in THIS_COMPUTER else parts.netloc + parts.path
     return hmac.new(_secret(), server.encode(), hashlib.sha256).hexdigest()
 
 

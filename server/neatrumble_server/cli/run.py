@@ -16,6 +16,7 @@ from typer import Option
 from neatrumble_server.cli.options import Database, Json, report
 from neatrumble_server.cli.signals import ending_signals
 from neatrumble_shared.scenarios import MODES
+from neatrumble_shared.util.qr import print_qr
 from neatrumble_shared.wire.limits import DEFAULT_PORT
 from neatrumble_shared.wire.results import Listening
 
@@ -119,6 +120,8 @@ async def _host(
         for kind in ending_signals():
             signal.signal(kind, ask_to_stop)
         report(listening._asdict(), _invitation(listening), as_json)
+        if not as_json:
+            print_qr(listening.page)
         sys.stdout.flush()
 
     if attached:
@@ -135,5 +138,6 @@ def _invitation(listening: Listening) -> str:
         f"  Address:     {places}\n"
         f"  Join code:   {listening.code}\n"
         f"  Admin code:  {listening.admin_code}\n"
-        f"  Fingerprint: {listening.fingerprint}"
+        f"  Fingerprint: {listening.fingerprint}\n"
+        f"  Page:        {listening.page}"
     )

@@ -1,4 +1,4 @@
-"""Plain HTTP on the game's port: the health check, the metrics, and who may upgrade."""
+"""HTTP on the game's port: the health check, the metrics, the page, and who may upgrade."""
 
 import logging
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.net.link import Socket
 from neatrumble_server.host.net.rate_limits import TokenBucket
+from neatrumble_server.host.page_server import PageServer
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.views.reports import Reports
 
@@ -19,22 +20,24 @@ _log = logging.getLogger(__name__)
 
 
 class HttpRoutes:
-    def __init__(self, store: ServerStore, reports: Reports, metrics: Metrics, clock: Clock):
+    def __init__(
+        self, store: ServerStore, reports: Reports, page: PageServer, metrics: Metrics, clock: Clock
+    ) -> None:
+        self._page = page
         self._log_lines = TokenBucket(clock, per_second=0.1, burst=10)
         self._routes: dict[str, Callable[[], str]] = {
             "/healthz": lambda: "ok, but not saving\n" if store.trouble else "ok\n",
             "/metrics": lambda: reports.measure(metrics),
         }
 
-    def answer(self, connection: ServerConnection, request: Request) -> Response | None:
-        """Answer all but the websocket handshakes of programs. Browsers send an Origin."""
+    async def answer(self, connection: ServerConnection, request: Request) -> Response | None:
+        """Answer all but the websocket handshakes of programs. Scripts in a page send an Origin."""
         if "Origin" in request.headers:
             return connection.respond(HTTPStatus.FORBIDDEN, "Web pages cannot use this server.\n")
         if route := self._routes.get(request.path.partition("?")[0]):
             return connection.respond(HTTPStatus.OK, route())
         if "Upgrade" not in request.headers:
-            text = "This is a neatrumble server. Join it with: neatrumble join ADDRESS\n"
-            return connection.respond(HTTPStatus.NOT_FOUND, text)
+            return await self._page.answer(cast(Socket, connection), request)
         if cast(Socket, connection).tls.encrypted:
             return None
         # Refuse the handshake itself: a client sends its code as soon as that succeeds.

@@ -16,6 +16,7 @@ from neatrumble_shared.wire.results import Entry
 class ServerRecord(Struct):
     code: str = ""
     admin_code: str = ""
+    page_key: str = ""
     locked: bool = False
     practice: float = 1.0
     mode: Mode = "free"
@@ -28,6 +29,7 @@ class PersonRecord(Struct, frozen=True):
 
     name: str
     seen: float
+    strengths: dict[str, float] | None = None  # by subject, as they last saw them
 
 
 class NameUse(Struct, frozen=True):

@@ -17,6 +17,8 @@ from typing import Any, cast
 from websockets.asyncio.server import serve
 
 from neatrumble_server.host.background.autosaver import Autosaver
+from neatrumble_server.host.background.comparer import Comparer
+from neatrumble_server.host.background.history_recorder import HistoryRecorder
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
 from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.clock import Clock
@@ -36,9 +38,11 @@ from neatrumble_server.host.net import network
 from neatrumble_server.host.net.certificate import load_certificate
 from neatrumble_server.host.net.link import Socket
 from neatrumble_server.host.net.network import LanAddresses
+from neatrumble_server.host.net.page_links import PageLinks
 from neatrumble_server.host.net.rate_limits import HourlyLimits, LoginThrottle
 from neatrumble_server.host.net.tls import Handshakes
 from neatrumble_server.host.net.transfer import Transfers
+from neatrumble_server.host.page_server import PageServer
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.server_store import ServerStore
@@ -91,6 +95,8 @@ class Server:
         settings, library = self._settings, self.library
         store = self._store = ServerStore(await library.open(), library, self._clock)
         store.set_codes(settings.code, settings.admin_code)
+        if not store.record.page_key:
+            store.renew_page_key()
         store.record.map = self._map or store.record.map
         check_map(store.record.map)
         seed = secrets.randbits(48) if settings.seed is None else settings.seed
@@ -117,7 +123,9 @@ class Server:
             store.record.asked_bots = settings.bots
         if settings.practice.share is not None:
             store.record.practice = settings.practice.share
-        self._announcer.announce("", "start", f"{store.name} {lineup.story}")
+        new_bots = () if lineup.story.startswith("resumed") else self.game.bots
+        self._announcer.announce("", "start", f"{store.name} {lineup.story}", bots=new_bots)
+        self._history.look()
         await store.write()
 
     def _make_parts(self) -> None:
@@ -135,19 +143,39 @@ class Server:
         throttle, transfers = LoginThrottle(clock), Transfers(clock)
         recorder = Recorder(settings, library, clock)
         self._lobby, self._addresses = lobby, LanAddresses()
+        links = self._links = PageLinks(store.record, self._addresses)
         parts = (game, lobby, steering, store, library, lineups, loader, reports, idle, throttle)
         self._dispatcher = Dispatcher(
-            store.record, transfers, (*parts, recorder, squads, self._addresses)
+            store.record, transfers, (*parts, recorder, squads, links, self._addresses)
         )
         limits = (throttle, transfers, HourlyLimits(clock, settings.quotas))
         self._gateway = Gateway(
             lobby, store, announcer, reports, self._dispatcher, *limits, idle, metrics, clock
         )
-        self._http = HttpRoutes(store, reports, metrics, clock)
+        self._page = PageServer(
+            settings,
+            game,
+            store,
+            reports,
+            library,
+            links,
+            self._certificate.fingerprint,
+            idle,
+            clock,
+        )
+        self._http = HttpRoutes(store, reports, self._page, metrics, clock)
+        self._history = HistoryRecorder(game, store.history, idle, clock)
+        comparer = Comparer(settings, game, store, library, scheduler.rating_worker, clock)
         ticker = Ticker(game, lobby, announcer, reports, recorder, clock)
         autosaver = Autosaver(game, lineups, loader, store, library, announcer, clock)
         saving = partial(autosaver.run, settings.autosave_seconds)
-        self._loops = (partial(ticker.run, idle, metrics), saving, scheduler.run)
+        self._loops = (
+            partial(ticker.run, idle, metrics),
+            saving,
+            scheduler.run,
+            self._history.run,
+            comparer.run,
+        )
 
     async def serve(
         self, listener: socket.socket, stop: asyncio.Event, ready: Callable[[Listening], None]
@@ -163,7 +191,7 @@ class Server:
                 origins=[None],
                 compression=None,
                 ping_interval=None,
-                open_timeout=SILENT_SECONDS,
+                open_timeout=None,  # `Socket` keeps its own
                 close_timeout=SILENT_SECONDS,
                 max_size=MAX_CLIENT_MESSAGE,
                 server_header=None,
@@ -176,7 +204,8 @@ class Server:
         # A full collection would otherwise walk all of numba's objects, for longer than a tick.
         gc.collect()
         gc.freeze()
-        loops = (*self._loops, self._gateway.watch, stop.wait)
+        page = partial(self._page.run, expecting=bool(hosts))
+        loops = (*self._loops, page, self._gateway.watch, stop.wait)
         vital = [asyncio.create_task(loop()) for loop in loops]
         tasks = vital.copy()
         if self._settings.discovery and hosts:
@@ -184,7 +213,8 @@ class Server:
             tasks.append(asyncio.create_task(job))
         try:
             told = (record.code, record.admin_code, self._certificate.fingerprint)
-            ready(Listening(name, own, list(self._addresses), port, *told))
+            link = self._links.at([*self._addresses, own][0])
+            ready(Listening(name, own, list(self._addresses), port, *told, link))
             ended, _ = await asyncio.wait(vital, return_when=asyncio.FIRST_COMPLETED)
             ended.pop().result()
         finally:
@@ -231,5 +261,6 @@ class Server:
             raise UserError(f"could not save ({str(failure) or 'no answer'}); {advice}") from None
         text = f"stopped, with the bots in {saved.ref}" if saved else "stopped"
         self._announcer.announce("", "stop", text)
+        self._history.look(sample=True)
         self._announcer.keep_setup()
         await self._store.write()

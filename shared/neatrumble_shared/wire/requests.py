@@ -41,6 +41,10 @@ class GetStatus(Request[results.Status], frozen=True):
     pass
 
 
+class GetPage(Request[results.PageLink], frozen=True):
+    pass
+
+
 class Say(Request[Done], frozen=True):
     text: Annotated[str, Meta(max_length=MAX_CHAT)]
 
@@ -342,6 +346,10 @@ class SetCodes(Request[results.Codes], frozen=True):
     admin_code: Code | None = None
 
 
+class NewPageKey(Request[results.PageLink], frozen=True):
+    """End every earlier link to the page."""
+
+
 class RollBack(Request[Done], frozen=True):
     """Go back to the newest autosave that is at least this old."""
 
@@ -358,6 +366,7 @@ AnyRequest = (
     | Save | Load | Browse | Lineage | ListMembers | Branch | Mix | Pull | Fetch | Upload | Push
     | Kick | Unban | ListBans | Lock | SetPace | SetPractice | SetMode | SetCodes | RollBack
     | Delete | SetMap | ListExamples | Teach | Rename
+    | GetPage | NewPageKey
     | ListReplays | PullReplay | RecordDuel
     | FoundSquad | Invite | Disband
 )  # fmt: skip

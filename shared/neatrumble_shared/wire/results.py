@@ -120,6 +120,7 @@ class Status(Result, frozen=True):
     practice: float  # the share of the time that workers may practise
     practised: float  # arena-hours, by the bots now in the game
     trouble: str | None  # why saving fails at present
+    page: str  # its link
 
 
 class Listening(NamedTuple):
@@ -132,6 +133,11 @@ class Listening(NamedTuple):
     code: str
     admin_code: str
     fingerprint: str
+    page: str  # its link
+
+
+class PageLink(Result, frozen=True):
+    page: str  # with the read-only key
 
 
 class Codes(Result, frozen=True):
@@ -255,6 +261,7 @@ AnyResult = (
     | Entries
     | Status
     | Codes
+    | PageLink
     | Names
     | Taught
     | SaveInfo

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from neatrumble_client.cli import app
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.qr import qr_modules
 from tests.support.servers import ADMIN_CODE, CODE
 
 
@@ -117,3 +118,16 @@ def test_an_admins_commands(run, server):
         (["rollback", "0 s"], "rolled back to auto:main@"),
     ):
         assert answer in run(*words, code=ADMIN_CODE)
+
+
+def test_page_and_status_give_the_link_and_a_terminal_gets_a_qr_code(run, server, monkeypatch):
+    link = run("status", "--json")["page"]
+    assert link.startswith(f"https://{server.address}/page/") and link in run("status")
+    assert run("page") == f"{link}\n"
+    assert run("page", "--new-key", "--json", code=ADMIN_CODE)["page"] != link
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    link, *picture = run("page").splitlines()
+    # A character is two squares, of which the light ones are inked.
+    rows = [[c for c in line if c in "█▀▄ "] for line in picture]
+    squares = [[c not in light for c in row] for row in rows for light in ("█▀", "█▄")]
+    assert squares[: len(rows[0])] == qr_modules(link)

@@ -53,7 +53,18 @@ def test_the_ladder_has_each_save_and_pilot_once_and_in_order_and_saves_can_be_f
     library.delete("s1500")
     Autosaves(library, "main").write(bots, parents=["s900"])
     pages = " ".join(shown(library, "ladder", page=page) for page in "12")
-    expected = "veteran s1000 ace orbiter s900 turret s800 hunter s500 miner".split()
+    expected = [
+        "veteran",
+        "s1000",
+        "ace",
+        "orbiter",
+        "s900",
+        "turret",
+        "s800",
+        "hunter",
+        "s500",
+        "miner",
+    ]
     assert re.findall("|".join([*ANCHORS, r"s\d+"]), pages) == expected
     assert re.findall(r"(\d) s\d+@", pages) == list("1234")
     assert re.findall(r"\w+@1", shown(library, "saves", page="2")) == ["s1000@1", "s900@1"]

@@ -61,7 +61,7 @@ class Autosaver:
                 self._announcer.announce("", "rollback", outcome)
                 return
             await self._loader.roll_back(outcome)
-            self._announcer.announce("", "rollback", outcome.info.note)
+            self._announcer.announce("", "rollback", outcome.info.note, bots=game.bots)
 
     def _set_trouble(self, trouble: str | None) -> None:
         if trouble and not self._store.trouble:

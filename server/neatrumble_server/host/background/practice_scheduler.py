@@ -54,13 +54,18 @@ class PracticeScheduler:
         self._last_lesson: WeakKeyDictionary[LiveBot, float] = WeakKeyDictionary()
         self._rested_at: WeakKeyDictionary[LiveBot, float] = WeakKeyDictionary()
 
+    @property
+    def rating_worker(self) -> Worker:
+        """The one that also plays duels, between its lessons."""
+        return self._workers[-1]
+
     async def run(self) -> None:
         try:
             async with asyncio.TaskGroup() as jobs:
                 for worker in self._workers:
                     jobs.create_task(self._run_lessons(worker))
                 if self._settings.ladder:
-                    jobs.create_task(self._rate(self._workers[-1]))
+                    jobs.create_task(self._rate(self.rating_worker))
         finally:
             for worker in self._workers:
                 await worker.stop()

@@ -7,6 +7,7 @@ from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.game import Game, LiveBot
 from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.steering import Steering
+from neatrumble_server.host.game.subjects import subjects_with
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_shared.wire.codec import encode
 from neatrumble_shared.wire.messages import Notice, ServerMessage
@@ -31,12 +32,15 @@ class Announcer:
             if user.link:
                 user.link.send_bytes(data)
 
-    def announce(self, who: str, action: str, text: str, *, logged: bool = True) -> Done:
-        """Tell everybody, and return the reply for whoever did it."""
+    def announce(
+        self, who: str, action: str, text: str, *, logged: bool = True, bots: Iterable[LiveBot] = ()
+    ) -> Done:
+        """Tell everybody, and return the reply for whoever did it. It changed the `bots`."""
         entry = Entry(self._clock.wall(), who, action, text)
         if logged:
             self.log_moves(everything=True)
             self._store.add_to_log(entry)
+            self.mark_history(who, text.partition("; ")[0], bots)
         self.broadcast(Notice(entry))
         return Done(text)
 
@@ -54,11 +58,16 @@ class Announcer:
             self._store.add_to_log(entry)
             self.broadcast(Notice(entry))
             self.mark_curves(move.bots, move.what, move.time)
+            self.mark_history(move.name, entry.text, move.bots)
             self.keep_setup()
 
     def mark_curves(self, bots: Iterable[LiveBot], text: str, when: float | None = None) -> None:
         for live in bots:
             live.history.mark(when or self._clock.monotonic(), text)
+
+    def mark_history(self, who: str, text: str, bots: Iterable[LiveBot]) -> None:
+        """Mark the stored curves. The page shows these, so the text must hold nothing private."""
+        self._store.history.mark(who, text, subjects_with(self._game, bots))
 
     def keep_setup(self) -> None:
         self._store.keep("setup", self._game.mode, self._game.written_setup())

@@ -9,6 +9,7 @@ from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.game.squads import Squads
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.net.network import LanAddresses
+from neatrumble_server.host.net.page_links import PageLinks
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.worker import jobs, resuming
@@ -17,7 +18,7 @@ from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.map_files import check_map, with_hill
 from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire import requests
-from neatrumble_shared.wire.results import Codes, Done, Names
+from neatrumble_shared.wire.results import Codes, Done, Names, PageLink
 from neatrumble_shared.wire.text import name_key, plain_line
 
 
@@ -157,6 +158,14 @@ async def set_codes(
                 user.admin &= user.id == ctx.sender.id
         await _confirm(ctx, store, "codes", "changed the codes")
     return Codes(record.code, record.admin_code, addresses)
+
+
+async def new_page_key(
+    ctx: RequestContext, _: requests.NewPageKey, store: ServerStore, links: PageLinks
+) -> PageLink:
+    store.renew_page_key()
+    await _confirm(ctx, store, "codes", "changed the page's key")
+    return PageLink(links.link_for(ctx.link.connection))
 
 
 async def delete(ctx: RequestContext, request: requests.Delete, library: LibraryClient) -> Done:

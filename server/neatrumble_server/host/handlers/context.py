@@ -1,11 +1,13 @@
 """What a handler knows of one connection: who asks, and what they may still spend."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
+from neatrumble_server.host.game.game import LiveBot
 from neatrumble_server.host.game.lobby import Participant
 from neatrumble_server.host.net.link import Link
 from neatrumble_server.host.net.rate_limits import HourlyLimits, TokenBucket
@@ -38,8 +40,10 @@ class RequestContext:
         if not self.sender.admin:
             self._limits.spend(kind, self.sender.id, self.link.address)
 
-    def announce(self, action: str, text: str, *, logged: bool = True) -> Done:
-        return self.announcer.announce(self.sender.name, action, text, logged=logged)
+    def announce(
+        self, action: str, text: str, *, logged: bool = True, bots: Iterable[LiveBot] = ()
+    ) -> Done:
+        return self.announcer.announce(self.sender.name, action, text, logged=logged, bots=bots)
 
     def require_present(self) -> None:
         if self.sender.console:

@@ -36,6 +36,7 @@ FOR_ANYONE = (
     *(saves.save, saves.browse, saves.lineage, saves.list_members, saves.branch, saves.mix),
     *(saves.pull, saves.fetch, saves.upload, saves.push, training.list_examples),
     *(replays.list_replays, replays.pull_replay, replays.record_duel),
+    presence.get_page,
 )
 UNLESS_LOCKED = (
     *(training.steer, training.praise, training.place_beacon),
@@ -45,6 +46,7 @@ UNLESS_LOCKED = (
 FOR_ADMINS = (
     *(admin.kick, admin.unban, admin.list_bans, admin.lock, admin.set_pace, admin.set_practice),
     *(admin.set_mode, admin.set_map, admin.set_codes, admin.delete, loads.roll_back),
+    admin.new_page_key,
 )
 # Each of these sends something to everybody, so they share a lower rate.
 _BROADCASTING = (

@@ -36,7 +36,7 @@ async def load(
             kept = await lineups.put_away(target.squad, ctx.author, text)
             clone, meta = clone_bot(bot, target.name, game.seed()), found.metadata_for(bot)
             squads.swap(target, clone, meta, f"{ctx.sender.name}'s load of {found.info.ref}")
-            return ctx.announce("load", f"{text}{saved_as(kept)}")
+            return ctx.announce("load", f"{text}{saved_as(kept)}", bots=[target])
         found = await lineups.load(request.save)
         targets = [target] if target else list(game.bots)
         ref = found.info.ref
@@ -88,14 +88,16 @@ async def undo(
         async with lineups.lock:
             squad = game.find_squad(request.squad)
             squad.require_trainer(ctx.sender.id)
-            return Done(squads.undo(squad))
+            done = Done(squads.undo(squad))
+            ctx.announcer.mark_history(ctx.sender.name, "undid a change in private", squad.bots)
+            return done
     ctx.announcer.log_moves(everything=True)
     step = steering.last_undoable()
     if not isinstance(step, Replacement):
         steering.undo(step)
         ctx.announcer.mark_curves(step.bots, f"undid {step.what}")
         ctx.announcer.game_changed()
-        return ctx.announce("undo", f"undid {step.name}'s setting of {step.text}")
+        return ctx.announce("undo", f"undid {step.name}'s setting of {step.text}", bots=step.bots)
     ctx.spend("loads")
     async with lineups.lock:
         if steering.last_undoable() is not step:
@@ -129,4 +131,5 @@ def _mark_new(ctx: RequestContext, game: Game, before: set[LiveBot], text: str) 
     """Mark the curves of the bots that have just come, and return their names."""
     came = [live for live in game.bots if live not in before]
     ctx.announcer.mark_curves(came, text)
+    ctx.announcer.mark_history(ctx.sender.name, text, came)
     return [live.name for live in came]

@@ -5,21 +5,26 @@ from neatrumble_server.host.game.lineup_store import LineupStore
 from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.idle_time import IdleTime
+from neatrumble_server.host.net.page_links import PageLinks
 from neatrumble_server.host.net.rate_limits import LoginThrottle
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.views.reports import Reports
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import Chat
-from neatrumble_shared.wire.results import Done, Entries, Status
+from neatrumble_shared.wire.results import Done, Entries, PageLink, Status
 from neatrumble_shared.wire.text import plain_line
 
 
 async def status(
-    ctx: RequestContext, _: requests.GetStatus, reports: Reports, idle: IdleTime
+    ctx: RequestContext, _: requests.GetStatus, reports: Reports, links: PageLinks, idle: IdleTime
 ) -> Status:
     await idle.turn()
-    return reports.status(ctx.sender.id)
+    return reports.status(ctx.sender.id, links.link_for(ctx.link.connection))
+
+
+def get_page(ctx: RequestContext, _: requests.GetPage, links: PageLinks) -> PageLink:
+    return PageLink(links.link_for(ctx.link.connection))
 
 
 def say(ctx: RequestContext, request: requests.Say) -> Done:

@@ -47,12 +47,13 @@ async def teach(
             name, meta = old.name, replace(old.meta, checkpoint=None)
             ref = await lineups.put_away(_own_squad(old, sender.id), ctx.author, f"taught {name}")
             squads.swap(old, pupil.bot, meta, f"the teaching of {sender.name}'s flying")
-            ctx.announce("teach", f"taught {name} to fly more like them{saved_as(ref)}")
+            ctx.announce("teach", f"taught {name} to fly more like them{saved_as(ref)}", bots=[old])
         else:
             pupil.bot.name = name or unused_name([*game.names(), *lobby.names()])
             record = squads.new_record(sender, pupil.bot.name, pupil.bot.rewards)
-            name = (await squads.install(record, [(pupil.bot, BotMetadata())])).bots[0].name
-            ctx.announce("teach", f"added the bot {name}, which flies like them")
+            squad = await squads.install(record, [(pupil.bot, BotMetadata())])
+            name = squad.bots[0].name
+            ctx.announce("teach", f"added the bot {name}, which flies like them", bots=squad.bots)
             await squads.store()
     return Taught(name, old is None, seconds, pupil.likeness, pupil.reaction)
 

@@ -40,6 +40,7 @@ def steer(
         squad = game.find_squad(request.squad)
     if squad:
         squad.require_trainer(ctx.sender.id)
+        ctx.announcer.mark_history(ctx.sender.name, "moved its sliders, in private", squad.bots)
         return Done(squads.steer(squad, ctx.sender.name, changes, label))
     move = steering.steer(ctx.sender.id, ctx.sender.name, changes, target, label)
     ctx.announcer.sliders_changed = True
@@ -98,7 +99,7 @@ async def add_bot(
         typed = name_key(request.save or "")
         origin = typed if typed.startswith(AUTO) else meta.origin
         source = f" from {origin}" if origin else ""
-        ctx.announce("add", f"added the bot {live.name}{source}")
+        ctx.announce("add", f"added the bot {live.name}{source}", bots=[live])
     return Done(live.name)
 
 

@@ -1,4 +1,4 @@
-"""Codes, bans, names and the log: held in memory, and written to the library soon after."""
+"""Codes, bans, names, log and history: held in memory, and written to the library soon after."""
 
 import asyncio
 import hashlib
@@ -11,6 +11,7 @@ from typing import Literal
 
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.records import NameUse, PersonRecord, StoredState
+from neatrumble_server.host.storage.history_queue import HistoryQueue
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.names import Names
 from neatrumble_server.host.worker.library_service import LOG_KEPT, LibraryService
@@ -23,7 +24,7 @@ _log = logging.getLogger("neatrumble_server.host")
 # Nothing that is easily misread or misheard: no 0, o, 1, i or l.
 _ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 _KNOWN_PEOPLE = 2000
-_MISSED = 30
+_PAGE_KEY_LENGTH = 22  # 109 bits, so guessing needs no throttle
 _UNWRITTEN_LOG = 10_000
 
 
@@ -43,7 +44,7 @@ class ServerStore:
     def __init__(self, stored: StoredState, library: LibraryClient, clock: Clock) -> None:
         self.name, self.record, self.bans = stored.name, stored.record, stored.bans
         self.trouble: str | None = None  # why saving fails
-        self.log = deque(stored.log, LOG_KEPT)
+        self.log, self.history = deque(stored.log, LOG_KEPT), HistoryQueue(clock)
         self._people = dict(list(stored.people.items())[-_KNOWN_PEOPLE:])
         # Format 1 kept only each person's last name.
         last = (NameUse(person, known.name, known.seen) for person, known in self._people.items())
@@ -64,6 +65,10 @@ class ServerStore:
         record.code, record.admin_code = code, admin
         self.record_changed()
 
+    def renew_page_key(self) -> None:
+        self.record.page_key = _new_code(_PAGE_KEY_LENGTH)
+        self.record_changed()
+
     def rights(self, code: str) -> Literal["admin", "player"] | None:
         if _same(code, self.record.admin_code):
             return "admin"
@@ -81,15 +86,10 @@ class ServerStore:
         if console:
             return
         self._people.pop(person, None)
-        self._people[person] = PersonRecord(name, self._clock.wall())
+        self._people[person] = PersonRecord(name, self._clock.wall(), self.history.strengths)
         self.keep("person", person, self._people[person])
         if len(self._people) > _KNOWN_PEOPLE:
             del self._people[next(iter(self._people))]
-
-    def missed(self, person: str) -> list[Entry]:
-        if (known := self._people.get(person)) is None:
-            return []
-        return [e for e in self.log if e.time > known.seen and e.action != "join"][-_MISSED:]
 
     def ban(self, person: str, name: str) -> None:
         self.bans[person] = name
@@ -118,12 +118,14 @@ class ServerStore:
         async with self._writing:
             records, self._unwritten = self._unwritten, {}
             entries = [self._unwritten_log.popleft() for _ in range(len(self._unwritten_log))]
-            if not (records or entries):
+            changes = self.history.take()
+            if not (records or entries or changes):
                 return
             try:
-                await self._library.call(LibraryService.write, records, entries)
+                await self._library.call(LibraryService.write, records, changes, entries)
             except BaseException:
                 for kind, values in records.items():
                     self._unwritten[kind] = values | self._unwritten.get(kind, {})
                 self._unwritten_log.extendleft(reversed(entries))
+                self.history.waiting.extendleft(reversed(changes))
                 raise

@@ -13,6 +13,7 @@ from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.storage.server_store import ServerStore
+from neatrumble_server.host.views import away
 from neatrumble_server.host.views.dials import bot_readings, shared_readings
 from neatrumble_server.host.views.rounds import round_status
 from neatrumble_server.host.views.squads import squad_status
@@ -50,8 +51,11 @@ class Reports:
         score = 0 if seat is None else int(self._game.match.arena.ships["score"][seat])
         return Person(user.name, seat, user.colour, user.admin, bool(user.link), score)
 
+    def people(self) -> list[Person]:
+        return [self._person(user) for user in self._lobby.people]
+
     def welcome(self, user: Participant) -> Welcome:
-        missed = [] if user.console else self._store.missed(user.id)
+        missed = [] if user.console else away.missed(self._game, self._store, user.id)
         seats = len(self._game.match.arena.ships)
         return Welcome(self._store.name, user.name, user.admin, seats, RULES_VERSION, missed)
 
@@ -69,7 +73,7 @@ class Reports:
             for v in lobby.people
             if v.seat is not None
         ]
-        people = [self._person(user) for user in lobby.people]
+        people = self.people()
         goal = game.scenario().winning_score
         return Roster(
             ships,
@@ -144,10 +148,10 @@ class Reports:
             flying=[genome.digest for genome in match.runners[seat].brain.genomes],
         )
 
-    def status(self, asker: str | None = None) -> Status:
+    def status(self, asker: str | None = None, page: str = "") -> Status:
         """With the sliders of the squads that the asker trains."""
         game, record = self._game, self._store.record
-        people = [self._person(user) for user in self._lobby.people]
+        people = self.people()
         return Status(
             server=self._store.name,
             tick=game.match.tick,
@@ -167,6 +171,7 @@ class Reports:
             locked=record.locked,
             practice=record.practice,
             practised=self.practised(),
+            page=page,
             trouble=self._store.trouble,
         )
 

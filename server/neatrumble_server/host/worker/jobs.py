@@ -13,7 +13,13 @@ from neatrumble_server.host.worker.library_service import Author, LibraryService
 from neatrumble_server.library import mixing
 from neatrumble_server.library.database import Unavailable
 from neatrumble_server.library.files import check_inflation, decode
-from neatrumble_server.library.names import AUTO, BUILT_IN, MAX_NAME, check_save_name
+from neatrumble_server.library.names import (
+    AUTO,
+    BUILT_IN,
+    MAX_NAME,
+    check_save_name,
+    parse_reference,
+)
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_server.training.ladder import ladder
 from neatrumble_shared.errors import UserError
@@ -158,6 +164,13 @@ def export(
     except OSError as error:
         raise Unavailable(f"the server cannot prepare the file: {error.strerror}") from None
     return results.Parcel(_as_own(info), len(data))
+
+
+def export_named(service: LibraryService, ref: str, path: Path) -> results.Parcel:
+    """For a visitor to the page, who gets no autosave and nothing private."""
+    if parse_reference(ref).key.startswith(AUTO):
+        raise UserError("autosaves are for players")
+    return export(service, ref, path)
 
 
 def import_(

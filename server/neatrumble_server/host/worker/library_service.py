@@ -21,11 +21,13 @@ from neatrumble_server.host.settings import DEFAULT_NAME, Settings
 from neatrumble_server.library.autosaves import Autosaves, provenance_of
 from neatrumble_server.library.contents import UnsoundBot, pack
 from neatrumble_server.library.database import Unavailable
+from neatrumble_server.library.history import Change, History
 from neatrumble_server.library.journal import Journal, LogEntry
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import AUTO, parse_reference
 from neatrumble_server.library.provenance import Provenance
 from neatrumble_server.library.records import Save, SaveInfo
+from neatrumble_server.library.thinning import HOUR
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.scenarios import MODES, Mode
@@ -69,6 +71,7 @@ class LibraryService:
         series = self._claim_name()
         self.name = series.server
         self.journal = Journal(self.library.database, self.name)
+        self.history, self._thinned = History(self.library.database, self.name), 0.0
         self.autosaves = {mode: Autosaves(self.library, f"{self.name} {mode}") for mode in MODES}
         self.autosaves["free"] = series
         self.squad_autosaves = Autosaves(self.library, f"{self.name} squads", private=True)
@@ -134,10 +137,24 @@ class LibraryService:
         found: Setup | None = self.journal.recall("setup", Setup).get(mode)
         return found
 
-    def write(self, records: Mapping[str, Mapping[str, object]], log: Sequence[Entry]) -> None:
+    def series_names(self, mode: Mode) -> tuple[str, str]:
+        """Of the autosaves of the shared bots, and of the squads."""
+        return self.autosaves[mode].server, self.squad_autosaves.server
+
+    def write(
+        self,
+        records: Mapping[str, Mapping[str, object]],
+        changes: Sequence[Change],
+        log: Sequence[Entry],
+    ) -> None:
         """The log comes last, because only it would be doubled by trying again."""
         for kind, values in records.items():
             self.journal.remember(kind, values)
+        if changes:
+            self.history.record(changes)
+            if abs((now := self.library.clock()) - self._thinned) > HOUR:
+                self.history.thin(now)
+                self._thinned = now
         if log:
             self.journal.record(LogEntry(e.time, e.who, e.action, e.text) for e in log)
 

@@ -4,8 +4,9 @@ from neatrumble_server.host.clock import Clock
 from neatrumble_server.library.library import Library
 from neatrumble_server.training.ladder import ladder
 from neatrumble_server.training.practice import practise
+from neatrumble_server.training.then_and_now import Past, past_of
 
-__all__ = ["climb", "practise"]
+__all__ = ["climb", "past", "practise"]
 
 
 def climb(url: str | None) -> float | None:
@@ -13,3 +14,8 @@ def climb(url: str | None) -> float | None:
     clock = Clock()
     with Library(url) as library:
         return clock.monotonic() if ladder.climb(library) else None
+
+
+def past(url: str | None, series: str, age: float) -> Past | None:
+    with Library(url) as library:
+        return past_of(library, series, age)

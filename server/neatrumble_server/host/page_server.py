@@ -1,0 +1,203 @@
+"""Serving the page. The game's process only checks the key; workers render views and saves."""
+
+import asyncio
+import hmac
+import logging
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from http import HTTPStatus
+from pathlib import Path
+from urllib.parse import parse_qsl, quote
+
+import msgspec
+from websockets.datastructures import Headers
+from websockets.http11 import Request, Response
+
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.subjects import groups
+from neatrumble_server.host.idle_time import IdleTime
+from neatrumble_server.host.net.link import Socket
+from neatrumble_server.host.net.page_links import PREFIX, PageLinks
+from neatrumble_server.host.net.rate_limits import token_buckets
+from neatrumble_server.host.processes import Worker, WorkerLost
+from neatrumble_server.host.settings import Settings
+from neatrumble_server.host.storage.library_client import LibraryClient
+from neatrumble_server.host.storage.server_store import ServerStore
+from neatrumble_server.host.views.reports import Reports
+from neatrumble_server.host.worker import jobs, page_jobs
+from neatrumble_server.library.database import Unavailable
+from neatrumble_server.library.files import SUFFIX
+from neatrumble_server.page.rendering import Document, notice, security_headers
+from neatrumble_server.page.scene import Scene
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.scenarios import MODES
+
+_log = logging.getLogger(__name__)
+
+_NICENESS = 10  # below the library's worker, and above practice
+_MOST_VIEWS, _MOST_DOWNLOADS = 100, 4  # under way at once
+_DOWNLOADS = (0.2, 30)  # from one address: a second, and at a burst
+_RENDER_SECONDS = 60.0
+_CHUNK_BYTES = 16 * 1024
+_WHERE = "A player finds it in the window’s menu, or with the command “neatrumble page”."
+_NOTICES = {
+    "door": (
+        HTTPStatus.OK,
+        "This is a neatrumble server",
+        f"Join it with “neatrumble join ADDRESS”. Its page opens by a link with a key. {_WHERE}",
+    ),
+    "key": (
+        HTTPStatus.NOT_FOUND,
+        "This link does not open the page",
+        f"An admin may have changed the key, so ask for the present link. {_WHERE}",
+    ),
+    "plain": (
+        HTTPStatus.FORBIDDEN,
+        "The page needs https",
+        "Over http anybody on the network could read it. Use the link as it was given.",
+    ),
+    "method": (HTTPStatus.METHOD_NOT_ALLOWED, "The page is read-only", "It answers only GET."),
+    "save": (HTTPStatus.NOT_FOUND, "No such download", "The save is gone, damaged or private."),
+    "busy": (HTTPStatus.SERVICE_UNAVAILABLE, "The server is busy", "Try again in a moment."),
+}
+
+
+class PageServer:
+    def __init__(
+        self,
+        settings: Settings,
+        game: Game,
+        store: ServerStore,
+        reports: Reports,
+        library: LibraryClient,
+        links: PageLinks,
+        fingerprint: str,
+        idle: IdleTime,
+        clock: Clock,
+    ) -> None:
+        self._settings, self._game, self._store, self._reports = settings, game, store, reports
+        self._library, self._links, self._fingerprint = library, links, fingerprint
+        self._idle, self._clock = idle, clock
+        self._worker = Worker(idle, page_jobs.__name__, min(_NICENESS, settings.practice.niceness))
+        self._notices = {name: notice(*parts) for name, parts in _NOTICES.items()}
+        self._headers = security_headers()
+        self._views = asyncio.Semaphore(_MOST_VIEWS)
+        self._downloads = asyncio.Semaphore(_MOST_DOWNLOADS)
+        self._download_rates = token_buckets(clock, *_DOWNLOADS)
+        self._one_view, self._one_export = asyncio.Lock(), asyncio.Lock()
+        self._stopped = False
+
+    async def run(self, *, expecting: bool) -> None:
+        """Keep the worker until cancelled. Unless visitors are expected, the first starts it."""
+        try:
+            if expecting:
+                with suppress(WorkerLost):
+                    await self._worker.call(page_jobs.prepare)
+            await asyncio.Event().wait()
+        finally:
+            self._stopped = True
+            await self._worker.stop()
+
+    async def answer(self, socket: Socket, request: Request) -> Response:
+        """Nothing here logs a path, for it holds the key."""
+        path, _, typed = request.path.partition("?")
+        key, slash, view = path.removeprefix(PREFIX).partition("/")
+        query = dict(parse_qsl(typed[:1000]))
+        if refusal := self._refusal(socket, request.method, path, key):
+            return await self._show(socket, self._notices[refusal])
+        if not slash:
+            return await self._send(socket, HTTPStatus.FOUND, {"Location": f"./{key}/"}, 0, [])
+        socket.allow(2 * _RENDER_SECONDS)
+        try:
+            if view == "download":
+                return await self._download(socket, query.get("ref", ""))
+            document = await self._render(socket, view or "now", query)
+        except (Unavailable, WorkerLost):
+            document = self._notices["busy"]
+        except RuntimeError:
+            _log.exception("The page failed")
+            raise
+        return await self._show(socket, document)
+
+    def _refusal(self, socket: Socket, method: str, path: str, key: str) -> str | None:
+        if method != "GET":
+            return "method"
+        if path == "/":
+            return "door"
+        if path.startswith(PREFIX) and not socket.tls.encrypted:
+            return "plain"  # a redirect would let a link that shows its key go on working
+        is_right = path.startswith(PREFIX) and hmac.compare_digest(key, self._store.record.page_key)
+        return None if is_right else "key"
+
+    async def _render(self, socket: Socket, view: str, query: dict[str, str]) -> Document:
+        if self._views.locked():
+            return self._notices["busy"]
+        # One at a time asks for idle time, so that browsers never crowd out the game's own jobs.
+        async with self._views, self._one_view:
+            if self._stopped or socket.transport.is_closing():
+                return self._notices["busy"]
+            await self._idle.turn()
+            scene = msgspec.msgpack.encode(self._scene(socket))
+            return await self._worker.call(
+                page_jobs.render, self._settings.db, scene, view, query, seconds=_RENDER_SECONDS
+            )
+
+    def _scene(self, socket: Socket) -> Scene:
+        return Scene(
+            server=self._store.name,
+            now=self._clock.wall(),
+            mode=MODES[self._game.mode].label,
+            paused=self._game.speed == 0,
+            address=self._links.address_for(socket),
+            fingerprint=self._fingerprint,
+            people=self._reports.people(),
+            groups=groups(self._game),
+            measures=self._settings.practice.ladder,
+        )
+
+    async def _download(self, socket: Socket, ref: str) -> Response:
+        if self._downloads.locked() or not self._download_rates(socket.remote_address[0]).take():
+            return await self._show(socket, self._notices["busy"])
+        async with self._downloads:
+            with tempfile.TemporaryDirectory(prefix="neatrumble-") as folder:
+                path = Path(folder) / "save"
+                try:
+                    # A save of the game waits behind one export at most.
+                    async with self._one_export:
+                        if self._stopped:
+                            raise Unavailable("the server is stopping")
+                        parcel = await self._library.call(jobs.export_named, ref, path)
+                except Unavailable:
+                    raise
+                except UserError:
+                    return await self._show(socket, self._notices["save"])
+                name = quote(f"{parcel.save.name}-{parcel.save.version}{SUFFIX}")
+                headers = {
+                    "Content-Type": "application/octet-stream",
+                    "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
+                }
+                with path.open("rb") as file:
+                    chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+                    return await self._send(socket, HTTPStatus.OK, headers, parcel.size, chunks)
+
+    async def _show(self, socket: Socket, document: Document) -> Response:
+        status, html = document
+        chunks = (html[at : at + _CHUNK_BYTES] for at in range(0, len(html), _CHUNK_BYTES))
+        headers = {"Content-Type": "text/html; charset=utf-8"}
+        return await self._send(socket, status, headers, len(html), chunks)
+
+    async def _send(
+        self,
+        socket: Socket,
+        status: HTTPStatus,
+        headers: Mapping[str, str],
+        size: int,
+        body: Iterable[bytes],
+    ) -> Response:
+        fields = {**self._headers, **headers, "Content-Length": str(size), "Connection": "close"}
+        response = Response(status, status.phrase, Headers(fields))
+        await socket.stream(response, body)
+        return response

@@ -1,0 +1,80 @@
+import pytest
+
+from neatrumble_server.bots.strength import MatchUp
+from neatrumble_server.host.background.history_recorder import HistoryRecorder
+from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.squad import Squad
+from neatrumble_server.host.idle_time import IdleTime
+from neatrumble_server.host.records import BotMetadata, Owner, SquadRecord
+from neatrumble_server.host.settings import Settings
+from neatrumble_server.host.storage.history_queue import HistoryQueue
+from neatrumble_server.library.history import Renaming
+from neatrumble_shared.rules import SCRIPTED_PILOTS
+from tests.support.clock import FakeClock
+from tests.support.saves import small_bot
+
+
+@pytest.fixture
+def clock():
+    return FakeClock()
+
+
+@pytest.fixture
+def game():
+    game = Game(Settings(), 16, seed=0)
+    for name, beaten in (("Vega", 1), ("Mira", 3), ("Unrated", None)):
+        bot = small_bot(name=name, size=2)
+        bot.match_ups = dict.fromkeys(SCRIPTED_PILOTS, MatchUp(beaten, 0)) if beaten else {}
+        game.add_bot(bot, BotMetadata(), [])
+    return game
+
+
+@pytest.fixture
+def look(game, clock):
+    queue = HistoryQueue(clock)
+    recorder = HistoryRecorder(game, queue, IdleTime(), clock)
+    return lambda: recorder.look() or queue.take()
+
+
+def test_rated_bots_and_their_mean_are_sampled_once_a_minute(game, clock, look):
+    [sample] = look()
+    assert sample.strengths == pytest.approx(
+        {"free/group": 3, "free/bot/vega": 2, "free/bot/mira": 4}
+    )
+    clock.advance(59)
+    assert look() == []
+    clock.advance(1)
+    with game.changing(1):
+        assert look() == []
+    assert look() == [sample._replace(time=sample.time + 60)]
+
+
+def test_curves_follow_adoption_and_new_names_but_not_a_seat_or_a_change_of_mode(game, look):
+    def renamings():
+        return [change for change in look() if isinstance(change, Renaming)]
+
+    vega, mira, _ = game.bots
+    look()
+    squad = Squad(SquadRecord("Owls", Owner("id", "Ann"), 0, dict(game.rewards)))
+    game.transfer(vega, squad)
+    assert renamings() == [("free/bot/vega", "squads/bot/vega")]
+    vega.bot.name = squad.record.name = "Hoot"
+    assert renamings() == [
+        ("squads/bot/vega", "squads/bot/hoot"),
+        ("squads/group/owls", "squads/group/hoot"),
+    ]
+    game.remove_bot(mira)
+    assert game.add_bot(small_bot(name="Heir", size=2), BotMetadata(), []).seat == mira.seat
+    assert renamings() == []
+    game.set_mode("teams")
+    assert renamings() == []
+
+
+def test_a_drag_makes_one_mark_and_no_two_marks_share_a_millisecond(clock):
+    queue = HistoryQueue(clock)
+    for who in ("Ann", "Ann", "Bob", "Ann"):
+        queue.mark(who, "moved its sliders", ["owls"])
+    queue.mark("Cy", "saved", [])
+    marks = queue.take()
+    assert [mark.who for mark in marks] == ["Ann", "Bob", "Ann"]
+    assert len({round(1000 * mark.time) for mark in marks}) == 3

@@ -1,0 +1,197 @@
+"""The page of a real server that has a past, in Chromium and over bare HTTP."""
+
+import os
+import socket
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from neatrumble_server.bots.factory import clone_bot
+from neatrumble_server.library import ratings
+from neatrumble_server.library.autosaves import Autosaves
+from neatrumble_server.library.library import Library
+from neatrumble_server.library.names import BUILT_IN
+from neatrumble_server.library.records import Rating
+from neatrumble_server.library.thinning import DAY
+from neatrumble_server.training.ladder.ladder import DUELS
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests
+from tests.support.browser import browser
+from tests.support.past import simulate_history
+from tests.support.saves import small_bot
+from tests.support.servers import ADMIN_CODE, CODE, Server, any_certificate, ask, fetch, until
+
+NOTE = "<script>alert(1)</script>"
+SCRIPT = "<script>alert()</script>"  # a name has room for one letter less
+LONG = "W" * 24
+VIEWS = {
+    "": ["Playing now", SCRIPT, "set speed to -0.50", "A day ago", "veteran", "How to join"],
+    "?span=all": ["months ago", "Earlier"],
+    "bots?span=week": [SCRIPT, "Vega"],
+    "bot?name=Vega&span=month": ["A shared bot", "Stronger now"],
+    f"squad?name={SCRIPT}": [SCRIPT, "Its bots"],
+    "evening": ["The evening"],
+    "ladder": ["starter@1", "scripted pilot"],
+    "saves": [NOTE, "marked@1"],
+    "save?ref=marked": [NOTE, "Download", "starter@1"],
+}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Its one shared bot was helpless a day ago, and is now the starter."""
+    settings = "[practice]\nshare = 0\nworkers = 1\nniceness = 0\n"
+    server, now = Server(tmp_path_factory.mktemp("page"), settings=settings), time.time()
+    with Library(server.db, clock=lambda: now - DAY) as library:
+        starter = clone_bot(library.load("starter").bots[0], "Vega", 0)
+        Autosaves(library, "main").write([small_bot()])
+        library.clock = lambda: now
+        Autosaves(library, "main").write([starter], parents=["starter"])
+        library.save("marked", [small_bot()], author=LONG, note=NOTE, parents=["starter"])
+        for points, name in enumerate((*BUILT_IN, "marked")):
+            ratings.record(library.database, name, Rating(1400 - 200 * points, 9, DUELS))
+        curves = dict.fromkeys(("free/group", "free/bot/vega"), starter.strength.rating)
+        simulate_history(library.database, curves, now, days=90, marks_a_day=1)
+    with server:
+        until(lambda: "Stronger now" in page(server, "bot?name=Vega"))
+        yield server
+        assert "Traceback" not in server.log
+
+
+@pytest.fixture(scope="module")
+def owner(server):
+    link = server.join(SCRIPT)
+    ask(link, requests.FoundSquad(SCRIPT, "marked", size=1))
+    ask(link, requests.Steer({"kill": 0.77}, squad=SCRIPT))
+    ask(link, requests.Steer({"speed": -0.5}))
+    server.join(LONG, role="spectator")
+    until(lambda: "&lt;/script&gt;</bdi></b> <bdi>set speed" in page(server, ""))
+    return link
+
+
+@pytest.fixture(scope="module")
+def chromium(server, tmp_path_factory):
+    with browser(tmp_path_factory.mktemp("chromium")) as opened:
+        assert opened.open(link_of(server)), "a self-made certificate is met with a warning"
+        yield opened
+
+
+def link_of(server):
+    return server.told["page"]
+
+
+def page(server, view):
+    answer = fetch(link_of(server) + view)
+    assert answer.status == 200, answer.body
+    return answer.body.decode()
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_view_is_readable_on_a_phone_and_a_desktop_and_text_stays_text(
+    server, owner, chromium, view, tmp_path
+):
+    """With NEATRUMBLE_TEST_SCREENSHOTS set to a folder, the pictures go there."""
+    assert not chromium.open(link_of(server) + view)
+    text = chromium.text()
+    assert [part for part in VIEWS[view] if part.lower() not in text.lower()] == []
+    loaded = "return document.scripts.length + performance.getEntriesByType('resource').length"
+    assert chromium.driver.execute_script(loaded) == 0
+    grounds = set()
+    for width in (390, 1280):
+        for scheme in ("light", "dark"):
+            chromium.emulate(width, scheme)
+            assert chromium.faults() == []
+            grounds.add(chromium.find("body").value_of_css_property("background-color"))
+            if folder := os.environ.get("NEATRUMBLE_TEST_SCREENSHOTS"):
+                name = f"{list(VIEWS).index(view)}-{width}-{scheme}.png"
+                chromium.photograph(Path(folder) / name)
+    assert len(grounds) == 2
+
+
+def test_a_visitor_taps_their_way_to_a_squad_and_to_a_download_that_imports(
+    server, owner, chromium, sqlite_url
+):
+    chromium.emulate(390)
+    chromium.open(link_of(server).rstrip("/"))
+    chromium.follow("Bots", within="header")
+    chromium.follow(SCRIPT)
+    chromium.follow("Week")
+    assert chromium.text("h1").startswith(SCRIPT) and chromium.text("main [aria-current]") == "Week"
+    chromium.follow("Saves", within="header")
+    chromium.find("input").send_keys(NOTE)
+    chromium.follow("Search")
+    assert "1 save found" in chromium.text()
+    chromium.follow("marked")
+    chromium.follow("starter")
+    chromium.find("a", "Download").click()
+    until((file := chromium.downloads / "starter-1.rumble").exists)
+    with Library(sqlite_url) as home:
+        brought = home.import_(file.read_bytes(), name="brought")
+        assert brought.digest == home.info("starter").digest
+
+
+def test_nothing_private_is_shown_or_can_be_downloaded(server, owner):
+    ask(owner, requests.Save("ours", squad=SCRIPT))
+    until(lambda: "moved its sliders" in page(server, f"squad?name={SCRIPT}"))
+    [member] = [bot.name for bot in server.status().bots if bot.name != "Vega"]
+    key = urlsplit(link_of(server)).path.split("/")[2]
+    for view in (*VIEWS, f"bot?name={member}", "save?ref=ours"):
+        html = page(server, view)
+        assert not any(secret in html for secret in ("+0.77", CODE, ADMIN_CODE, key))
+    assert "Download" not in page(server, "save?ref=ours")
+    for ref in ("ours", "auto:main", "auto:main%20squads", "starter/x", "", "%00"):
+        assert fetch(f"{link_of(server)}download?ref={ref}").status == 404
+
+
+def test_without_the_key_or_tls_the_page_tells_nothing(server, owner):
+    link, door = link_of(server), f"https://{server.address}/"
+    refusals = {
+        door: 200,
+        f"{door}ladder": 404,
+        f"{door}page/": 404,
+        f"{door}page//download?ref=starter": 404,
+        f"{link[:-2]}/": 404,
+        f"{link[:-1]}x/saves": 404,
+        f"http://{server.address}/": 200,
+        link.replace("https", "http"): 403,
+    }
+    for url, status in refusals.items():
+        answer = fetch(url)
+        text = answer.body.decode().partition("<body>")[2]
+        assert answer.status == status and not any(name in text for name in ("Vega", "alert"))
+    assert fetch(link, method="POST").status == 405
+    assert fetch(link).headers["Referrer-Policy"] == "no-referrer"
+    assert link.split("/")[-2] not in server.log + server.get("/metrics")
+
+
+def test_a_download_that_stalls_holds_up_no_view_or_save(server, owner):
+    with any_certificate().wrap_socket(socket.socket()) as stalled:
+        stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        stalled.connect(("127.0.0.1", server.port))
+        path = urlsplit(link_of(server)).path
+        stalled.sendall(f"GET {path}download?ref=starter HTTP/1.1\r\n\r\n".encode())
+        assert stalled.recv(15) == b"HTTP/1.1 200 OK"
+        ask(owner, requests.Save("meanwhile"))
+        assert "meanwhile" in page(server, "saves")
+
+
+def test_a_new_key_the_history_and_what_somebody_last_saw_outlast_a_restart(server, owner):
+    old = link_of(server)
+    assert old == server.status().page == ask(owner, requests.GetPage()).page
+    with pytest.raises(UserError, match="only an admin"):
+        ask(owner, requests.NewPageKey())
+    new = ask(server.admin(), requests.NewPageKey()).page
+    assert (fetch(old).status, fetch(new).status) == (404, 200)
+    [was] = [bot.strength for bot in server.status().bots if bot.name == "Vega"]
+    server.join("Cleo").close()
+    until(lambda: "Cleo" not in [person.name for person in server.status().players])
+    ask(owner, requests.Load("starter-easy"))
+    server.dismiss()
+    assert server.stop() == 0
+    assert server.start().told["page"] == new
+    assert "loaded starter-easy@1" in page(server, "bot?name=Vega&span=hours")
+    strength, load = server.join("Cleo").welcome.missed
+    assert strength.text.startswith(f"of the bots went from {was:.1f} to ")
+    assert (load.who, load.action) == (SCRIPT, "load")
