@@ -1,9 +1,12 @@
 """A course: a task that bots train on, flown by one ship at a time. `course_files` reads them."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from neatrumble_shared.errors import UserError
 from neatrumble_shared.maps import (
     MAX_SPAWNS,
     MAX_WALLS,
@@ -16,6 +19,7 @@ from neatrumble_shared.maps import (
     Zone,
 )
 from neatrumble_shared.rules import SHIELD
+from neatrumble_shared.util.spelling import known
 
 MAX_OPPONENTS = 12
 MAX_NAME, MAX_DESCRIPTION = 24, 120
@@ -71,6 +75,15 @@ COURSE_TERMS = (
     CourseTerm("speed", "Move fast", "Each second at top speed", 20),
     CourseTerm("asteroid", "Hit asteroids", "Each collision with an asteroid", 50),
 )
+
+
+def with_sliders(rewards: CourseRewards, changes: Mapping[str, float]) -> CourseRewards:
+    for typed, value in changes.items():
+        name = known("course reward", typed, CourseRewards.__struct_fields__)
+        if not -1 <= value <= 1:
+            raise UserError(f"{name} must be between -1 and 1, not {value}")
+        rewards = replace(rewards, **{name: float(value)})
+    return rewards
 
 
 class Course(Struct, frozen=True, cache_hash=True):

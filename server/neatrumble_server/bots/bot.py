@@ -25,13 +25,16 @@ from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.settings import Breeding, Mutation
 from neatrumble_server.rng import draw_seed
+from neatrumble_shared.courses import Course
 from neatrumble_shared.dials import DIAL_NAMES, DIALS, UNASKED, amount_asked
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.rules import RULES_VERSION
 from neatrumble_shared.sensors import DIAL_SENSORS
 from neatrumble_shared.strength import Strength
+from neatrumble_shared.wire.text import name_key
 
 MAX_PAST_CHAMPIONS = 6
+MAX_COURSES = 8
 LEAST_BOLDNESS, MOST_BOLDNESS = -2.0, 6.0
 _ADOPTED = 9  # one more than a shortlist
 # After a payment has moved by 1, a bot learns as fast as it did with so many arena-hours behind it.
@@ -106,6 +109,7 @@ class Bot:
     loss_shares: dict[str, float] = field(default_factory=dict)  # against each of its league
     match_ups: Mapping[str, MatchUp] = field(default_factory=dict)  # the champion's, by pilot
     habits: Habits = field(default_factory=Habits)
+    courses: tuple[Course, ...] = ()  # passed, and kept in its practice; the newest last
     births: int = 0
     lessons: int = 0
     practised: float = 0.0  # ship-seconds of headless practice, opponents' included
@@ -214,6 +218,14 @@ class Bot:
 
     def retire(self, genomes: Genomes) -> None:
         self.past_champions = (*self.past_champions, genomes)[-MAX_PAST_CHAMPIONS:]
+
+    def keep_course(self, course: Course) -> None:
+        """In place of any earlier one of its name."""
+        self.forget_course(course.name)
+        self.courses = (*self.courses, course)[-MAX_COURSES:]
+
+    def forget_course(self, name: str) -> None:
+        self.courses = tuple(kept for kept in self.courses if name_key(kept.name) != name_key(name))
 
     def refine_from(self, genomes: Genomes) -> None:
         pairs = zip(genomes, self.actor_critics, strict=False)

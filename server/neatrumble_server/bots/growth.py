@@ -32,8 +32,8 @@ def make_ready(bot: Bot, senses: tuple[str, ...] = ()) -> None:
     """Modules that have all the default senses also gain `senses`."""
     if bot.rules_version == 1:
         _modernise(bot)
-    if bot.recipe.practises and any(_lacks(module, senses) for module in bot.recipe.layout.modules):
-        _gain(bot, senses)
+    if bot.recipe.practises:
+        gain_senses(bot, lambda module: senses * ({*BASIC_SENSORS} <= {*module.sensors}))
     if bot.recipe.refinement.share > 0 and not bot.actor_critics:
         _prepare_refinement(bot)
 
@@ -47,13 +47,11 @@ def _modernise(bot: Bot) -> None:
         _add_sensors(bot, lambda module: RICH_SENSORS * ({*BASIC_SENSORS} <= {*module.sensors}))
 
 
-def _lacks(module: Module, senses: tuple[str, ...]) -> bool:
-    return {*BASIC_SENSORS} <= {*module.sensors} and not {*senses} <= {*module.sensors}
-
-
-def _gain(bot: Bot, senses: tuple[str, ...]) -> None:
+def gain_senses(bot: Bot, wanted: Callable[[Module], tuple[str, ...]]) -> None:
     before, hidden = bot.recipe.layout, bot.recipe.refinement.hidden
-    _add_sensors(bot, lambda module: senses * _lacks(module, senses))
+    senses = [name for m in before.modules for name in wanted(m) if name not in m.sensors]
+    if senses:
+        _add_sensors(bot, wanted)
     if bot.recipe.layout == before:
         return
     seed, quiet = draw_seed(bot.rng), (*senses, *DIAL_SENSORS)
@@ -90,7 +88,7 @@ def _prepare_refinement(bot: Bot) -> None:
     actors = entry.genomes if entry else [cross(first, rest, True, 0) for first, *rest in members]
     rng = np.random.default_rng(seed)
     actors = [_tempered(*pair, rng) for pair in zip(actors, bot.recipe.layout.modules, strict=True)]
-    bot.actor_critics = tuple(ActorCritic(actor, _critic(actor, seed + 1)) for actor in actors)
+    bot.actor_critics = tuple(ActorCritic(actor, blank_critic(actor, seed + 1)) for actor in actors)
 
 
 def _keep_few_champions(bot: Bot) -> None:
@@ -125,7 +123,7 @@ def _tempered(genome: Genome, module: Module, rng: np.random.Generator) -> Genom
     return Genome(genome.inputs, genome.outputs, genome.nodes, links)
 
 
-def _critic(actor: Genome, seed: int) -> Genome:
+def blank_critic(actor: Genome, seed: int) -> Genome:
     blank = build_genome(actor.inputs, [NodeSpec("value", LINEAR)], ())
     return widened(blank, _CRITIC_HIDDEN, seed, DIAL_SENSORS)
 

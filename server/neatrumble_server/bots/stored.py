@@ -14,7 +14,14 @@ from msgspec.structs import replace
 
 from neatrumble_server.arena.tally import CATALOGUE, COLUMNS, SECONDS
 from neatrumble_server.bots.archive import ArchiveEntry
-from neatrumble_server.bots.bot import LEAST_BOLDNESS, MOST_BOLDNESS, ActorCritic, Boldness, Bot
+from neatrumble_server.bots.bot import (
+    LEAST_BOLDNESS,
+    MAX_COURSES,
+    MOST_BOLDNESS,
+    ActorCritic,
+    Boldness,
+    Bot,
+)
 from neatrumble_server.bots.brain import check_fit
 from neatrumble_server.bots.habits import Habits
 from neatrumble_server.bots.recipes import NO_COSTS, NO_REFINEMENT, Recipe
@@ -23,8 +30,10 @@ from neatrumble_server.bots.strength import MatchUp
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.population import Population
+from neatrumble_shared.course_files import course_text, parse_course
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import MAX_MODULES, Module
+from neatrumble_shared.map_files import MAX_CHARACTERS
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 from neatrumble_shared.wire.text import plain_line
 
@@ -32,6 +41,7 @@ Count = Annotated[int, Meta(ge=0, le=2**62)]
 Amount = Annotated[float, Meta(ge=0, le=1e18)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Word = Annotated[str, Meta(max_length=32)]
+CourseText = Annotated[str, Meta(max_length=MAX_CHARACTERS)]
 Hex128 = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,32}\Z")]
 
 # What is read is cut down to these, far below what may be stored and far above real use, so that a
@@ -84,6 +94,7 @@ class StoredBot(Struct, frozen=True, forbid_unknown_fields=True):
     loss_shares: Annotated[dict[Word, Share], Meta(max_length=256)] = {}
     match_ups: Annotated[dict[Word, tuple[Amount, Amount]], Meta(max_length=256)] = {}
     habits: tuple[list[str], Amount] | UnsetType = UNSET  # only of a taught bot
+    courses: Annotated[list[CourseText], Meta(max_length=MAX_COURSES)] | UnsetType = UNSET
 
 
 def genomes_of(bot: Bot) -> list[Genome]:
@@ -133,6 +144,7 @@ def store(bot: Bot) -> StoredBot:
         loss_shares=dict(bot.loss_shares),
         match_ups={pilot: (beaten, lost) for pilot, (beaten, lost) in bot.match_ups.items()},
         habits=(_digests(taught), float(taught_at)) if taught else UNSET,
+        courses=[course_text(course) for course in bot.courses] or UNSET,
     )
 
 
@@ -185,6 +197,7 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
         loss_shares=dict(stored.loss_shares),
         match_ups=_match_ups(stored),
         habits=reader.habits(),
+        courses=tuple(parse_course(text, "a bot's course") for text in stored.courses or ()),
     )
 
 

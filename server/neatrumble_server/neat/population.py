@@ -41,6 +41,17 @@ class Population:
         twin.species = self.species.copy()
         return twin
 
+    def number_from(self, first: int) -> None:
+        """For a population that takes the place of one whose ids end here."""
+        self.ids, self.next_id = list(range(first, first + len(self))), first + len(self)
+
+    def speciate(self, threshold: float) -> None:
+        """Place every member afresh."""
+        self.threshold = min(max(threshold, _THRESHOLD_RANGE[0]), _THRESHOLD_RANGE[1])
+        self.species[:] = -1
+        for slot in range(len(self)):
+            self._place(slot, self._representatives())
+
     def breed(
         self, fitness: Floats, rng: np.random.Generator, breeding: Breeding | None = None
     ) -> Genome:

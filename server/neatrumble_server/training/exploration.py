@@ -29,7 +29,7 @@ from neatrumble_shared.rules import DECISION_SECONDS, TICKS_PER_DECISION
 
 DECISIONS = 128  # between updates
 UPDATE_SECONDS = DECISIONS * DECISION_SECONDS
-_BLAS = ThreadpoolController()
+BLAS = ThreadpoolController()
 _GOALS_CHANGE = 0.6  # the chance at each update
 
 
@@ -76,11 +76,11 @@ class Explored(NamedTuple):
 
 def explore(task: Exploration) -> Explored:
     # More threads would only fight the other workers, and might change the last digits.
-    with _BLAS.limit(limits=1):
+    with BLAS.limit(limits=1):
         return _Explorer(task).run()
 
 
-def _noise_of(module: Module) -> list[_Noise]:
+def noise_of(module: Module) -> list[_Noise]:
     return [
         _NEXT_STATE if name.startswith("next.") else _NOISE.get(name, _CHOICE)
         for name in module.outputs
@@ -92,17 +92,14 @@ class _Explorer:
 
     def __init__(self, task: Exploration) -> None:
         self._task, self._rng = task, np.random.default_rng(task.seed)
-        self._noises = [_noise_of(module) for module in task.layout.modules]
+        self._noises = [noise_of(module) for module in task.layout.modules]
         anchors = [Anchor(genome, task.hold) for genome in task.habits if task.hold]
         self._ppos = [
             PPO(networks, task.settings, np.array(noises, np.float32).T.copy(), anchor)
             for networks, noises, anchor in zip_longest(task.networks, self._noises, anchors)
         ]
         brain = Brain(task.layout, tuple(networks.actor for networks in task.networks))
-        taps = [
-            np.append(ppo.actor.taps, np.arange(genome.first_output, genome.first_hidden))
-            for ppo, genome in zip(self._ppos, brain.genomes, strict=True)
-        ]
+        taps = [ppo.traced for ppo in self._ppos]
         self._shape = len(task.sides), len(taps), task.learners
         outputs = max(map(len, self._noises))
         self._traces = new_traces(
@@ -191,6 +188,7 @@ class _Explorer:
             steered.repeat(counts.ravel()),
             np.diff(earned, append=0.0),
             last,
+            np.zeros_like(last),
         )
 
     def _carry_over(self) -> None:

@@ -10,6 +10,7 @@ from neatrumble_server.compiled import Bools, Floats, kernel
 from neatrumble_server.neat.layers import Layers, Singles
 from neatrumble_server.neat.optimiser import Optimiser
 from neatrumble_server.training.anchor import Anchor
+from neatrumble_server.training.distillation import Distillation
 
 _CRITIC_RATE = 1.5  # times the actor's
 _BOUNDS_WEIGHT = 0.01
@@ -24,21 +25,22 @@ class Experience(NamedTuple):
     steered: Bools  # a dial was set, which may rightly drive an output far out
     rewards: Floats  # until the ship's next decision
     last: Bools  # a ship's last row, which only values the one before it
+    final: Bools  # nothing follows it, as when a course's flight has ended
 
 
 @kernel
-def _advantages(
-    rewards: Floats, values: Singles, last: Bools, discount: float, gae_lambda: float
-) -> Singles:
+def _advantages(seen: Experience, values: Singles, discount: float, gae_lambda: float) -> Singles:
     """Generalised advantage estimation.
 
-    A death ends nothing: the next decision follows the respawn. So dying costs just what the
-    sliders say, and is no way out of a running cost.
+    In a fight a death ends nothing: the next decision follows the respawn. So dying costs just
+    what the sliders say, and is no way out of a running cost.
     """
     advantages = np.zeros(len(values), np.float32)
-    for row in range(len(values) - 2, -1, -1):
-        if not last[row]:
-            surprise = rewards[row] + discount * values[row + 1] - values[row]
+    for row in range(len(values) - 1, -1, -1):
+        if seen.final[row]:
+            advantages[row] = seen.rewards[row] - values[row]
+        elif not seen.last[row]:
+            surprise = seen.rewards[row] + discount * values[row + 1] - values[row]
             advantages[row] = surprise + discount * gae_lambda * advantages[row + 1]
     return advantages
 
@@ -50,11 +52,16 @@ class PPO:
         settings: Refinement,
         outputs: Singles,
         anchor: Anchor | None = None,
+        distillation: Distillation | None = None,
     ) -> None:
         """`outputs` has three rows: the noise's spread, the lowest useful value and the highest."""
         self.actor, self.critic = Layers(networks.actor), Layers(networks.critic)
         self._actor_steps, self._critic_steps = Optimiser(self.actor), Optimiser(self.critic)
         self._settings, self._outputs, self._anchor = settings, outputs, anchor
+        self._distillation = distillation
+        # The network's values that a trace must note: the inputs, and then the outputs.
+        own_outputs = np.arange(networks.actor.first_output, networks.actor.first_hidden)
+        self.traced = np.append(self.actor.taps, own_outputs)
 
     def networks(self) -> ActorCritic:
         return ActorCritic(self.actor.genome(), self.critic.genome())
@@ -65,26 +72,29 @@ class PPO:
         if len(rows) < 2:
             return
         values = self.critic.outputs(self.critic.forward(seen.inputs[:, :senses]))[:, 0]
-        advantages = _advantages(
-            seen.rewards, values, seen.last, settings.discount, settings.gae_lambda
-        )
+        advantages = _advantages(seen, values, settings.discount, settings.gae_lambda)
         returns = values + advantages
         advantages = (advantages - advantages[rows].mean()) / (advantages[rows].std() + 1e-6)
         for epoch in range(settings.epochs):
             batches = np.array_split(rng.permutation(rows), max(len(rows) // settings.minibatch, 1))
             for index, batch in enumerate(batches):
                 inputs = seen.inputs.take(batch, axis=0)
+                examples = self._distillation and self._distillation.draw(len(batch) // 2, rng)
                 acting, judging = (
-                    self.actor.forward(inputs),
+                    self.actor.forward(
+                        np.vstack([inputs, examples.inputs]) if examples else inputs
+                    ),
                     self.critic.forward(inputs[:, :senses]),
                 )
                 if epoch == index == 0:
                     self._actor_steps.observe(acting)
                     self._critic_steps.observe(judging)
-                means = self.actor.outputs(acting)
+                means, recalled = np.split(self.actor.outputs(acting), [len(batch)])
                 slopes = self._policy_slopes(means, seen, batch, advantages[batch])
                 if self._anchor and (free := ~seen.steered[batch]).any():
                     slopes[free] += self._anchor.slopes(means[free], inputs[free])
+                if examples:
+                    slopes = np.vstack([slopes, examples.slopes(recalled)])
                 self._actor_steps.step(self.actor.backward(acting, slopes), rate)
                 errors = self.critic.outputs(judging) - returns[batch, None]
                 self._critic_steps.step(self.critic.backward(judging, errors), rate * _CRITIC_RATE)

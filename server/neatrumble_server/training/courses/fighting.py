@@ -1,0 +1,59 @@
+"""Examples of how a bot fights, which refinement on a course must go on matching."""
+
+import numpy as np
+
+from neatrumble_server.arena.tally import COLUMNS
+from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.brain import Brain, Genomes, Pilot
+from neatrumble_server.bots.simulation import advance, attach_trace
+from neatrumble_server.bots.traces import new_traces
+from neatrumble_server.neat.layers import Layers, Singles
+from neatrumble_server.rng import draw_seed
+from neatrumble_server.training.distillation import Distillation
+from neatrumble_server.training.exploration import noise_of
+from neatrumble_server.training.goals import GoalMix
+from neatrumble_server.training.rollouts import Rollout, set_up
+from neatrumble_shared.layouts import Module
+from neatrumble_shared.map_files import shipped_maps
+from neatrumble_shared.maps import OPEN
+from neatrumble_shared.rules import SCRIPTED_PILOTS, TICKS_PER_DECISION
+from neatrumble_shared.scenarios import Scenario
+
+_COPIES, _DECISIONS = 4, 300
+_OPEN_ARENAS = 12
+_DIAL_SHARE = 0.2
+_UNEXPLORED = 0.3
+
+
+def fighting_examples(bot: Bot, genomes: Genomes, rng: np.random.Generator) -> list[Distillation]:
+    """By module: what it sensed and did at each decision, among scripted pilots and its kind."""
+    taps = [Layers(genome).taps for genome in genomes]
+    brain, goals = Brain(bot.recipe.layout, genomes), GoalMix(bot.goals, 0.0, _DIAL_SHARE)
+    examples: list[list[Singles]] = [[] for _ in genomes]
+    for map in (*[OPEN] * _OPEN_ARENAS, *shipped_maps().values()):
+        outputs = max(len(genome.outputs) for genome in genomes)
+        width = max(len(tapped) for tapped in taps)
+        traces = new_traces(_COPIES * len(taps), _DECISIONS, width, outputs, len(COLUMNS))
+        pilots: list[Pilot] = [*[brain] * _COPIES, *SCRIPTED_PILOTS]
+        rollout = Rollout(pilots, 0.0, draw_seed(rng), _COPIES, scenario=Scenario(map=map))
+        arena, buffers = set_up(rollout._replace(powerups="early"), traces)
+        if bot.has_dials:
+            arena.goals[:_COPIES] = goals.draw(_COPIES, rng)
+        places = list(enumerate(np.ndindex(_COPIES, len(taps))))
+        for trace, (seat, module) in places:
+            traces.taps[trace, : len(taps[module])] = taps[module]
+            attach_trace(buffers, seat, module, trace)
+        advance(arena, buffers, _DECISIONS * TICKS_PER_DECISION)
+        for trace, (_, module) in places:
+            examples[module].append(
+                traces.inputs[trace, : traces.counts[trace], : len(taps[module])]
+            )
+    return [
+        Distillation.of(genome, np.concatenate(parts), _tolerances(module))
+        for genome, parts, module in zip(genomes, examples, brain.layout.modules, strict=True)
+    ]
+
+
+def _tolerances(module: Module) -> Singles:
+    """An output matters as finely as it is explored."""
+    return np.array([noise.spread or _UNEXPLORED for noise in noise_of(module)], np.float32)

@@ -1,0 +1,79 @@
+"""Trials: a favourite flies many fresh starts, of a course and of those that the bot has passed."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from neatrumble_server.bots.brain import Brain
+from neatrumble_server.compiled import Floats
+from neatrumble_server.rng import draw_seed
+from neatrumble_server.training.courses.course_arena import CourseArena
+from neatrumble_server.training.courses.flights import SUCCESS
+from neatrumble_server.training.courses.population import FORGETTING_COST
+from neatrumble_shared.courses import TEST_FLIGHTS, Course
+
+_FEWEST_FLIGHTS = 25
+# Some favourite is bound to be lucky. To pass it flies twice the test, and must clear the mark by
+# so many standard errors, so that it will pass the test on any seed.
+_PASSING_FLIGHTS, _PASSING_MARGIN = 2 * TEST_FLIGHTS, 3.0
+
+
+class Record(NamedTuple):
+    tally: Floats  # of the mean flight
+    passed: bool
+
+    @property
+    def success(self) -> float:
+        return float(self.tally[SUCCESS])
+
+
+class Trial(NamedTuple):
+    own: Record
+    kept: list[Record]  # by course passed before
+
+    @property
+    def passed(self) -> bool:
+        return self.own.passed and all(record.passed for record in self.kept)
+
+    def shares(self) -> Floats:
+        """Of refinement, by course: the more for those that go worse."""
+        shares = np.array([1.1 - record.success for record in (self.own, *self.kept)])
+        return np.asarray(shares / shares.sum())
+
+    def standing(self, points: Floats) -> tuple[bool, float]:
+        forgotten = sum(1 - record.success for record in self.kept) / max(len(self.kept), 1)
+        return self.passed, float(self.own.tally @ points) - FORGETTING_COST * forgotten
+
+
+def hold_trial(
+    brain: Brain, arena: CourseArena, kept: Sequence[CourseArena], rng: np.random.Generator
+) -> Trial:
+    own = _fly(brain, arena, _PASSING_FLIGHTS, _passing_share(arena.course), rng)
+    count = TEST_FLIGHTS if own.passed else _FEWEST_FLIGHTS // 2
+    return Trial(own, [check_kept(brain, other, rng, count) for other in kept])
+
+
+def check_kept(
+    brain: Brain, arena: CourseArena, rng: np.random.Generator, count: int = TEST_FLIGHTS
+) -> Record:
+    return _fly(brain, arena, count, arena.course.pass_mark, rng)
+
+
+def _passing_share(course: Course) -> float:
+    mark = course.pass_mark
+    return min(mark + _PASSING_MARGIN * math.sqrt(mark * (1 - mark) / _PASSING_FLIGHTS), 1.0)
+
+
+def _fly(
+    brain: Brain, arena: CourseArena, count: int, share: float, rng: np.random.Generator
+) -> Record:
+    """Stop early, once the share is out of reach."""
+    arena.seat(brain)
+    tallies: list[Floats] = []
+    spare = math.floor(count * (1 - share) + 1e-9)
+    while len(tallies) < count and (spare >= 0 or len(tallies) < _FEWEST_FLIGHTS):
+        tallies.append(arena.fly(draw_seed(rng)))
+        spare -= not tallies[-1][SUCCESS]
+    return Record(np.mean(tallies, axis=0), spare >= 0)
