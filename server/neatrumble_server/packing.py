@@ -163,7 +163,8 @@ class Frame:
 
     def whole(self) -> Snapshot:
         """All that anybody could see, for a replay."""
-        return Snapshot(*self._head, None, *self._body, self._shots.every(), self._events.every())
+        shots, events = self._shots.every(), self._events.every()
+        return Snapshot(*self._head, None, *self._body, shots, events, self._round)
 
     def _own(self, seat: int, ack: int) -> Own:
         alive, radius, wait, reload, mine_reload = self._timers[seat].item()

@@ -14,11 +14,14 @@ from benchmarks import draw
 from neatrumble_client import cli, kept_replays
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.menu import MenuScreen
+from neatrumble_client.screens.waiting import Joining
 from neatrumble_shared.events import KILLED
 from neatrumble_shared.replay.file import read_replay
+from neatrumble_shared.wire import requests
 from neatrumble_shared.wire import snapshot as wire
 from tests.client.test_cli import IN_MEMORY, run
 from tests.support.replays import DUEL
+from tests.support.servers import CODE, Server, ask
 from tests.support.simulated_user import mouse
 
 LIGHT = [
@@ -66,6 +69,26 @@ def test_a_kept_replay_is_paused_scrubbed_sped_up_followed_and_saved(user, tmp_p
     assert (tmp_path / "copy.replay").read_bytes() == replay.data
     user.press("escape")
     assert user.app.screen is menu
+
+
+def test_in_a_game_a_key_keeps_the_last_seconds_and_the_library_plays_two_saves(user, tmp_path):
+    with Server(tmp_path, "--bots", "1", "--from", "blank") as server:
+        ask(server.admin(), requests.Save("today"))
+        user.app.show(Joining(user.app, server.address, CODE, "player", pytest.fail))
+        user.until(lambda: getattr(user.app.screen, "render_state", None))
+        game = user.app.screen
+        user.until(lambda: "Pilot" in {ship.name for ship in game.session.roster.ships})
+        user.press("r")
+        (path,) = user.until(kept_replays.listing)
+        user.press("escape")
+        user.click("Replays…", "Replays:Kept on this computer", f"replay:{path.name}")
+        assert game.watched.picture.viewpoint.followed == game.session.own_seat
+        assert "Pilot on main" in user.text and user.app.dialog is None
+        user.press("escape")
+        user.click("Close", "Library", "save:today@1", "Watch…", "save:starter-easy@1", "Watch!")
+        user.see("today@1 against starter-easy@1")
+        user.click("Leave")
+        assert "Watch today@1 against" in user.text and game.session.link.state == "connected"
 
 
 def test_the_wait_after_a_death_shows_it_again_from_the_killers_side(user):

@@ -5,7 +5,7 @@ from collections import Counter
 from pygame import FRect
 
 from neatrumble_client.art.sounds import Speaker
-from neatrumble_client.panels import scores
+from neatrumble_client.panels import rounds, scores
 from neatrumble_client.render.arena_renderer import ArenaRenderer
 from neatrumble_client.render.effects import Effects
 from neatrumble_client.render.viewpoint import Viewpoint
@@ -32,10 +32,13 @@ class ReplayView:
             self._effects.show(event, playback.seats, None)
             self._kills.note(event, playback.seats, None, ui.now)
         state = playback.render_state()
+        followed = self.viewpoint.followed
         self.viewpoint.aim(state, view)
+        self.viewpoint.followed = followed  # it may not have joined yet, or be sought again
         self._effects.advance(state, playback.seats, seconds)
         self._renderer.draw(state, playback)
         self._kills.draw(ui, view)
+        rounds.draw_round(ui, view, playback, state)
         self._draw_title(view)
         return state
 
@@ -54,8 +57,9 @@ class ReplayView:
         if playback.ended and replay.header.result:
             notes = [replay.header.result]
         title, note = replay.header.title, " · ".join(filter(None, notes))
-        room = min(max(ui.width_of(title, 14, True), ui.width_of(note, 12)) + 2, view.w - 480)
-        box = FRect(0, 0, room + 28, 48 if note else 30).move_to(midtop=(view.centerx, 12))
+        free = (view.w - 440) / 2 - 40 if playback.roster.teams else 440  # beside the teams' scores
+        room = min(max(ui.width_of(title, 14, True), ui.width_of(note, 12)) + 2, free)
+        box = FRect(0, 0, room + 24, 42 if note else 28).move_to(topright=(view.right - 12, 12))
         ui.box(box, theme.GLASS, theme.EDGE, 10)
-        ui.text(title, (box.centerx, box.y + 15), 14, bold=True, anchor="center", room=room)
-        ui.text(note, (box.centerx, box.y + 34), 12, theme.MUTED, anchor="center", room=room)
+        ui.text(title, (box.x + 12, box.y + 13), 14, bold=True, room=room)
+        ui.text(note, (box.x + 12, box.y + 30), 12, theme.MUTED, room=room)

@@ -142,10 +142,11 @@ class ReplayScreen(Screen):
         ]
         for seconds, colour in marks if len(marks) <= _MOST_MARKS else ():
             ui.fill(FRect(track.x + track.w * seconds / length - 1, row.y + 2, 2, 20), colour)
-        share = ui.slider("Time", row, playback.seconds / length)
-        if ui.held("Time", row, "Drag, or skip 5 s with Left and Right"):
+        ui.hovering(row, "Drag, or skip 5 s with Left and Right")
+        now = playback.seconds / length
+        if (share := ui.slider("Time", row, now)) != now:
             if self._paused_before_scrub is None:
                 self._paused_before_scrub, playback.paused = playback.paused, True
             self.picture.seek(share * length)
-        elif self._paused_before_scrub is not None:
+        if self._paused_before_scrub is not None and not ui.pointer.down:
             playback.paused, self._paused_before_scrub = self._paused_before_scrub, None

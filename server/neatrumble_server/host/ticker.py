@@ -108,9 +108,7 @@ class Ticker:
         both = np.frombuffer(earlier.tobytes() + self._last_events.tobytes(), wire.EVENT)
         frame = Frame(game.match.arena, self.beat, game.speed, both)
         if recorded:
-            self._recorder.add(
-                self._roster, game.match.scenario.map.fitted(game.match.room), frame.whole()
-            )
+            self._recorder.add(self._roster, frame.whole())
         for user in served:
             reserved = _INSPECTION_BYTES if user.inspecting else 0
             data = frame.snapshot(user.seat, user.inputs.ack, user.look, reserved)

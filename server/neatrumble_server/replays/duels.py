@@ -9,7 +9,7 @@ from neatrumble_server.packing import Frame, pack_events
 from neatrumble_server.training.rollouts import Rollout, set_up
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.replay.contents import BLOCK_FRAMES, MAX_MINUTES, Header, Pilot, Stage
-from neatrumble_shared.replay.conversion import SIZES, TICKS_PER_FRAME, block_of
+from neatrumble_shared.replay.conversion import SIZES, TICKS_PER_FRAME, block_of, walls_of
 from neatrumble_shared.replay.file import replay_bytes
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.wire.snapshot import Snapshot
@@ -26,8 +26,7 @@ def record_duel(a: str, b: str, rollouts: Sequence[Rollout]) -> bytes:
     for number, rollout in enumerate(rollouts, start=1):
         arena, buffers = set_up(rollout)
         caption = f"Arena {number} of {len(rollouts)}" if len(rollouts) > 1 else ""
-        pilots = list(_pilots(a, b, rollout, arena))
-        stage = Stage(float(arena.worlds[0].width), pilots, "free", caption=caption)
+        stage = _stage(a, b, rollout, arena, caption)
         snapshots = _snapshots(arena, buffers, round(rollout.seconds * TICK_RATE))
         while some := list(islice(snapshots, BLOCK_FRAMES)):
             blocks.append(block_of(stage, some))
@@ -38,6 +37,21 @@ def record_duel(a: str, b: str, rollouts: Sequence[Rollout]) -> bytes:
     return replay_bytes(Header(f"{a} against {b}", frames, SIZES, result=result), blocks)
 
 
+def _stage(a: str, b: str, rollout: Rollout, arena: Arena, caption: str) -> Stage:
+    pilots, scenario = list(_pilots(a, b, rollout, arena)), rollout.scenario
+    teams = {pilot.team: pilot.squad for pilot in pilots if pilot.team}
+    map = scenario.map.fitted(len(pilots))
+    return Stage(
+        map.size,
+        pilots,
+        "hill" if scenario.goal == "hill" else "teams" if teams else "free",
+        scenario.winning_score,
+        walls_of(map),
+        [teams[team] for team in sorted(teams)],
+        caption,
+    )
+
+
 def _pilots(a: str, b: str, rollout: Rollout, arena: Arena) -> Iterator[Pilot]:
     for seat, pilot in enumerate(rollout.pilots):
         rank, is_b = divmod(seat, 2)
@@ -46,8 +60,9 @@ def _pilots(a: str, b: str, rollout: Rollout, arena: Arena) -> Iterator[Pilot]:
             seat,
             f"{'AB'[is_b]}{rank + 1} {squad}",
             "script" if isinstance(pilot, str) else "bot",
-            colour=is_b,
+            colour=1 - is_b,  # orange and blue, like teams
             team=int(arena.ships["team"][seat]),
+            owner="AB"[is_b],
             squad=squad,
             side="b" if is_b else "a",
         )

@@ -23,6 +23,9 @@ Count = Annotated[int, Meta(ge=0, lt=2**31)]
 Pixels = Annotated[float, Meta(ge=-MAX_PIXELS, le=MAX_PIXELS)]
 Radius = Annotated[float, Meta(ge=0, le=500)]
 Weapon = Annotated[int, Meta(ge=0, lt=len(WEAPONS))]
+Phase = Literal["fight", "countdown", "standings"]
+Reach = Annotated[float, Meta(ge=1, le=8000)]
+Wall = tuple[Pixels, Pixels, Pixels, Pixels, Reach]  # its two ends, and its thickness
 
 
 class Stored(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -60,6 +63,7 @@ class Pilot(Stored):
     colour: Seat
     team: Seat = 0
     hero: bool = False
+    owner: Text = ""  # of its squad, whose colour it has
     squad: Text = ""
     side: Literal["", "a", "b"] = ""  # in a duel
 
@@ -71,17 +75,32 @@ class Stage(Stored):
     pilots: Annotated[list[Pilot], Meta(max_length=MAX_SEATS)]
     mode: Text
     winning_score: Count = 0
+    walls: Annotated[list[Wall], Meta(max_length=256)] = []
+    teams: Annotated[list[Text], Meta(max_length=2)] = []  # their names, if there are sides
     caption: Text = ""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.teams = [plain_line(name) for name in self.teams]
 
-class Status(Stored):
-    """What changes now and then."""
+
+class Status(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """What changes now and then. Pairs are of teams 1 and 2."""
 
     round: Count
     speed: Annotated[int, Meta(ge=0, le=1000)] = 1  # of the game; 0 while it was paused
     seconds_left: Count | None = None
     powerup: tuple[Pixels, Pixels, Weapon] | None = None
     beacon: tuple[Pixels, Pixels] | None = None
+    goal: Literal["kills", "team_kills", "hill", "elimination", "waves"] = "kills"
+    phase: Phase = "fight"
+    wait: Count = 0  # seconds until the next phase or wave
+    scores: tuple[Count, Count] = (0, 0)
+    wins: tuple[Count, Count] = (0, 0)
+    winner: Seat = 0  # in the standings: a seat if the goal is kills, else a team or 0
+    wave: Count = 0
+    hill: tuple[Pixels, Pixels, Reach] | None = None
+    holder: Annotated[int, Meta(ge=0, le=2)] = 0
 
 
 class Block(Stored):

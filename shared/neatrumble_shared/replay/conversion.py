@@ -7,7 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from neatrumble_shared import events, rules
-from neatrumble_shared.maps import Map
+from neatrumble_shared.maps import Map, Wall
+from neatrumble_shared.replay import contents
 from neatrumble_shared.replay.contents import (
     EVENTS,
     FRAME_RATE,
@@ -20,11 +21,11 @@ from neatrumble_shared.replay.contents import (
 )
 from neatrumble_shared.replay.file import compress_block
 from neatrumble_shared.replay.tables import TABLES, Rows, pack_table
-from neatrumble_shared.scenarios import MODES, Mode
+from neatrumble_shared.scenarios import COUNTDOWN, FIGHT, MODES, PHASES, STANDINGS
 from neatrumble_shared.wire import snapshot as wire
 from neatrumble_shared.wire.limits import COLOURS
 from neatrumble_shared.wire.messages import Roster, Ship, Welcome
-from neatrumble_shared.wire.snapshot import Snapshot
+from neatrumble_shared.wire.snapshot import RoundState, Snapshot
 
 # Today's number for each stored one. Both take -1, for none, from the end.
 _TODAYS = {
@@ -32,40 +33,78 @@ _TODAYS = {
     "kind": np.array([*(getattr(events, name.upper()) for name in EVENTS), -1]),
 }
 _STORED = {name: np.append(np.argsort(known[:-1]), -1) for name, known in _TODAYS.items()}
+_PHASES: dict[int, contents.Phase] = {
+    FIGHT: "fight",
+    COUNTDOWN: "countdown",
+    STANDINGS: "standings",
+}
 _ROWS = {"ships": wire.SHIP, "asteroids": wire.ASTEROID, "shots": wire.SHOT, "events": wire.EVENT}
 
 TICKS_PER_FRAME = rules.TICK_RATE // FRAME_RATE
 SIZES = Sizes(rules.BARE_RADIUS, rules.POWERUP_RADIUS, [weapon.blast for weapon in rules.WEAPONS])
 
 
-def stage_of(roster: Roster, map: Map, caption: str = "") -> Stage:
-    pilots = [Pilot(s.seat, s.name, s.kind, s.colour, s.team, s.hero) for s in roster.ships]
-    return Stage(map.size, pilots, roster.mode, roster.winning_score, caption)
-
-
-def messages_of(stage: Stage) -> tuple[Welcome, Roster]:
-    mode: Mode = stage.mode if stage.mode in MODES else "free"
-    ships = [Ship(p.seat, p.name, p.kind, p.colour % COLOURS, p.team, p.hero) for p in stage.pilots]
-    welcome = Welcome("", "", False, len(ships), rules.RULES_VERSION, [])
-    return welcome, Roster(
-        ships, [], mode, stage.winning_score, False, 0.0, None, map=Map("", size=stage.world_size)
+def stage_of(roster: Roster) -> Stage:
+    pilots = [
+        Pilot(s.seat, s.name, s.kind, s.colour, s.team, s.hero, s.owner or "", s.squad or "")
+        for s in roster.ships
+    ]
+    map = roster.map.fitted(roster.room)
+    return Stage(
+        map.size, pilots, roster.mode, roster.winning_score, walls_of(map), list(roster.teams)
     )
 
 
+def walls_of(map: Map) -> list[contents.Wall]:
+    return [(wall.x1, wall.y1, wall.x2, wall.y2, wall.thickness) for wall in map.walls]
+
+
+def messages_of(stage: Stage) -> tuple[Welcome, Roster]:
+    ships = [
+        Ship(p.seat, p.name, p.kind, p.colour % COLOURS, p.team, p.hero, p.owner, p.squad)
+        for p in stage.pilots
+    ]
+    return Welcome("", "", False, len(ships), rules.RULES_VERSION, []), Roster(
+        ships,
+        people=[],
+        mode=stage.mode if stage.mode in MODES else "free",
+        winning_score=stage.winning_score,
+        locked=False,
+        practice=0.0,
+        trouble=None,
+        teams=tuple(stage.teams),
+        map=Map("", size=stage.world_size, walls=tuple(Wall(*wall) for wall in stage.walls)),
+        room=1,  # the map is stored as it was fitted
+    )
+
+
+def _seconds(ticks: int) -> int:
+    return max(math.ceil(ticks / rules.TICK_RATE), 0)
+
+
 def _status_of(snapshot: Snapshot) -> Status:
-    left, powerup = snapshot.round_ticks_left, snapshot.powerup
+    left, powerup, state = snapshot.round_ticks_left, snapshot.powerup, snapshot.state
     return Status(
-        snapshot.round,
-        snapshot.speed,
-        None if left is None else max(math.ceil(left / rules.TICK_RATE), 0),
-        powerup and (*powerup[:2], int(_STORED["weapon"][powerup[2]])),
-        snapshot.beacon,
+        round=snapshot.round,
+        speed=snapshot.speed,
+        seconds_left=None if left is None else _seconds(left),
+        powerup=powerup and (*powerup[:2], int(_STORED["weapon"][powerup[2]])),
+        beacon=snapshot.beacon,
+        goal=state.goal,
+        phase=_PHASES[state.phase],
+        wait=_seconds(state.wait),
+        scores=(max(state.scores[0], 0), max(state.scores[1], 0)),
+        wins=state.wins,
+        winner=max(state.winner, 0),
+        wave=state.wave,
+        hill=state.hill,
+        holder=state.holder,
     )
 
 
 def snapshot_of(status: Status) -> Snapshot:
     """One without bodies, which come from the tables."""
-    left, powerup, beacon = status.seconds_left, status.powerup, status.beacon
+    left, powerup, beacon, hill = status.seconds_left, status.powerup, status.beacon, status.hill
     return Snapshot(
         beat=0,
         tick=0,
@@ -79,6 +118,17 @@ def snapshot_of(status: Status) -> Snapshot:
         asteroids=b"",
         shots=b"",
         events=b"",
+        state=RoundState(
+            goal=status.goal,
+            phase=PHASES.index(status.phase),
+            wait=status.wait * rules.TICK_RATE,
+            scores=status.scores,
+            wins=status.wins,
+            winner=status.winner,
+            wave=status.wave,
+            hill=hill and (int(hill[0]), int(hill[1]), int(hill[2])),
+            holder=status.holder,
+        ),
     )
 
 

@@ -34,6 +34,10 @@ def facts(replay):
         "ships": {
             playback.seats[s.seat].name: [round(s.x), round(s.y)] for s in state.ships.values()
         },
+        "walls": len(playback.world.walls),
+        "teams": list(playback.roster.teams),
+        "scores": list(state.snapshot.state.scores),
+        "hill": list(state.snapshot.state.hill or ()),
         "shots": len(state.shots),
         "asteroids": len(state.asteroids),
     }

@@ -13,7 +13,6 @@ from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.worker import replay_jobs
 from neatrumble_server.host.worker.replay_jobs import Take
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.maps import Map
 from neatrumble_shared.replay.contents import BLOCK_FRAMES, FRAME_RATE, KEPT_SECONDS, Header
 from neatrumble_shared.replay.conversion import SIZES
 from neatrumble_shared.wire.messages import Roster
@@ -26,10 +25,10 @@ _log = logging.getLogger(__name__)
 class Recorder:
     def __init__(self, settings: Settings, library: LibraryClient, clock: Clock) -> None:
         self._library, self._clock = library, clock
-        self._recent: deque[tuple[Roster, Map, Snapshot]] = deque(maxlen=KEPT_SECONDS * FRAME_RATE)
+        self._recent: deque[tuple[Roster, Snapshot]] = deque(maxlen=KEPT_SECONDS * FRAME_RATE)
 
-    def add(self, roster: Roster, map: Map, snapshot: Snapshot) -> None:
-        self._recent.append((roster, map, snapshot))
+    def add(self, roster: Roster, snapshot: Snapshot) -> None:
+        self._recent.append((roster, snapshot))
 
     async def write_recent(self, title: str, subject: int | None, path: Path) -> ReplayFile:
         takes: list[Take] = []
@@ -42,11 +41,7 @@ class Recorder:
         return await self._library.call(replay_jobs.assemble, header, blocks, path)
 
 
-def _extend(takes: list[Take], roster: Roster, map: Map, snapshot: Snapshot) -> None:
-    last = takes[-1] if takes else None
-    if (
-        not (last and last.roster is roster and last.map == map)
-        or len(last.snapshots) == BLOCK_FRAMES
-    ):
-        takes.append(Take(roster, map, []))
+def _extend(takes: list[Take], roster: Roster, snapshot: Snapshot) -> None:
+    if not takes or takes[-1].roster is not roster or len(takes[-1].snapshots) == BLOCK_FRAMES:
+        takes.append(Take(roster, []))
     takes[-1].snapshots.append(snapshot)

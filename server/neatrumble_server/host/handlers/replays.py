@@ -38,4 +38,4 @@ async def record_duel(
 ) -> ReplayFile:
     ctx.spend("replays")
     with transfers.preparing(ctx.link) as path:
-        return await library.call(replay_jobs.duel, request.a, request.b, path)
+        return await library.call(replay_jobs.duel, ctx.author, request.a, request.b, path)

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from neatrumble_server.bots.brain import Pilot
-from neatrumble_server.host.worker.library_service import LibraryService
+from neatrumble_server.host.worker.library_service import Author, LibraryService
 from neatrumble_server.library.database import Unavailable
 from neatrumble_server.replays.duels import record_duel
 from neatrumble_server.replays.folder import ReplayFolder, folder_of
 from neatrumble_server.training.duels import duel_rollouts
-from neatrumble_shared.maps import Map
 from neatrumble_shared.replay.contents import Header
 from neatrumble_shared.replay.conversion import block_of, stage_of
 from neatrumble_shared.replay.file import replay_bytes
@@ -26,7 +25,6 @@ class Take(NamedTuple):
     """At most a block's snapshots, through which nobody came or went."""
 
     roster: Roster
-    map: Map
     snapshots: list[Snapshot]
 
 
@@ -43,7 +41,7 @@ def _offer(data: bytes, path: Path) -> ReplayFile:
 
 
 def compress(_: LibraryService, take: Take) -> bytes:
-    return block_of(stage_of(take.roster, take.map), take.snapshots)
+    return block_of(stage_of(take.roster), take.snapshots)
 
 
 def assemble(_: LibraryService, header: Header, blocks: list[bytes], path: Path) -> ReplayFile:
@@ -67,15 +65,15 @@ def challenge(service: LibraryService, number: int, path: Path) -> ReplayFile:
     return _offer(_folder(service).read(number), path)
 
 
-def duel(service: LibraryService, a: str, b: str, path: Path) -> ReplayFile:
-    (a, a_pilots), (b, b_pilots) = _side(service, a), _side(service, b)
+def duel(service: LibraryService, author: Author, a: str, b: str, path: Path) -> ReplayFile:
+    (a, a_pilots), (b, b_pilots) = _side(service, author, a), _side(service, author, b)
     # A duel has two arenas at least, and one makes the better viewing.
     rollouts = duel_rollouts(a_pilots, b_pilots, 2 * _WATCHED_MINUTES, secrets.randbits(32))
     return _offer(record_duel(a, b, rollouts[:1]), path)
 
 
-def _side(service: LibraryService, ref: str) -> tuple[str, list[Pilot]]:
+def _side(service: LibraryService, author: Author, ref: str) -> tuple[str, list[Pilot]]:
     if (name := ref.strip().lower()) in SCRIPTED_PILOTS:
         return name, [name]
-    info, bots = service.library.load(service.allowed(ref))
+    info, bots = service.library.load(service.opened(ref, author))
     return info.ref, [bot.champion for bot in bots]

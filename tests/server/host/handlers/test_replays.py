@@ -42,6 +42,9 @@ def test_the_last_seconds_hold_the_whole_arena_and_no_codes_chat_or_sliders(serv
 
 
 def test_any_two_saves_can_be_watched_while_the_bots_are_locked(server):
+    owner = server.join("Owner")
+    squad = ask(owner, requests.FoundSquad(save="beginning", size=1)).text
+    ask(owner, requests.Save("secret", squad=squad))
     ask(server.admin(), requests.Lock())
     ann = server.join("Ann", role="console")
     replay = pull_replay(ann, requests.RecordDuel("beginning", " Ace"))
@@ -50,6 +53,7 @@ def test_any_two_saves_can_be_watched_while_the_bots_are_locked(server):
     refused = {
         "nobody": requests.RecordDuel("ace", "nobody"),
         "not one of this server's": requests.RecordDuel("auto:other", "ace"),
+        "private save": requests.RecordDuel("secret", "ace"),
         "no replay 999": requests.PullReplay(999),
     }
     for reason, request in refused.items():
