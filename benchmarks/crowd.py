@@ -109,17 +109,17 @@ def sleep_through(seconds):
 
 
 async def _drive(server, clients, spectators, seconds, settle):
-    links = [await _join(server, f"Pilot {index}") for index in range(clients)]
+    links, received, told = [], [0] * (clients + spectators), []
+    # The first to come must listen and be heard while the others join, or they are dropped.
+    tasks = [asyncio.create_task(_ping(links))]
+    for index, role in enumerate(["player"] * clients + ["spectator"] * spectators):
+        links.append(await _join(server, f"{role} {index}", role))
+        tasks.append(asyncio.create_task(_count(links[-1], received, index)))
     await links[0].send(encode(Ask(1, requests.Inspect("Vega"))))
-    await links[-1].send(encode(Ask(1, requests.Look(whole=True))))
-    watchers = [await _join(server, f"Watcher {index}", "spectator") for index in range(spectators)]
-    for index, link in enumerate(watchers[::2]):
+    await links[clients - 1].send(encode(Ask(1, requests.Look(whole=True))))
+    for index, link in enumerate(links[clients::2]):
         await link.send(encode(Ask(1, requests.Look(follow=index))))
-    jobs = [_fly(links), _ping(watchers)]
-    links = [*links, *watchers]
-    received, told = [0] * len(links), []
-    jobs += [_count(link, received, index) for index, link in enumerate(links)]
-    tasks = [asyncio.create_task(job) for job in jobs]
+    tasks.append(asyncio.create_task(_fly(links[:clients])))
     await asyncio.sleep(settle)
     tasks += [asyncio.create_task(job) for job in (_stall(server), _flood(server, told))]
     before, began = await asyncio.to_thread(server.metrics), time.perf_counter()
