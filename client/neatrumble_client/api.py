@@ -155,6 +155,19 @@ class Player(AbstractContextManager["Player"]):
     def invite(self, squad: str, person: str, invited: bool = True) -> None:
         self._ask(requests.Invite(squad, person, invited))
 
+    def challenge(
+        self, rival: str | None = None, *, save: str | None = None, squad: str | None = None
+    ) -> None:
+        """Challenge a squad or a save. `challenges` tells what comes of it."""
+        self._ask(requests.Challenge(rival, save, squad))
+
+    def answer_challenge(self, challenger: str | None = None, accept: bool = True) -> None:
+        self._ask(requests.AnswerChallenge(challenger, accept))
+
+    def challenges(self) -> dict[str, Any]:
+        """Those that are open, played or over, and the table of the evening."""
+        return self._ask(requests.GetChallenges())
+
     def disband(self, squad: str) -> None:
         self._ask(requests.Disband(squad))
 

@@ -9,6 +9,7 @@ import typer
 from neatrumble_client.commands import (
     admin,
     certificates,
+    challenges,
     page,
     playing,
     replays,
@@ -116,6 +117,7 @@ _PANELS = {
     "Playing": playing,
     "Training": training,
     "Squads": squads,
+    "Challenges": challenges,
     "Saves": saves,
     "Replays": replays,
     "The page": page,

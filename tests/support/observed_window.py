@@ -7,6 +7,8 @@ import json
 import sys
 from pathlib import Path
 
+from msgspec import to_builtins
+
 from neatrumble_client import cli
 
 
@@ -39,6 +41,13 @@ def describe(app):
         seen["own"] = session.own and {"alive": session.own.alive, "motion": session.own.motion}
         seen["sliders"] = {term: [s.value, s.mover] for term, s in session.sliders.shared.items()}
         seen["thinking"] = session.inspection.thoughts and session.inspection.thoughts.bot
+        seen["squads"] = {
+            name: {term: setting.value for term, setting in squad.sliders.items()}
+            for name, squad in session.squads.items()
+        }
+        watched = session.challenge and session.challenge.timeline.render_state()
+        seen["challenge"] = watched and session.challenge.roster.teams
+        seen["table"] = to_builtins(session.board.table)
         seen["lines"] = [[line.who, line.text] for line in session.lines]
     return seen
 

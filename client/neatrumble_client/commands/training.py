@@ -38,6 +38,7 @@ def _describe(found: Status) -> Iterator[str]:
         f"{found.mode} mode": found.mode != "free",
         f"map {found.map}": found.map != "open",
         "paused": found.speed == 0,
+        "waiting for a challenge to end": found.challenge,
         f"{found.speed} times real time": found.speed > 1,
         "locked": found.locked,
         f"practice {found.practice:.0%} of the time": found.practice < 1,

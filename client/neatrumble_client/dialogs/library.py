@@ -156,7 +156,7 @@ class LibraryDialog(Dialog):
             self.child = Confirmation(
                 pending, "Delete", question, requests.Delete(save.ref), self._deleted
             )
-        load, add, found = split(rows.take(34), 1.3, 1.1, 1)
+        load, add, found, fight = split(rows.take(34), 1.6, 1.35, 1.15, 0.85)
         label, tip = (
             f"Load into {self._bot or 'all shared bots'}",
             "What it replaces is saved first",
@@ -171,6 +171,13 @@ class LibraryDialog(Dialog):
             "Found a squad…", found, name="Found from it", primary=save.private, enabled=enabled
         ):
             self.child = FoundDialog(session, save, lambda _: self.close())
+        tip = "Send your squad against it, in a best of three that everybody watches"
+        if ui.button(
+            "Challenge", fight, enabled=session.may_change_bots and bool(session.squads), tip=tip
+        ):
+            pending.ask(
+                requests.Challenge(save=save.ref, squad=session.challenger), lambda _: self.close()
+            )
 
     def _loaded(self, done: Done) -> None:
         self._pending.toasts.tell(done.text)

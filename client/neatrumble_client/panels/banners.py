@@ -15,7 +15,7 @@ from neatrumble_shared.wire.snapshot import Own
 
 def draw_notices(ui: Ui, view: FRect, session: Session, extra: list[str]) -> None:
     notices = [(text, theme.TEXT) for text in extra]
-    speed = session.link.snapshot.speed if session.link.snapshot else 1
+    speed = session.speed
     if speed != 1:
         notices.append((f"Fast-forward ×{speed}" if speed else "Paused", theme.GOLD))
     if session.roster.locked:

@@ -26,7 +26,7 @@ class HostControls:
 
     def draw(self, ui: Ui, rows: Column) -> None:
         session, ask = self._session, self._session.pending.ask
-        roster, snapshot = session.roster, session.link.snapshot
+        roster = session.roster
         ui.heading("Mode", rows.take(18, 4))
         mode = ui.choice("Mode", rows.take(28), _MODE_LABELS, roster.mode, _MODE_TIPS)
         if mode != roster.mode:
@@ -40,7 +40,7 @@ class HostControls:
         if ui.button(f"Map: {roster.map.name}…", rows.take(28), name="Map"):
             self._app.dialog = MapPicker(roster.map, lambda map, _: ask(requests.SetMap(map)))
         ui.heading("Pace", rows.take(22, 4))
-        speed = snapshot.speed if snapshot else 1
+        speed = session.speed
         if (chosen := ui.choice("Pace", rows.take(28), _SPEEDS, speed)) != speed:
             ask(requests.SetPace(chosen))
         ui.heading("Practice in the background", rows.take(22, 4))

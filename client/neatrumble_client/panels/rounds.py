@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from pygame import FRect
 
-from neatrumble_client.art.palette import TEAM_COLOURS
 from neatrumble_client.panels.scores import badge, leaders
 from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.timeline import RenderState, ShipView
@@ -64,14 +63,14 @@ def _draw_bar(ui: Ui, view: FRect, game: GameView, state: RenderState) -> None:
 
 def _situation(game: GameView, round_: RoundState) -> tuple[str, theme.Colour]:
     if round_.holder:
-        return f"{game.team_name(round_.holder)} has the hill", TEAM_COLOURS[round_.holder - 1]
+        return f"{game.team_name(round_.holder)} has the hill", game.team_colour(round_.holder)
     if round_.hill:
         return "Nobody has the hill", theme.MUTED
     return "Rounds {} : {}".format(*round_.wins), theme.MUTED
 
 
 def _draw_team(ui: Ui, cell: FRect, game: GameView, round_: RoundState, team: int) -> None:
-    colour, score = TEAM_COLOURS[team - 1], round_.scores[team - 1]
+    colour, score = game.team_colour(team), round_.scores[team - 1]
     name = game.team_name(team) + " (you)" * (team == game.own_team)
     y = cell.y + 13
     figure = ui.text(str(score), (cell.right, y), 22, colour, bold=True, anchor="midright")
@@ -131,7 +130,7 @@ def _verdict(game: GameView, round_: RoundState) -> tuple[str, theme.Colour]:
     if round_.wave:
         beaten = round_.winner == DEFENDERS
         text = "Every wave is beaten" if beaten else f"The bots win in wave {round_.wave}"
-    return text, TEAM_COLOURS[round_.winner - 1]
+    return text, game.team_colour(round_.winner)
 
 
 def _draw_standings(ui: Ui, view: FRect, game: GameView, state: RenderState) -> None:
@@ -159,7 +158,7 @@ def _draw_standings(ui: Ui, view: FRect, game: GameView, state: RenderState) -> 
 
 
 def _draw_total(ui: Ui, row: FRect, game: GameView, round_: RoundState, team: int) -> None:
-    colour = TEAM_COLOURS[team - 1]
+    colour = game.team_colour(team)
     ui.box(row, theme.blend(theme.PANEL, colour, 0.16))
     total = f"{round_.scores[team - 1]} {_UNITS.get(round_.goal, '')}".strip()
     figure = ui.text(total, (row.right - 10, row.centery), 20, colour, bold=True, anchor="midright")

@@ -12,6 +12,7 @@ from neatrumble_client.art.sprites import crosshair
 from neatrumble_client.input.sticks import Sticks
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.panels import banners, chat, gauges, markers, rounds, scores
+from neatrumble_client.panels.challenge_view import ChallengeView, draw_offer
 from neatrumble_client.panels.sidebar import Sidebar
 from neatrumble_client.panels.teaching import TeachingMeter
 from neatrumble_client.render.arena_renderer import ArenaRenderer
@@ -20,6 +21,7 @@ from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.replay import ReplayScreen
 from neatrumble_client.screens.shortcuts import Shortcuts
+from neatrumble_client.state.challenge import ChallengeRound
 from neatrumble_client.state.session import Session
 from neatrumble_client.state.sight import as_seen
 from neatrumble_client.state.timeline import RenderState, ShipView
@@ -29,6 +31,8 @@ from neatrumble_shared.replay.file import Replay
 from neatrumble_shared.scenarios import FIGHT, STANDINGS
 
 _SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}
+# While a challenge is shown, the first move its camera, and the second have nothing to aim at.
+_WATCHING_ACTIONS, _AIMED_ACTIONS = ("overview", "follow", "fire"), ("praise", "scold", "beacon")
 
 
 def _show_crosshair(aiming: bool) -> None:
@@ -62,6 +66,7 @@ class GameScreen(Screen):
         )
         self._mouse_in_arena = False
         self.watched: ReplayScreen | None = None
+        self._challenge: ChallengeView | None = None
 
     def close(self) -> None:
         self.session.link.close()
@@ -80,6 +85,9 @@ class GameScreen(Screen):
             self._watch(session.replay)
             return
         actions = self._read_input()
+        if session.challenge:
+            self._watch_challenge(session.challenge, actions)
+            return
         self._fly()
         past = self._advance_kill_cam()
         self._play_events(shown=past is None)
@@ -100,9 +108,29 @@ class GameScreen(Screen):
             marked = self._marked_bot(state, view)
             self._draw_markers(state, view, marked)
         self._draw_displays(state, view, in_past=past is not None)
+        draw_offer(ui, session)
         actions += self.sidebar.draw()
         for action in actions:
             self._shortcuts.perform(action, state, marked)
+        session.inspect(self.sidebar.bot)
+
+    def _watch_challenge(self, round_: ChallengeRound, actions: list[str]) -> None:
+        """The panels and the chat stay, so squads can be trained for the next one meanwhile."""
+        app, ui, session, view = self._app, self._app.ui, self.session, self.sidebar.view()
+        if self._challenge is None or self._challenge.round is not round_:
+            self._challenge = ChallengeView(ui, app.speaker, round_)
+        self._sticks.tick_done()
+        app.toasts.middle = view.centerx if ui.live else None
+        if (state := self._challenge.draw(view, session.board)) is None:
+            draw_waiting(ui, "A challenge begins")
+        self._chat.draw(ui)
+        banners.draw_notices(ui, view.move(0, rounds.BAR_HEIGHT), session, [])
+        draw_offer(ui, session)
+        for action in [*actions, *self.sidebar.draw()]:
+            if state and action in _WATCHING_ACTIONS:
+                self._challenge.perform(action, state, view)
+            elif state and action not in _AIMED_ACTIONS:
+                self._shortcuts.perform(action, state, None)
         session.inspect(self.sidebar.bot)
 
     def _watch(self, replay: Replay) -> None:

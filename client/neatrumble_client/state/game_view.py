@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from neatrumble_client.state.roster import RosterView
+from neatrumble_client.state.roster import RosterView, team_colour
 from neatrumble_client.state.world import World, world_of
 from neatrumble_client.ui.theme import Colour
 from neatrumble_shared.wire.messages import Roster, Standing, Welcome
@@ -47,6 +47,9 @@ class GameView:
     def team_name(self, team: int) -> str:
         """The roster may lag a moment behind a snapshot of another mode."""
         return dict(enumerate(self.roster.teams, start=1)).get(team, "")
+
+    def team_colour(self, team: int) -> Colour:
+        return team_colour(self.roster, team)
 
     def look(self, look: Look) -> None:
         """Called when another part of the world comes on the screen."""

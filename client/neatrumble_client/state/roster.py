@@ -33,7 +33,7 @@ class RosterView:
                 ship.seat,
                 ship.name,
                 ship.kind,
-                _colour(ship, bool(roster.teams)),
+                _colour(ship, roster),
                 ship.hero,
                 ship.owner,
                 ship.squad,
@@ -49,9 +49,15 @@ class RosterView:
         return self._seats.get(seat) or ShipStyle(seat, "", "script", SCRIPT_COLOUR)
 
 
-def _colour(ship: Ship, in_teams: bool) -> Colour:
-    if ship.team and in_teams:
-        return TEAM_COLOURS[(ship.team - 1) % len(TEAM_COLOURS)]
+def team_colour(roster: Roster, team: int) -> Colour:
+    """In a challenge the sides keep their own."""
+    colours = [COLOURS[colour] for colour in roster.team_colours] or TEAM_COLOURS
+    return colours[(team - 1) % len(colours)]
+
+
+def _colour(ship: Ship, roster: Roster) -> Colour:
+    if ship.team and roster.teams:
+        return team_colour(roster, ship.team)
     if ship.kind == "person" or ship.owner:
         return COLOURS[ship.colour]
     return BOT_COLOURS[ship.seat % len(BOT_COLOURS)] if ship.kind == "bot" else SCRIPT_COLOUR

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.net import transfers
 from neatrumble_client.net.connection import Connection
+from neatrumble_client.state.challenge import ChallengeRound
 from neatrumble_client.state.game_view import Beacon, GameView
 from neatrumble_client.state.input_sender import InputSender
 from neatrumble_client.state.kill_cam import KillCam
@@ -17,7 +18,7 @@ from neatrumble_client.ui.toasts import Toasts
 from neatrumble_shared.replay.file import Replay
 from neatrumble_shared.wire import messages
 from neatrumble_shared.wire.requests import Browse, Inspect, Look, PullReplay, RecordDuel
-from neatrumble_shared.wire.results import Entry, Saves
+from neatrumble_shared.wire.results import ChallengeBoard, Entry, Saves
 from neatrumble_shared.wire.snapshot import Own, Snapshot
 
 SERVER = "The server"  # stands for nobody in the log
@@ -64,10 +65,18 @@ class Session(GameView):
         self.history: deque[Measures] = deque(maxlen=HISTORY_SECONDS)
         self.squads: dict[str, messages.OwnSquad] = {}  # those that this person trains
         self.squad_histories: dict[str, deque[Measures]] = {}
+        self.chosen_challenger: str | None = None
+        self.board = ChallengeBoard()
+        self.challenge: ChallengeRound | None = None  # shown in place of the game, which waits
 
     @property
     def own(self) -> Own | None:
         return self.link.snapshot.own if self.link.snapshot else None
+
+    @property
+    def speed(self) -> int:
+        shown = self.challenge or self.link.snapshot
+        return shown.speed if shown else 1
 
     @property
     def admin(self) -> bool:
@@ -93,6 +102,12 @@ class Session(GameView):
             for name, squad in self.squads.items()
             if squad.beacon and name in colours
         ]
+
+    @property
+    def challenger(self) -> str | None:
+        """The squad with which this person challenges."""
+        wish = self.chosen_challenger
+        return wish if wish in self.squads else next(iter(self.squads), None)
 
     def squad_of(self, bot: str | None) -> messages.OwnSquad | None:
         """None unless this person trains it."""
@@ -163,12 +178,16 @@ class Session(GameView):
             case messages.Welcome():
                 # A server that restarted counts its beats from 0 again.
                 self.welcome, self.timeline, self.kill_cam = message, Timeline(), KillCam()
-                self.squads = {}
+                self.squads, self.challenge = {}, None
                 self._note_missed(message.missed, now)
             case messages.Roster():
                 self.roster, self.seats = message, RosterView(message)
             case messages.Sliders():
                 self.sliders = message
+            case messages.ChallengeNews():
+                self._follow_challenge(message)
+            case messages.ChallengeFrame() if self.challenge:
+                self.challenge.add(message)
             case messages.OwnSquads():
                 self.squads = {squad.name: squad for squad in message.squads}
             case messages.Pulse():
@@ -187,6 +206,14 @@ class Session(GameView):
                 inspection.thoughts = message
             case messages.Curves() if message.bot == inspection.bot:
                 inspection.curves = message
+
+    def _follow_challenge(self, news: messages.ChallengeNews) -> None:
+        shown, self.board = self.challenge, news.board
+        if news.stage and not (shown and shown.serial == news.serial):
+            self.challenge = ChallengeRound(self.welcome, news.stage, news.serial)
+        elif shown and not news.stage:
+            # They would take the gap in the game's snapshots for a bad connection.
+            self.challenge, self.timeline, self.kill_cam = None, Timeline(), KillCam()
 
     def _extend_squad_histories(self) -> None:
         earlier, self.squad_histories = self.squad_histories, {}

@@ -156,6 +156,7 @@ class Gateway:
         link.send(self._reports.welcome(user))
         if not user.console:
             link.send(self._reports.roster())
+            link.send(self._reports.challenge_news())
             link.send(self._reports.sliders())
         text = "is watching" if user.seat is None else "joined"
         self._announcer.presence(user, text if new else None)

@@ -75,6 +75,25 @@ class StoredSquad(NamedTuple):
     recruits: Recruits
 
 
+class Entrant(Struct, frozen=True):
+    """One side of a challenge: a squad, or with no owner a save."""
+
+    name: str
+    owner: Owner | None = None
+
+
+class ChallengeRecord(Struct):
+    challenger: Entrant
+    rival: Entrant
+    rounds: list[tuple[int, int]]  # the challenger's score, and the rival's
+    number: int = 0  # from 1, once it is in the table
+    time: float = 0.0
+
+    @property
+    def wins(self) -> tuple[int, int]:
+        return sum(a > b for a, b in self.rounds), sum(a < b for a, b in self.rounds)
+
+
 class Configured(Struct):
     """The settings that a game has taken in, so that a restart can tell which were edited."""
 

@@ -23,6 +23,8 @@ from neatrumble_server.host.background.practice_scheduler import PracticeSchedul
 from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
+from neatrumble_server.host.game.challenges import Challenges
+from neatrumble_server.host.game.evening import Evening
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
@@ -114,7 +116,7 @@ class Server:
         lineup = lineup._replace(remarks=(*lineup.remarks, *remarks))
         lineup.setup.asked_bots = settings.bots
         self.game = Game(settings, settings.room(ships), seed, store.record.map)
-        self._make_parts()
+        self._make_parts(Evening(await library.call(squad_jobs.results), store, self._clock))
         for squad in squads:
             await self._squads.install(*squad)
         await self._loader.install(mode, lineup)
@@ -128,7 +130,7 @@ class Server:
         self._history.look()
         await store.write()
 
-    def _make_parts(self) -> None:
+    def _make_parts(self, evening: Evening) -> None:
         settings, game, store, library = self._settings, self.game, self._store, self.library
         clock, idle, metrics = self._clock, self._idle, self._metrics
         lobby, steering = Lobby(game, store, clock), Steering(game, clock)
@@ -139,14 +141,15 @@ class Server:
             game, lobby, steering, announcer, lineups, idle, settings.quotas
         )
         scheduler = PracticeScheduler(settings, game, lobby, store.record, idle, metrics, clock)
-        reports = Reports(game, lobby, steering, store, scheduler)
+        challenges = Challenges(game, lobby, announcer, settings, clock, evening)
+        reports = Reports(game, lobby, steering, store, scheduler, challenges)
         throttle, transfers = LoginThrottle(clock), Transfers(clock)
         recorder = Recorder(settings, library, clock)
         self._lobby, self._addresses = lobby, LanAddresses()
         links = self._links = PageLinks(store.record, self._addresses)
         parts = (game, lobby, steering, store, library, lineups, loader, reports, idle, throttle)
         self._dispatcher = Dispatcher(
-            store.record, transfers, (*parts, recorder, squads, links, self._addresses)
+            store.record, transfers, (*parts, recorder, squads, challenges, links, self._addresses)
         )
         limits = (throttle, transfers, HourlyLimits(clock, settings.quotas))
         self._gateway = Gateway(
@@ -166,7 +169,7 @@ class Server:
         self._http = HttpRoutes(store, reports, self._page, metrics, clock)
         self._history = HistoryRecorder(game, store.history, idle, clock)
         comparer = Comparer(settings, game, store, library, scheduler.rating_worker, clock)
-        ticker = Ticker(game, lobby, announcer, reports, recorder, clock)
+        ticker = Ticker(game, lobby, announcer, reports, challenges, recorder, clock)
         autosaver = Autosaver(game, lineups, loader, store, library, announcer, clock)
         saving = partial(autosaver.run, settings.autosave_seconds)
         self._loops = (

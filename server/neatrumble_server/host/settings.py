@@ -14,7 +14,7 @@ from neatrumble_server.library.names import check_name
 from neatrumble_server.modes import GameMode
 from neatrumble_server.modes.free_for_all import FreeForAll
 from neatrumble_server.modes.hero import HeroMode
-from neatrumble_server.modes.teams import HoldTheHill, TeamDeathmatch
+from neatrumble_server.modes.teams import HoldTheHill, Score, Seconds, TeamDeathmatch
 from neatrumble_server.modes.waves import Waves
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
@@ -46,6 +46,11 @@ class Practice(Struct, frozen=True, forbid_unknown_fields=True):
 class Rounds(Struct, frozen=True, forbid_unknown_fields=True):
     countdown_seconds: Annotated[float, Meta(ge=0, le=60)] = 3.0
     standings_seconds: Annotated[float, Meta(ge=0, le=600)] = 8.0
+
+
+class ChallengeRounds(TeamDeathmatch, frozen=True):
+    winning_score: Score = 10
+    round_seconds: Seconds = 60.0
 
 
 class Quotas(Struct, frozen=True, forbid_unknown_fields=True):
@@ -94,6 +99,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     hill: HoldTheHill = HoldTheHill()
     waves: Waves = Waves()
     hero: HeroMode = HeroMode()
+    challenges: ChallengeRounds = ChallengeRounds()
 
     def __post_init__(self) -> None:
         if self.name is not None:

@@ -8,6 +8,8 @@ import numpy as np
 from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
+from neatrumble_server.host.game.challenge import Challenge
+from neatrumble_server.host.game.challenges import Challenges
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.squad_teams import align_teams
@@ -23,7 +25,9 @@ from neatrumble_shared.maps import Map
 from neatrumble_shared.replay.conversion import TICKS_PER_FRAME
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.wire import snapshot as wire
+from neatrumble_shared.wire.codec import encode
 from neatrumble_shared.wire.limits import TICKS_PER_SNAPSHOT
+from neatrumble_shared.wire.messages import ChallengeFrame
 
 # After a longer stall, such as a laptop's sleep, the game goes on from where it stood.
 _MOST_CATCHING_UP = TICK_RATE // 4
@@ -46,6 +50,7 @@ class Ticker:
     _lobby: Lobby
     _announcer: Announcer
     _reports: Reports
+    _challenges: Challenges
     _recorder: Recorder
     _clock: Clock
 
@@ -54,6 +59,7 @@ class Ticker:
         self._last_events = np.empty(0, wire.EVENT)
         self._fitter, self._told_world = WorldFitter(self._game, self._clock), self._world()
         self._roster = self._reports.roster()
+        self._challenge_news = self._reports.challenge_news()
         self._trainers = TrainerFeed(self._game, self._lobby)
 
     async def run(self, idle: IdleTime, metrics: Metrics) -> None:
@@ -79,10 +85,15 @@ class Ticker:
         self._set_controls()
         if self._announcer.roster_changed and self._game.squads:
             align_teams(self._game, self._lobby.people)
-        # However fast the game runs, people get their time to read.
-        match.step(self._game.speed if match.fighting else min(self._game.speed, 1))
+        self._challenges.step()
+        if (challenge := self._challenges.playing) is None:
+            # However fast the game runs, people get their time to read.
+            match.step(self._game.speed if match.fighting else min(self._game.speed, 1))
         self._send_news()
-        self._send_snapshots()
+        if challenge:
+            self._show_challenge(challenge)
+        else:
+            self._send_snapshots()
         self._send_inspections()
         self._send_own_squads()
         self._do_periodic_work()
@@ -115,6 +126,20 @@ class Ticker:
             assert user.link is not None
             user.link.offer_snapshot(data)
 
+    def _show_challenge(self, challenge: Challenge) -> None:
+        """Everybody gets the same frame, which is encoded once."""
+        if self.beat % TICKS_PER_SNAPSHOT:
+            return
+        match, news = challenge.match, self._challenge_news
+        events = pack_events(match.take_events())
+        snapshot = Frame(match.arena, self.beat, self._game.speed, events).whole()
+        assert news.stage is not None
+        self._recorder.add(news.stage, snapshot)
+        data = encode(ChallengeFrame(news.serial, snapshot))
+        for user in self._lobby.people:
+            if user.link:
+                user.link.offer_snapshot(data)
+
     def _send_inspections(self) -> None:
         game = self._game
         for turn, user in enumerate(self._lobby.participants, start=self.beat):
@@ -137,6 +162,9 @@ class Ticker:
         self._trainers.send_next()
 
     def _send_news(self) -> None:
+        if self._challenges.changed:
+            self._challenges.changed, self._challenge_news = False, self._reports.challenge_news()
+            self._announcer.broadcast(self._challenge_news)
         due = self._announcer.roster_changed and self.beat - self._roster_beat >= _ROSTER_BEATS
         # Another world cannot wait: the next snapshot is of it.
         if due or self._world() != self._told_world:

@@ -31,6 +31,8 @@ MAX_SPEED = 16
 COLOURS = 8
 MAX_SQUAD, USUAL_SQUAD = 5, 3  # bots
 MAX_TRAINERS = 8  # of one squad, besides its owner
+CHALLENGE_ROUNDS = 3
+OFFER_SECONDS = 120.0  # for which a challenge waits to be accepted
 
 Axis = Annotated[float, Meta(ge=-2, le=2)]
 Serial = Annotated[int, Meta(ge=0, le=2**53)]

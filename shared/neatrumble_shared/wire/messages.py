@@ -11,7 +11,15 @@ from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.strength import Strength
 from neatrumble_shared.wire.limits import Axis, Code, Colour, Label, Serial
 from neatrumble_shared.wire.requests import AnyRequest
-from neatrumble_shared.wire.results import AnyResult, Entry, Kind, Person, Reading, SquadStatus
+from neatrumble_shared.wire.results import (
+    AnyResult,
+    ChallengeBoard,
+    Entry,
+    Kind,
+    Person,
+    Reading,
+    SquadStatus,
+)
 from neatrumble_shared.wire.snapshot import Snapshot
 
 # A console only makes requests: it is not listed, and is sent nothing that it did not ask for.
@@ -113,6 +121,7 @@ class Roster(Message, frozen=True):
     trouble: str | None  # why saving fails at present
     # The names of teams 1 and 2. Without them, a ship's team says only whom it spares.
     teams: Annotated[tuple[str, ...], Meta(max_length=2)] = ()
+    team_colours: Annotated[tuple[Colour, ...], Meta(max_length=2)] = ()  # if not the usual two
     map: Map = OPEN
     room: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] = (
         BASE_SHIPS  # what is played: `map.fitted(room)`
@@ -170,6 +179,21 @@ class Pulse(Message, frozen=True):
     practising: list[str]  # bots that are in a lesson
     dials: dict[str, Reading]  # each of the bots that follow its shared slider
     learning_dials: list[str]  # bots that have yet to be taught a dial that is turned
+
+
+class ChallengeNews(Message, frozen=True):
+    """Sent on joining and after each change, with at most 30 results and 30 that wait."""
+
+    board: ChallengeBoard
+    serial: int  # of the round that is being played
+    stage: Roster | None  # its ships and map. While there is one, no `Snapshot` is sent
+
+
+class ChallengeFrame(Message, frozen=True):
+    """The whole arena of a challenge, as often as a `Snapshot` would be."""
+
+    serial: int
+    snapshot: Snapshot
 
 
 class Chat(Message, frozen=True):
@@ -251,5 +275,6 @@ class Curves(Message, frozen=True):
 ClientMessage = Hello | Input | Ask | Ping | Leave
 ServerMessage = (
     Welcome | Goodbye | Reply | Refusal | Ping | Snapshot | Roster | Sliders | Pulse
-    | OwnSquads | Chat | Notice | Anatomy | Thoughts | Curves
+    | OwnSquads | ChallengeNews | ChallengeFrame
+    | Chat | Notice | Anatomy | Thoughts | Curves
 )  # fmt: skip

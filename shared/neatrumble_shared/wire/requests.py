@@ -202,6 +202,23 @@ class Disband(Request[Done], frozen=True):
     squad: Label
 
 
+class Challenge(Request[Done], frozen=True):
+    """Challenge a squad or a save. A save accepts at once, as does the asker's own squad."""
+
+    rival: Label | None = None
+    save: Label | None = None
+    squad: Label | None = None  # by default the one that the asker trains
+
+
+class AnswerChallenge(Request[Done], frozen=True):
+    challenger: Label | None = None  # by default the only one
+    accept: bool = True  # False declines it, or withdraws one's own
+
+
+class GetChallenges(Request[results.ChallengeBoard], frozen=True):
+    pass
+
+
 # The library
 
 
@@ -356,6 +373,18 @@ class RollBack(Request[Done], frozen=True):
     seconds: Annotated[float, Meta(ge=0, le=1e9)]
 
 
+class RoundRobin(Request[Done], frozen=True):
+    """Have every squad meet every other."""
+
+
+class CallOff(Request[Done], frozen=True):
+    """Drop the challenge that is being played, and all that are open or wait."""
+
+
+class ClearTable(Request[Done], frozen=True):
+    pass
+
+
 class Delete(Request[Done], frozen=True):
     save: Label
 
@@ -369,4 +398,5 @@ AnyRequest = (
     | GetPage | NewPageKey
     | ListReplays | PullReplay | RecordDuel
     | FoundSquad | Invite | Disband
+    | Challenge | AnswerChallenge | GetChallenges | RoundRobin | CallOff | ClearTable
 )  # fmt: skip

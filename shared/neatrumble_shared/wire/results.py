@@ -100,6 +100,23 @@ class RoundStatus(Struct, frozen=True):
     winner: str | None  # during the standings, unless it was a draw
 
 
+class ChallengeStatus(Struct, frozen=True):
+    challenger: str  # a squad
+    rival: str  # a squad, or a save's ref
+    rounds: list[
+        tuple[int, int]
+    ] = []  # those that are over: the challenger's score, and the rival's
+    # These are None until it is decided.
+    result: str | None = None  # in words
+    winner: str | None = None  # and for a draw
+    time: float | None = None
+
+    @property
+    def winners_first(self) -> list[tuple[int, int]]:
+        """The rounds, in the order in which `result` names the sides."""
+        return [(b, a) for a, b in self.rounds] if self.winner == self.rival else self.rounds
+
+
 class Status(Result, frozen=True):
     server: str
     tick: int
@@ -110,6 +127,7 @@ class Status(Result, frozen=True):
     dials: dict[str, Reading]
     bots: list[BotStatus]  # the shared ones, then those of squads
     squads: list[SquadStatus]
+    challenge: ChallengeStatus | None  # while it is played, the game stands still
     partners: list[str]
     mode: Mode
     round: RoundStatus
@@ -121,6 +139,29 @@ class Status(Result, frozen=True):
     practised: float  # arena-hours, by the bots now in the game
     trouble: str | None  # why saving fails at present
     page: str  # its link
+
+
+class TableRow(Struct, frozen=True):
+    name: str
+    owner: str | None  # None for a save
+    played: int = 0
+    won: int = 0
+    drawn: int = 0
+    lost: int = 0
+    rounds_won: int = 0
+    rounds_lost: int = 0
+    kills: int = 0  # the ships that its rivals lost
+    deaths: int = 0
+    points: int = 0
+
+
+class ChallengeBoard(Result, frozen=True):
+    offers: list[ChallengeStatus] = []  # not accepted yet
+    playing: ChallengeStatus | None = None
+    waiting: list[ChallengeStatus] = []  # the next first
+    to_come: int = 0  # how many wait
+    results: list[ChallengeStatus] = []  # the newest first
+    table: list[TableRow] = []  # the leader first
 
 
 class Listening(NamedTuple):
@@ -263,6 +304,7 @@ AnyResult = (
     | Codes
     | PageLink
     | Names
+    | ChallengeBoard
     | Taught
     | SaveInfo
     | Saves

@@ -8,6 +8,7 @@ from tests.support.servers import QUIET, Server, ask
 def _running(tmp_path_factory):
     options = ("--bots", "3", "--seats", "8", "--from", "blank", "--seed", "1")
     settings = f"{QUIET}[hero]\nswarm = 2\nround_seconds = 5\n[quotas]\nsaves = 3\n"
+    settings += "[challenges]\nround_seconds = 5\n"
     with Server(tmp_path_factory.mktemp("server"), *options, settings=settings) as server:
         ask(server.admin(), requests.Save("beginning"))
         yield server

@@ -11,7 +11,8 @@ from typer.testing import CliRunner
 from neatrumble_client.cli import app
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.util.qr import qr_modules
-from tests.support.servers import ADMIN_CODE, CODE
+from neatrumble_shared.wire import requests
+from tests.support.servers import ADMIN_CODE, CODE, ask, until
 
 
 @pytest.fixture
@@ -69,6 +70,22 @@ def test_a_squad_is_founded_steered_shared_saved_and_disbanded(run, server):
     [reds] = run("status", "--json")["squads"]
     assert (reds["bots"], reds["rewards"]["kill"], reds["beacon"]) == (["Reds-1"], 1, [5, 6])
     assert "disbanded the squad Reds" in run("disband", "Reds")
+
+
+def test_a_challenge_is_made_answered_and_listed(run, server):
+    bob = server.join("Bob", role="console")
+    ask(bob, requests.FoundSquad("Blues", "beginning", 1))
+    run("found", "Reds", "--from", "beginning", "--size", 1)
+    run("challenge", "blues")
+    assert "Open: Reds against Blues" in run("table")
+    assert "withdrew" in run("decline")
+    ask(bob, requests.Challenge("Reds"))
+    run("pace", 16, code=ADMIN_CODE)
+    assert "accepted" in run("accept")
+    [result] = until(lambda: run("table", "--json")["results"])
+    assert result["result"] in run("table") and result["challenger"] == "Blues"
+    for command, answer in (("round-robin", "of 1"), ("call-off", ""), ("clear-table", "cleared")):
+        assert answer in run(command, code=ADMIN_CODE)
 
 
 def test_save_pull_push_load_and_delete(run, tmp_path):

@@ -18,6 +18,8 @@ from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
 from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.game.announcer import Announcer
+from neatrumble_server.host.game.challenges import Challenges
+from neatrumble_server.host.game.evening import Evening
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.history import History
 from neatrumble_server.host.game.lobby import Lobby
@@ -54,15 +56,11 @@ def parts():
     store = ServerStore(StoredState("main", ServerRecord(), {}, [], {}, []), library, clock)
     lobby, steering = Lobby(game, store, clock), Steering(game, clock)
     scheduler = PracticeScheduler(settings, game, lobby, store.record, idle, Metrics(), clock)
-    reports = Reports(game, lobby, steering, store, scheduler)
-    ticker = Ticker(
-        game,
-        lobby,
-        Announcer(game, lobby, steering, store, clock),
-        reports,
-        Recorder(settings, library, clock),
-        clock,
-    )
+    announcer, evening = Announcer(game, lobby, steering, store, clock), Evening((), store, clock)
+    challenges = Challenges(game, lobby, announcer, settings, clock, evening)
+    reports = Reports(game, lobby, steering, store, scheduler, challenges)
+    recorder = Recorder(settings, library, clock)
+    ticker = Ticker(game, lobby, announcer, reports, challenges, recorder, clock)
     return SimpleNamespace(**locals())
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from neatrumble_server.host.handlers import (
     admin,
+    challenges,
     loads,
     presence,
     replays,
@@ -37,13 +38,16 @@ FOR_ANYONE = (
     *(saves.pull, saves.fetch, saves.upload, saves.push, training.list_examples),
     *(replays.list_replays, replays.pull_replay, replays.record_duel),
     presence.get_page,
+    challenges.read_board,
 )
 UNLESS_LOCKED = (
+    *(challenges.challenge, challenges.answer),
     *(training.steer, training.praise, training.place_beacon),
     *(training.add_bot, training.add_partner, training.remove, loads.load, loads.undo),
     *(teaching.teach, teaching.rename, squads.found, squads.adopt, squads.invite, squads.disband),
 )
 FOR_ADMINS = (
+    *(challenges.round_robin, challenges.call_off, challenges.clear_table),
     *(admin.kick, admin.unban, admin.list_bans, admin.lock, admin.set_pace, admin.set_practice),
     *(admin.set_mode, admin.set_map, admin.set_codes, admin.delete, loads.roll_back),
     admin.new_page_key,

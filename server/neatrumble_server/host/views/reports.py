@@ -8,19 +8,30 @@ from statistics import fmean
 from prometheus_client import generate_latest
 
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
+from neatrumble_server.host.game.challenges import Challenges
 from neatrumble_server.host.game.game import Game, LiveBot
 from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.views import away
+from neatrumble_server.host.views.challenges import challenge_news, challenge_status
 from neatrumble_server.host.views.dials import bot_readings, shared_readings
 from neatrumble_server.host.views.rounds import round_status
 from neatrumble_server.host.views.squads import squad_status
 from neatrumble_shared.rules import RULES_VERSION, SHIP_SECONDS_PER_ARENA_HOUR
 from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire.limits import COLOURS
-from neatrumble_shared.wire.messages import Pulse, Roster, Setting, Ship, Sliders, Standing, Welcome
+from neatrumble_shared.wire.messages import (
+    ChallengeNews,
+    Pulse,
+    Roster,
+    Setting,
+    Ship,
+    Sliders,
+    Standing,
+    Welcome,
+)
 from neatrumble_shared.wire.results import BotStatus, Person, Status
 
 
@@ -42,6 +53,7 @@ class Reports:
     _steering: Steering
     _store: ServerStore
     _scheduler: PracticeScheduler
+    _challenges: Challenges
 
     def practised(self) -> float:
         return sum(map(_hours, self._game.all_bots), 0.0)
@@ -105,6 +117,9 @@ class Reports:
             bool(self._steering.moves),
         )
 
+    def challenge_news(self) -> ChallengeNews:
+        return challenge_news(self._challenges)
+
     def pulse(self) -> Pulse:
         game = self._game
         kills, deaths = (game.match.arena.ships[name].tolist() for name in ("kills", "deaths"))
@@ -151,7 +166,7 @@ class Reports:
     def status(self, asker: str | None = None, page: str = "") -> Status:
         """With the sliders of the squads that the asker trains."""
         game, record = self._game, self._store.record
-        people = self.people()
+        people, playing = self.people(), self._challenges.playing
         return Status(
             server=self._store.name,
             tick=game.match.tick,
@@ -162,6 +177,7 @@ class Reports:
             dials=shared_readings(game),
             bots=[self._bot_status(live, asker) for live in game.all_bots],
             squads=[squad_status(game, squad, asker) for squad in game.squads],
+            challenge=challenge_status(playing.record) if playing else None,
             partners=list(game.partners),
             mode=game.mode,
             round=round_status(game.match, self.roster()),

@@ -6,9 +6,11 @@ Their bots are autosaved in a series of their own, which no request can name.
 from itertools import count, cycle, islice
 from typing import NamedTuple
 
+from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.factory import clone_bot
 from neatrumble_server.host.records import (
     BotMetadata,
+    ChallengeRecord,
     Loaded,
     Recruits,
     SquadRecord,
@@ -17,6 +19,7 @@ from neatrumble_server.host.records import (
 from neatrumble_server.host.worker import jobs
 from neatrumble_server.host.worker.library_service import Author, AutosaveData, LibraryService
 from neatrumble_server.library.names import nearest_save_name
+from neatrumble_server.training.duels import SHIPS_A_SIDE
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.scenarios import MODES, Mode
 from neatrumble_shared.wire.limits import COLOURS, MAX_SQUAD, USUAL_SQUAD
@@ -149,3 +152,14 @@ def _keep_shared(
     if shared:
         service.autosave(AutosaveData.of(mode, shared, save.info.rewards), "")
     return bool(shared)
+
+
+def champions(service: LibraryService, ref: str) -> tuple[str, list[tuple[str, Pilot]]]:
+    """A rival in a challenge. A private save may be one, since only its flying is seen."""
+    info, bots = service.library.load(service.allowed(ref))
+    name = info.ref if len(bots) == len(info.bots) else f"{info.ref}/{bots[0].name}"
+    return name, [(bot.name, bot.champion) for bot in bots[:SHIPS_A_SIDE]]
+
+
+def results(service: LibraryService) -> list[ChallengeRecord]:
+    return list(service.journal.recall("result", ChallengeRecord).values())

@@ -23,6 +23,7 @@ ADMIN_ONLY = [
     *(requests.Kick("Ann"), requests.Unban("Ann"), requests.ListBans(), requests.Lock()),
     *(requests.SetPace(0), requests.SetPractice(1), requests.SetMode("hero")),
     *(requests.SetCodes(), requests.RollBack(0), requests.Delete("beginning")),
+    *(requests.RoundRobin(), requests.CallOff(), requests.ClearTable()),
 ]
 CHANGING_BOTS = [
     *(requests.Steer({"speed": 1}), requests.Undo(), requests.Praise("Vega")),
@@ -30,6 +31,7 @@ CHANGING_BOTS = [
     *(requests.AddPartner("ace"), requests.Remove("Vega"), requests.Load("beginning")),
     *(requests.Teach(), requests.Rename("Vega", "Mine"), requests.FoundSquad()),
     *(requests.Invite("Vega", "Ann"), requests.Disband("Vega")),
+    *(requests.Challenge("Vega"), requests.AnswerChallenge()),
 ]
 
 

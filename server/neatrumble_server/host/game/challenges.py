@@ -1,0 +1,171 @@
+"""Challenges from offer to result. While one is played, the game stands still."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from neatrumble_server.host.clock import Clock
+from neatrumble_server.host.game.announcer import Announcer
+from neatrumble_server.host.game.challenge import Challenge, Side
+from neatrumble_server.host.game.evening import Evening, describe_result
+from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.lobby import Lobby, Participant
+from neatrumble_server.host.game.squad import Squad
+from neatrumble_server.host.settings import Settings
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.rules import DT, TICK_RATE
+from neatrumble_shared.scenarios import COUNTDOWN, Scenario
+from neatrumble_shared.wire.limits import OFFER_SECONDS
+
+_Item = TypeVar("_Item")
+# Between challenges, those who fly get this long of their own game. A round robin has no breaks.
+_BREAK_TICKS = 20 * TICK_RATE
+_TURN_SECONDS = 600.0
+
+
+class Offer(NamedTuple):
+    challenger: Squad
+    rival: Squad
+    lapses: float
+
+
+class Pairing(NamedTuple):
+    challenger: Side
+    rival: Side
+    in_round_robin: bool = False
+
+
+@dataclass
+class Challenges:
+    _game: Game
+    _lobby: Lobby
+    _announcer: Announcer
+    _settings: Settings
+    _clock: Clock
+    evening: Evening
+
+    def __post_init__(self) -> None:
+        self.offers: list[Offer] = []
+        self.waiting: deque[Pairing] = deque()
+        self.playing: Challenge | None = None
+        self.serial = 0  # rises with each round that is begun
+        self.changed = False  # the ticker tells everybody
+        self._break_ends = 0
+        self._turns: dict[str, float] = {}  # by person: when `spend_turn` lets them again
+
+    def require_free(self, squad: Squad) -> None:
+        """One at a time for each owner, so that nobody can fill the evening."""
+        begun = [Pairing(*self.playing.sides)] if self.playing else []
+        for challenger, rival, _ in (*begun, *self.waiting):
+            if (owner := challenger.entrant.owner) and owner.id == squad.owner.id:
+                names = f"{challenger.entrant.name} against {rival.entrant.name}"
+                raise UserError(f"wait until {names} has been played")
+
+    def spend_turn(self, user: Participant) -> None:
+        """For a challenge that nobody else has accepted, which still stops everybody's game."""
+        now, people = self._clock.monotonic(), self._lobby.people
+        if user.admin or not any(v.id != user.id and v.seat is not None for v in people):
+            return
+        self._turns = {person: due for person, due in self._turns.items() if due > now}
+        if user.id in self._turns:
+            wait = math.ceil(self._turns[user.id] - now)
+            raise UserError(f"others are flying: challenge one of their squads, or wait {wait} s")
+        self._turns[user.id] = now + _TURN_SECONDS
+
+    def offer(self, challenger: Squad, rival: Squad) -> None:
+        """It takes the place of the challenger's last."""
+        self.offers = [offer for offer in self.offers if offer.challenger is not challenger]
+        self.offers.append(Offer(challenger, rival, self._clock.monotonic() + OFFER_SECONDS))
+        self.changed = True
+
+    def close(self, offer: Offer) -> None:
+        self.offers.remove(offer)
+        self.changed = True
+
+    def line_up(self, challenger: Side, rival: Side) -> None:
+        self.waiting.append(Pairing(challenger, rival))
+        self.changed = True
+
+    def round_robin(self) -> int:
+        """Return how many challenges it has. Every squad plays them all as it is now."""
+        if len(self._game.squads) < 2:
+            raise UserError("a round robin needs two squads or more")
+        if any(pairing.in_round_robin for pairing in self.waiting):
+            raise UserError("a round robin is under way")
+        pairs = list(_every_pair([Side.of(squad) for squad in self._game.squads]))
+        self.waiting += (Pairing(*pair, in_round_robin=True) for pair in pairs)
+        self.changed = True
+        return len(pairs)
+
+    def call_off(self) -> int:
+        """Return how many there were. A result that is already in stays."""
+        count = len(self.offers) + len(self.waiting) + bool(self.playing)
+        self.offers.clear()
+        self.waiting.clear()
+        if self.playing:
+            self._end()
+        self.changed = True
+        return count
+
+    def step(self) -> None:
+        """Called in each beat. If `playing` is then set, it has taken the game's turn."""
+        if self.offers:
+            self._drop_lapsed_offers()
+        if self.playing:
+            self._play(self.playing)
+        if not self.playing and self.waiting and self._is_time_for(self.waiting[0]):
+            challenger, rival, _ = self.waiting.popleft()
+            self.playing = Challenge(challenger, rival, self._scenario(), self._game.seed())
+            self.serial, self.changed = self.serial + 1, True
+
+    def _play(self, challenge: Challenge) -> None:
+        played, shown = len(challenge.record.rounds), challenge.round
+        challenge.step(self._game.speed)
+        if len(challenge.record.rounds) > played:
+            self.changed = True
+            if challenge.decided:
+                self.evening.add(challenge.record)
+                self._announcer.announce("", "result", f"saw {describe_result(challenge.record)}")
+        elif challenge.round > shown:
+            self.serial, self.changed = self.serial + 1, True
+        elif challenge.over:
+            self._end()
+
+    def _end(self) -> None:
+        """People take their controls up again during a countdown."""
+        match, self.playing, self.changed = self._game.match, None, True
+        self._break_ends = match.tick + _BREAK_TICKS
+        world = match.arena.worlds[0]
+        if match.fighting and world.countdown_ticks:
+            world.phase, world.phase_wait = COUNTDOWN, world.countdown_ticks
+
+    def _is_time_for(self, pairing: Pairing) -> bool:
+        flying = any(user.link and user.seat is not None for user in self._lobby.people)
+        return pairing.in_round_robin or not flying or self._game.match.tick >= self._break_ends
+
+    def _scenario(self) -> Scenario:
+        countdown, standings = (
+            self._settings.rounds.countdown_seconds,
+            self._settings.rounds.standings_seconds,
+        )
+        return self._settings.challenges.scenario()._replace(
+            map=self._game.map, countdown_seconds=countdown, standings_seconds=max(standings, DT)
+        )
+
+    def _drop_lapsed_offers(self) -> None:
+        now, squads = self._clock.monotonic(), self._game.squads
+        for offer in list(self.offers):
+            if now > offer.lapses or offer.challenger not in squads or offer.rival not in squads:
+                self.close(offer)
+
+
+def _every_pair(items: Sequence[_Item]) -> Iterator[tuple[_Item, _Item]]:
+    """By the circle method, in which all play once before any plays again."""
+    circle: list[_Item | None] = [*items, *[None] * (len(items) % 2)]
+    for _ in range(len(circle) - 1):
+        for one, other in zip(circle[: len(circle) // 2], reversed(circle), strict=False):
+            if one is not None and other is not None:
+                yield one, other
+        circle.insert(1, circle.pop())
