@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks.crowd import sleep_through
 from neatrumble_server.library.library import Library
 from neatrumble_shared.wire.text import name_key
-from tests.support.past import simulate_history, simulate_saves
+from tests.support.past import simulate_evening, simulate_history, simulate_saves
 from tests.support.servers import Server, fetch
 
 VIEWS = (
@@ -68,7 +68,11 @@ def _crowded(server, link, browsers, seconds):
 
 
 def measure(folder, seconds, db, bots, saves, repeats):
-    with Server(folder, "--bots", str(bots), db=db, settings="") as server:
+    server = Server(folder, "--bots", str(bots), db=db, settings="")
+    with Library(server.db) as library:
+        squads = {f"Squad {number}": f"Owner {number}" for number in range(40)}
+        simulate_evening(library.database, squads, 1000, time.time())
+    with server:
         status = server.status()
         curves = {f"free/bot/{name_key(bot.name)}": bot.strength for bot in status.bots}
         curves["free/group"] = statistics.fmean(curves.values())

@@ -308,3 +308,12 @@ def test_the_menu_shows_the_pages_link_and_an_admin_can_change_its_key(user, ent
     user.see(until(lambda: (link := server.status().page) != old and link))
     user.click("Copy the link")
     assert pygame.scrap.get_text() == server.status().page
+
+
+def test_somebody_who_returns_is_told_what_they_missed(user, enter, server):
+    enter().close()
+    until(lambda: user.app.preferences.name not in [p.name for p in server.status().players])
+    ask(server.admin(), requests.Save("missed"))
+    enter()
+    user.see("While you were away,")
+    user.see("missed@1")

@@ -1,9 +1,11 @@
-"""A made-up past for a server: curves, marks, and a large library."""
+"""A made-up past for a server: curves, marks, challenges and a large library."""
 
 import numpy as np
 from sqlalchemy import insert, select
 
+from neatrumble_server.host.records import ChallengeRecord, Entrant, Owner
 from neatrumble_server.library.history import History, Mark
+from neatrumble_server.library.journal import Journal
 from neatrumble_server.library.models import HoldingRow, ParentRow, RatingRow, SaveRow, StrengthRow
 from neatrumble_server.library.thinning import DAY, HOUR, MINUTE
 from neatrumble_shared.rules import RULES_VERSION
@@ -33,6 +35,21 @@ def simulate_history(database, strengths, now, days, marks_a_day):
         for n, age in enumerate(rng.uniform(0, days * DAY, days * marks_a_day).tolist())
     )
     history.thin(now)
+
+
+def simulate_evening(database, squads, count, now):
+    """`squads` gives each one's owner, or None for a save."""
+    rng, entrants = np.random.default_rng(0), []
+    for name, owner in squads.items():
+        entrants.append(Entrant(name, Owner(owner, owner) if owner else None))
+    results = {}
+    for number in range(1, count + 1):
+        sides = [entrants[index] for index in rng.permutation(len(entrants))[:2]]
+        rounds = [
+            (10, lost) if lost % 2 else (lost, 10) for lost in rng.integers(9, size=3).tolist()
+        ]
+        results[str(number)] = ChallengeRecord(*sides, rounds, number, now - 300 * (count - number))
+    Journal(database, "main").remember("result", results)
 
 
 def simulate_saves(library, count, now, days):

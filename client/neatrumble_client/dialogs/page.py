@@ -40,11 +40,11 @@ class PageDialog(Dialog):
             return
         square = FRect(body.topleft, (_SIDE, _SIDE))
         ui.box(square, theme.WHITE, radius=10)
-        zoom = max(ui.pixels(_SIDE - 8) // self._code.width, 1)  # whole pixels keep it sharp
+        zoom = max(ui.pixels(_SIDE - 4) // self._code.width, 1)  # whole pixels keep it sharp
         ui.picture(pygame.transform.scale_by(self._code, zoom), square.center)
         rows = Column(FRect(square.right + 20, body.y, body.w - _SIDE - 20, _SIDE))
         for text, colour in zip(self._notes(), (theme.TEXT, theme.MUTED, theme.MUTED), strict=True):
-            rows.y = ui.paragraph(text, (rows.area.x, rows.y), rows.area.w, 13, colour) + 10
+            rows.y = ui.paragraph(text, (rows.area.x, rows.y), rows.area.w, 14, colour) + 10
         foot = Column(FRect(body.x, square.bottom + 10, body.w, 60), 4)
         ui.text(self._link, foot.take(24).midleft, 14, theme.ACCENT, room=body.w)
         browse, copy, renew = split(foot.take(32), 1, 1, 1)

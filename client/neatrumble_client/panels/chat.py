@@ -15,7 +15,7 @@ from neatrumble_shared.wire.requests import Say
 FIELD = "Chat"
 _WIDTH = 330
 _LINE = 19
-_SHOWN_SECONDS = 12.0
+_SHOWN_SECONDS, _MISSED_SECONDS = 12.0, 30.0
 
 
 class ChatBox:
@@ -34,11 +34,13 @@ class ChatBox:
         colours = {one.name: COLOURS[one.colour] for one in self._session.roster.people}
         ceiling = 256 if typing else bottom - 7 * _LINE
         for line in reversed(self._session.lines):
-            if not typing and ui.now - line.time > _SHOWN_SECONDS:
-                break
+            lasts = _MISSED_SECONDS if line.missed else _SHOWN_SECONDS
+            if not typing and ui.now - line.time > lasts:
+                continue
             speaker = f"{line.who}:" if line.spoken else line.who
             rows = ui.wrap(f"{speaker} {line.text}", 12, _WIDTH - 16)
-            if bottom - len(rows) * _LINE < ceiling and line is not self._session.lines[-1]:
+            is_due = line is self._session.lines[-1] or (line.missed and not typing)
+            if bottom - len(rows) * _LINE < ceiling and not is_due:
                 break
             for index, row in reversed(list(enumerate(rows))):
                 box = FRect(12, bottom - _LINE, ui.width_of(row, 12) + 16, _LINE)

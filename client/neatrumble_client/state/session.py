@@ -37,6 +37,7 @@ class Line(NamedTuple):
     text: str
     spoken: bool
     time: float
+    missed: bool = False  # it tells of the time away, and stays longer
 
 
 class Inspection:
@@ -222,7 +223,7 @@ class Session(GameView):
             self.squad_histories[name].append(squad)
 
     def _note_missed(self, missed: list[Entry], now: float) -> None:
-        self.lines.extend(
-            Line("While you were away,", f"{entry.who or SERVER.lower()} {entry.text}", False, now)
-            for entry in missed
-        )
+        for index, entry in enumerate(missed):
+            who = entry.who or SERVER.lower()
+            who = who if index else f"While you were away, {who}"
+            self.lines.append(Line(who, entry.text, False, now, missed=True))

@@ -88,6 +88,7 @@ class PageServer:
         self._downloads = asyncio.Semaphore(_MOST_DOWNLOADS)
         self._download_rates = token_buckets(clock, *_DOWNLOADS)
         self._one_view, self._one_export = asyncio.Lock(), asyncio.Lock()
+        self._rendering: asyncio.Task[object] | None = None
         self._stopped = False
 
     async def run(self, *, expecting: bool) -> None:
@@ -99,7 +100,10 @@ class PageServer:
             await asyncio.Event().wait()
         finally:
             self._stopped = True
-            await self._worker.stop()
+            if self._rendering:
+                self._rendering.cancel()
+            async with self._one_view:
+                await self._worker.stop()
 
     async def answer(self, socket: Socket, request: Request) -> Response:
         """Nothing here logs a path, for it holds the key."""
@@ -139,11 +143,13 @@ class PageServer:
         async with self._views, self._one_view:
             if self._stopped or socket.transport.is_closing():
                 return self._notices["busy"]
-            await self._idle.turn()
-            scene = msgspec.msgpack.encode(self._scene(socket))
-            return await self._worker.call(
-                page_jobs.render, self._settings.db, scene, view, query, seconds=_RENDER_SECONDS
-            )
+            self._rendering = asyncio.current_task()
+            try:
+                await self._idle.turn()
+                job = (self._settings.db, msgspec.msgpack.encode(self._scene(socket)), view, query)
+                return await self._worker.call(page_jobs.render, *job, seconds=_RENDER_SECONDS)
+            finally:
+                self._rendering = None
 
     def _scene(self, socket: Socket) -> Scene:
         return Scene(
@@ -155,6 +161,7 @@ class PageServer:
             fingerprint=self._fingerprint,
             people=self._reports.people(),
             groups=groups(self._game),
+            board=self._reports.challenge_news().board,
             measures=self._settings.practice.ladder,
         )
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from neatrumble_server.bots.strength import MatchUp, strength_of
 from neatrumble_shared.rules import SCRIPTED_PILOTS
-from neatrumble_shared.wire.results import Person
+from neatrumble_shared.wire.results import ChallengeBoard, Person
 
 
 class Flier(Struct, frozen=True):
@@ -81,4 +81,5 @@ class Scene(Struct, frozen=True):
     fingerprint: str
     people: list[Person]
     groups: list[Group]  # the shared bots first
+    board: ChallengeBoard
     measures: bool  # whether duels against earlier champions are played

@@ -116,7 +116,7 @@ def _story(visit: Visit, one: Group | Flier) -> Values:
 
 
 def evening(visit: Visit) -> Values:
-    return {}
+    return {"squads": {(squad.name, squad.owner): squad for squad in visit.scene.groups[1:]}}
 
 
 class Rung(NamedTuple):

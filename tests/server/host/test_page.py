@@ -3,6 +3,7 @@
 import os
 import socket
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,7 +20,7 @@ from neatrumble_server.training.ladder.ladder import DUELS
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from tests.support.browser import browser
-from tests.support.past import simulate_history
+from tests.support.past import simulate_evening, simulate_history
 from tests.support.saves import small_bot
 from tests.support.servers import ADMIN_CODE, CODE, Server, any_certificate, ask, fetch, until
 
@@ -32,7 +33,7 @@ VIEWS = {
     "bots?span=week": [SCRIPT, "Vega"],
     "bot?name=Vega&span=month": ["A shared bot", "Stronger now"],
     f"squad?name={SCRIPT}": [SCRIPT, "Its bots"],
-    "evening": ["The evening"],
+    "evening": [SCRIPT, "starter@1", "points", "The latest results"],
     "ladder": ["starter@1", "scripted pilot"],
     "saves": [NOTE, "marked@1"],
     "save?ref=marked": [NOTE, "Download", "starter@1"],
@@ -54,6 +55,8 @@ def server(tmp_path_factory):
             ratings.record(library.database, name, Rating(1400 - 200 * points, 9, DUELS))
         curves = dict.fromkeys(("free/group", "free/bot/vega"), starter.strength.rating)
         simulate_history(library.database, curves, now, days=90, marks_a_day=1)
+        squads = {SCRIPT: SCRIPT, LONG: LONG, "Night Owls": "Ann", "starter@1": None}
+        simulate_evening(library.database, squads, 5, now)
     with server:
         until(lambda: "Stronger now" in page(server, "bot?name=Vega"))
         yield server
@@ -166,12 +169,17 @@ def test_without_the_key_or_tls_the_page_tells_nothing(server, owner):
     assert link.split("/")[-2] not in server.log + server.get("/metrics")
 
 
+@contextmanager
+def unread_request(server, view):
+    with any_certificate().wrap_socket(socket.socket()) as visitor:
+        visitor.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        visitor.connect(("127.0.0.1", server.port))
+        visitor.sendall(f"GET {urlsplit(link_of(server)).path}{view} HTTP/1.1\r\n\r\n".encode())
+        yield visitor
+
+
 def test_a_download_that_stalls_holds_up_no_view_or_save(server, owner):
-    with any_certificate().wrap_socket(socket.socket()) as stalled:
-        stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-        stalled.connect(("127.0.0.1", server.port))
-        path = urlsplit(link_of(server)).path
-        stalled.sendall(f"GET {path}download?ref=starter HTTP/1.1\r\n\r\n".encode())
+    with unread_request(server, "download?ref=starter") as stalled:
         assert stalled.recv(15) == b"HTTP/1.1 200 OK"
         ask(owner, requests.Save("meanwhile"))
         assert "meanwhile" in page(server, "saves")
@@ -189,7 +197,11 @@ def test_a_new_key_the_history_and_what_somebody_last_saw_outlast_a_restart(serv
     until(lambda: "Cleo" not in [person.name for person in server.status().players])
     ask(owner, requests.Load("starter-easy"))
     server.dismiss()
-    assert server.stop() == 0
+    [worker] = [one for one in server.process.children() if "page_jobs" in one.cmdline()[-1]]
+    worker.suspend()  # so that the server stops in the middle of a view
+    with unread_request(server, "bots"):
+        server.status()
+        assert server.stop() == 0
     assert server.start().told["page"] == new
     assert "loaded starter-easy@1" in page(server, "bot?name=Vega&span=hours")
     strength, load = server.join("Cleo").welcome.missed

@@ -14,10 +14,13 @@ from neatrumble_server.page import views
 from neatrumble_server.page.rendering import render
 from neatrumble_server.page.scene import Flier, Group, Scene
 from neatrumble_server.training.ladder.ladder import ANCHORS
+from neatrumble_shared.wire.results import ChallengeBoard, ChallengeStatus
 from tests.support.saves import small_bot
 
 SHARED = Group("group", "The shared bots", [Flier("vega", "Vega", {}, 0.0)])
-SCENE = Scene("main", 1.8e9, "Free for all", False, "host:1", "e24a", [], [SHARED], True)
+SCENE = Scene(
+    "main", 1.8e9, "Free for all", False, "host:1", "e24a", [], [SHARED], ChallengeBoard(), True
+)
 
 
 @pytest.fixture
@@ -72,6 +75,13 @@ def test_the_ladder_has_each_save_and_pilot_once_and_in_order_and_saves_can_be_f
         assert f"Saves {count}" in shown(library, "saves", search=search)
     assert "was deleted" in shown(library, "save", ref="s1500@1")
     shown(library, "save", 404, ref="auto:main")
+
+
+def test_a_challenge_under_way_is_shown_with_what_follows(library):
+    playing, waiting = ChallengeStatus("Owls", "Bats", [(10, 4), (3, 3)]), ChallengeStatus("A", "B")
+    scene = replace(SCENE, board=ChallengeBoard(playing=playing, waiting=[waiting], to_come=3))
+    assert "Owls 1 : 0 Bats 10:4, 3:3" in shown(library, "now", scene=scene)
+    assert "3:3 Next: A against B, and 2 more" in shown(library, "evening", scene=scene)
 
 
 def test_a_library_that_cannot_be_read_is_not_named(tmp_path):

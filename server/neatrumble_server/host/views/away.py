@@ -46,7 +46,7 @@ def story(
 def _change(group: Group, before: Mapping[str, float]) -> str | None:
     """Of the group as a whole, and of the bot in it that changed most."""
     moves = [
-        (max(now / was, was / now), f"{bot.name} went from {was:.1f} to {now:.1f}")
+        (max(now / was, was / now), f"{bot.name} {_went(was, now)}")
         for bot in group.bots
         if (now := bot.strength) and (was := before.get(bot.subject))
     ]
@@ -54,11 +54,19 @@ def _change(group: Group, before: Mapping[str, float]) -> str | None:
     name = group.name if group.owner else "the bots"
     now, was = group.strength, before.get(group.subject)
     if now and not was:
-        return f"of {name} came to {now:.1f}"
+        return f"of {name} came to {_figure(now)}"
     if now and was and max(now / was, was / now) >= _NOTABLE:
-        whole = f"of {name} went from {was:.1f} to {now:.1f}"
+        whole = f"of {name} {_went(was, now)}"
         return f"{whole} ({most})" if moves[1:] else whole
     return f"of {most}" if factor >= _NOTABLE else None
+
+
+def _went(was: float, now: float) -> str:
+    return f"went from {_figure(was)} to {_figure(now)}"
+
+
+def _figure(strength: float) -> str:
+    return f"{strength:.2g}" if strength < 0.995 else f"{strength:.1f}"
 
 
 def _summary(entries: list[Entry], noun: str) -> Entry:
