@@ -27,7 +27,12 @@ def matching(saves: list[SaveInfo], search: str) -> list[SaveInfo]:
 
 
 def draw_save_list(
-    ui: Ui, area: FRect, saves: list[SaveInfo], anchors: list[Anchor], chosen: str | None
+    ui: Ui,
+    area: FRect,
+    saves: list[SaveInfo],
+    anchors: list[Anchor],
+    chosen: str | None,
+    name: str = "saves",
 ) -> SaveInfo | None:
     """Return the save that was clicked."""
     rated = [save.rating for save in saves if save.rating is not None]
@@ -55,7 +60,7 @@ def draw_save_list(
     ui.box(view, theme.WELL)
     if not saves:
         ui.text("No saves to show", view.center, 14, theme.FAINT, anchor="center")
-    with ui.scrolling("saves", view.inflate(-6, -6), len(saves) * _ROW) as listed:
+    with ui.scrolling(name, view.inflate(-6, -6), len(saves) * _ROW) as listed:
         for save in saves:
             if not (row := listed.take(_ROW)).colliderect(view):
                 continue

@@ -39,7 +39,8 @@ class WatchDialog(Dialog):
         self._autosaves = ui.choice("Rivals", which, _LISTS, self._autosaves)
         listing = self._lists[self._autosaves]
         saves = matching(listing.saves, self._search)
-        if picked := draw_save_list(ui, rows.rest(spare=104), saves, listing.anchors, self._rival):
+        view = rows.rest(spare=104)
+        if picked := draw_save_list(ui, view, saves, listing.anchors, self._rival, "rivals"):
             self._rival = picked.ref
         pilots = {pilot: pilot.title() for pilot in SCRIPTED_PILOTS}
         self._rival = ui.choice("Pilot", rows.take(28), pilots, self._rival)

@@ -33,10 +33,10 @@ ACTIONS = {
     "chat": Action("Chat", pygame.KSCAN_RETURN),
     "overview": Action("See the whole arena", pygame.KSCAN_V, pygame.CONTROLLER_BUTTON_BACK),
     "follow": Action("Follow the next ship", pygame.KSCAN_N, pygame.CONTROLLER_BUTTON_DPAD_RIGHT),
-    "keep": Action("Keep the last 30 s", pygame.KSCAN_R, pygame.CONTROLLER_BUTTON_DPAD_LEFT),
     "pause": Action("Pause (host)", pygame.KSCAN_P, pygame.CONTROLLER_BUTTON_START),
     "mute": Action("Mute", pygame.KSCAN_M),
     "help": Action("Show the hint", pygame.KSCAN_F1),
+    "keep": Action("Keep the last 30 s", pygame.KSCAN_R, pygame.CONTROLLER_BUTTON_DPAD_LEFT),
 }
 
 _SCANCODES = 512

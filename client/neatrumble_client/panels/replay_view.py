@@ -27,7 +27,7 @@ class ReplayView:
 
     def draw(self, view: FRect) -> RenderState:
         ui, playback = self._ui, self._playback
-        seconds = ui.seconds * playback.speed * playback.running
+        seconds = ui.seconds * playback.speed * (not playback.paused)
         for event in playback.advance(ui.seconds):
             self._effects.show(event, playback.seats, None)
             self._kills.note(event, playback.seats, None, ui.now)

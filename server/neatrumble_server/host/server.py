@@ -144,7 +144,7 @@ class Server:
         challenges = Challenges(game, lobby, announcer, settings, clock, evening)
         reports = Reports(game, lobby, steering, store, scheduler, challenges)
         throttle, transfers = LoginThrottle(clock), Transfers(clock)
-        recorder = Recorder(settings, library, clock)
+        recorder = Recorder(settings, challenges, library, clock)
         self._lobby, self._addresses = lobby, LanAddresses()
         links = self._links = PageLinks(store.record, self._addresses)
         parts = (game, lobby, steering, store, library, lineups, loader, reports, idle, throttle)
@@ -178,6 +178,7 @@ class Server:
             scheduler.run,
             self._history.run,
             comparer.run,
+            recorder.run,
         )
 
     async def serve(

@@ -59,7 +59,7 @@ def parts():
     announcer, evening = Announcer(game, lobby, steering, store, clock), Evening((), store, clock)
     challenges = Challenges(game, lobby, announcer, settings, clock, evening)
     reports = Reports(game, lobby, steering, store, scheduler, challenges)
-    recorder = Recorder(settings, library, clock)
+    recorder = Recorder(settings, challenges, library, clock)
     ticker = Ticker(game, lobby, announcer, reports, challenges, recorder, clock)
     return SimpleNamespace(**locals())
 

@@ -15,7 +15,7 @@ from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.squad import Squad
 from neatrumble_server.host.settings import Settings
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.rules import DT, TICK_RATE
+from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.scenarios import COUNTDOWN, Scenario
 from neatrumble_shared.wire.limits import OFFER_SECONDS
 
@@ -23,6 +23,7 @@ _Item = TypeVar("_Item")
 # Between challenges, those who fly get this long of their own game. A round robin has no breaks.
 _BREAK_TICKS = 20 * TICK_RATE
 _TURN_SECONDS = 600.0
+_LEAST_STANDINGS_SECONDS = 0.2  # so that a round's last kill and its score get into a frame
 
 
 class Offer(NamedTuple):
@@ -151,7 +152,9 @@ class Challenges:
             self._settings.rounds.standings_seconds,
         )
         return self._settings.challenges.scenario()._replace(
-            map=self._game.map, countdown_seconds=countdown, standings_seconds=max(standings, DT)
+            map=self._game.map,
+            countdown_seconds=countdown,
+            standings_seconds=max(standings, _LEAST_STANDINGS_SECONDS),
         )
 
     def _drop_lapsed_offers(self) -> None:

@@ -28,9 +28,7 @@ async def pull_replay(
     with transfers.preparing(ctx.link) as path:
         if request.challenge is not None:
             return await library.call(replay_jobs.challenge, request.challenge, path)
-        seat = ctx.sender.seat
-        title = store.name if seat is None else f"{ctx.sender.name} on {store.name}"
-        return await recorder.write_recent(title, seat, path)
+        return await recorder.write_recent(ctx.sender.name, store.name, path)
 
 
 async def record_duel(

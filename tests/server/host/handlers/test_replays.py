@@ -59,3 +59,32 @@ def test_any_two_saves_can_be_watched_while_the_bots_are_locked(server):
     for reason, request in refused.items():
         with pytest.raises(UserError, match=reason):
             ask(ann, request)
+
+
+def test_a_challenge_is_listed_and_plays_back_with_its_result(server):
+    ann, admin = server.join("Ann", role="console"), server.admin()
+    known = {info.number for info in ask(ann, requests.ListReplays()).replays}
+    ask(ann, requests.FoundSquad("Filmed", "starter", 2))
+    ask(ann, requests.Steer({"accuracy": 0.5}, squad="Filmed"))
+    ask(admin, requests.SetPace(16))
+    ask(ann, requests.Challenge(save="beginning"))
+
+    def recorded():
+        listed = ask(ann, requests.ListReplays()).replays
+        return [i for i in listed if i.number not in known and i.title.startswith("Filmed")]
+
+    (info,) = until(recorded)
+    result = ask(ann, requests.GetChallenges()).results[-1]
+    for request in (requests.CallOff(), requests.ClearTable()):
+        ask(admin, request)
+    assert info.title == "Filmed against beginning@1"
+    replay = pull_replay(ann, requests.PullReplay(info.number))
+    playback, scores = Playback(replay), {}
+    while not playback.ended:
+        playback.advance(1 / 30)
+        snapshot = playback.render_state().snapshot
+        by_name = dict(zip(playback.roster.teams, snapshot.state.scores, strict=True))
+        scores[snapshot.round] = (by_name["Filmed"], by_name["beginning@1"])
+    assert list(scores.values()) == [tuple(score) for score in result.rounds]
+    assert len(replay.kills) == sum(map(sum, result.rounds))
+    assert b"accuracy" not in b"".join(map(zlib.decompress, replay._blocks))
