@@ -18,7 +18,7 @@ from neatrumble_server.library.database import Database, Unavailable, parse_url,
 from neatrumble_server.library.exchange import install_built_in
 from neatrumble_server.library.lease import WHOLE_LIBRARY, Lease
 from neatrumble_server.library.library import Library
-from neatrumble_server.library.models import Base, GenomeRow, HoldingRow, SaveRow
+from neatrumble_server.library.models import Base, CourseRow, GenomeRow, HoldingRow, SaveRow
 from neatrumble_server.library.names import BUILT_IN
 from neatrumble_server.library.save_rows import IS_AUTOSAVE, IS_PRESENT, batches, ref_of
 from neatrumble_server.library.schema import migrate, revision_of
@@ -176,12 +176,8 @@ def restore(database: Database, path: Path, *, replace: bool = False) -> int:
             raise UserError(f"{path} cannot be restored: {cause}") from None
         with copy.reading() as source, database.writing() as session:
             target = session.connection()
-            own = select(func.count()).where(IS_PRESENT, SaveRow.key.not_in(BUILT_IN))
-            if not replace and (count := target.scalar(own)):
-                raise UserError(
-                    f"the library at {database} already holds {count} saves or autosaves; "
-                    "restore into a new one, or pass --replace to discard them"
-                )
+            if not replace:
+                _check_unused(target, database)
             for table in reversed(Base.metadata.sorted_tables):
                 target.execute(table.delete())
             restored = _copy(source.connection(), target)
@@ -189,6 +185,18 @@ def restore(database: Database, path: Path, *, replace: bool = False) -> int:
                 _continue_numbering(target)
     install_built_in(database)
     return restored
+
+
+def _check_unused(connection: Connection, database: Database) -> None:
+    for what, own in (
+        ("saves or autosaves", IS_PRESENT & SaveRow.key.not_in(BUILT_IN)),
+        ("courses", ~CourseRow.deleted),
+    ):
+        if count := connection.scalar(select(func.count()).where(own)):
+            raise UserError(
+                f"the library at {database} already holds {count} {what}; "
+                "restore into a new one, or pass --replace to discard them"
+            )
 
 
 def _continue_numbering(connection: Connection) -> None:

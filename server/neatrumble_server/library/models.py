@@ -139,3 +139,19 @@ class MarkRow(Base):
     who: Mapped[str]
     text: Mapped[str]
     subjects: Mapped[str]  # each between line feeds
+
+
+class CourseRow(Base):
+    """One version of a course. Deleting one leaves the row, so its number is not reused."""
+
+    __tablename__ = "courses"
+
+    key: Mapped[str] = mapped_column(primary_key=True)  # the name without letter case
+    version: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    description: Mapped[str]
+    author: Mapped[str]
+    owner: Mapped[str]
+    created: Mapped[float]
+    deleted: Mapped[bool]
+    text: Mapped[str] = mapped_column(deferred=True)  # TOML
