@@ -24,7 +24,7 @@ from websockets.exceptions import ConnectionClosed
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.codec import decode_server, encode
 from neatrumble_shared.wire.messages import Ask, Goodbye, Input, Ping
-from tests.support.servers import Server, any_certificate, hello
+from tests.support.servers import NO_PAUSES, Server, any_certificate, hello
 
 
 async def _join(server, name, role="player", **options):
@@ -153,6 +153,7 @@ async def _drive(server, clients, spectators, seconds, settle):
 def crowd(
     folder, seconds, *, clients=30, spectators=64, bots=32, map="open", settings="", settle=5.0
 ):
+    settings += NO_PAUSES  # in which the arena would cost nothing
     with Server(folder, "--bots", str(bots), "--map", map, settings=settings) as server:
         outcome = asyncio.run(_drive(server, clients, spectators, seconds, settle))
         assert "Traceback" not in server.log, server.log

@@ -215,9 +215,9 @@ def test_admin_pauses_locks_kicks_and_flies_the_hero(user, enter, server):
     user.see("has locked")
     user.click("Lock: only admins can change the bots", "Tab:People", "Kick Guest")
     user.until(lambda: guest.goodbye and guest.goodbye.cause == "kicked")
-    user.click("Tab:Game", "Mode:Hero and swarm", "Fly the hero")
+    user.click("Tab:Game", "Mode:Hero", "Fly the hero")
     user.until(lambda: game.session.seats[game.session.own.seat].hero)
-    user.click("Mode:Free for all")
+    user.click("Mode:Free")
     user.until(lambda: game.session.roster.mode == "free")
 
 
