@@ -35,6 +35,9 @@ class Screen:
         """Draw, and answer the input."""
         raise NotImplementedError
 
+    def overlay(self, app: "App") -> None:
+        """Draw what not even a toast may cover. Not called while a dialog is open."""
+
     def close(self) -> None:
         """Let go of whatever runs in the background."""
 
@@ -113,6 +116,8 @@ class App:
         if self.dialog and not self.dialog.open:
             self.dialog = None
         self.toasts.draw()
+        if dialog is None:
+            self.screen.overlay(self)
         self.ui.end()
         self.window.flip()
 

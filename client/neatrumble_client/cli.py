@@ -61,8 +61,8 @@ def solo(
         str | None,
         typer.Option(
             "--from",
-            help="starter-easy, starter-medium, starter, blank, a save or a machine's FILE.toml. "
-            "Default: carry on with your last bots.",
+            help="match-me, starter-easy, starter-medium, starter, blank, a save or a "
+            "machine's FILE.toml. Default: carry on with your last bots, or else match-me.",
         ),
     ] = None,
     bots: Annotated[int | None, typer.Option(min=0, help="How many bots.")] = None,

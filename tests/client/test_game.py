@@ -317,3 +317,15 @@ def test_somebody_who_returns_is_told_what_they_missed(user, enter, server):
     enter()
     user.see("While you were away,")
     user.see("missed@1")
+
+
+def test_player_chooses_match_me_and_turns_it_off(user, enter):
+    game = enter()
+    user.see("Nobody can hurt you until you fly or fire")
+    user.click("Arena", "Match me", "Load!")
+    user.see("held back to strength")
+    user.click("Inspect")
+    user.see("AN EARLIER CHAMPION")
+    user.until(lambda: game.session.roster.matched)
+    user.click("Arena", "Hold these bots back to match us")
+    user.until(lambda: not game.session.roster.matched and "held back" not in user.text)

@@ -40,6 +40,7 @@ def _describe(found: Status) -> Iterator[str]:
         "paused": found.speed == 0,
         "waiting for a challenge to end": found.challenge,
         f"{found.speed} times real time": found.speed > 1,
+        "Match me": any(bot.matched for bot in found.bots),
         "locked": found.locked,
         f"practice {found.practice:.0%} of the time": found.practice < 1,
         f"NOT SAVING: {found.trouble}": found.trouble,
@@ -108,6 +109,14 @@ def undo(squad: Squad = None) -> Request[Done]:
     return requests.Undo(squad)
 
 
+@request_command
+def match_me(
+    off: Annotated[bool, typer.Option("--off", help="Let them do their best.")] = False,
+) -> Request[Done]:
+    """Hold the shared bots back, so that each person gets about a kill for a death."""
+    return requests.MatchMe(not off)
+
+
 def log(
     address: Address,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many of the last lines.")] = 50,
@@ -120,4 +129,4 @@ def log(
     show(entries, [columns((), rows)], as_json)
 
 
-COMMANDS = (status, steer, undo, log)
+COMMANDS = (status, steer, undo, match_me, log)

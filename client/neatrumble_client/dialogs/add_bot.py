@@ -6,7 +6,7 @@ from pygame import FRect
 
 from neatrumble_client.dialogs.designer import Designer
 from neatrumble_client.dialogs.prompts import RequestDialog
-from neatrumble_client.levels import LEVELS
+from neatrumble_client.levels import level_refs
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
@@ -23,7 +23,7 @@ _ACROSS = 4
 
 class AddBotDialog(RequestDialog):
     title = "Add a bot"
-    size = (620, 470)
+    size = (620, 500)
 
     def __init__(self, session: Session, levels: list[SaveInfo]) -> None:
         super().__init__(session.pending)
@@ -36,7 +36,7 @@ class AddBotDialog(RequestDialog):
         rows = Column(body)
         self._name = ui.field("Bot name", rows.take(34), self._name, "Name (optional)", MAX_NAME)
         name = self._name.strip() or None
-        trained = {LEVELS[level.name]: AddBot(name, save=level.ref) for level in self._levels}
+        trained = {label: AddBot(name, save=ref) for label, ref in level_refs(self._levels).items()}
         self._offer(ui, rows, "Already trained", trained | {"Like the first bots": AddBot(name)})
         blank = {
             "Blank": AddBot(name, preset="default"),

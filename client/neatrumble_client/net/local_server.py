@@ -18,7 +18,7 @@ class LocalServer:
 
     def __init__(self, *, lan: bool, options: Sequence[str] = ()) -> None:
         """`options` are those of `neatrumble-server run`, such as `["--db", url]`."""
-        place = [] if lan else ["--host", "127.0.0.1", "--port", "0"]
+        place = [] if lan else ["--host", "127.0.0.1", "--port", "0", "--solo"]
         self.ready: Future[Listening] = Future()
         self.progress = "starting"  # the server's last line
         # It stops when its standard input closes, however this process ends.

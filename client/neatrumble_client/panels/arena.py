@@ -9,7 +9,7 @@ from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.dialogs.add_bot import AddBotDialog
 from neatrumble_client.dialogs.loading import LoadConfirmation
 from neatrumble_client.dialogs.prompts import Confirmation, Prompt
-from neatrumble_client.levels import LEVELS, levels_among
+from neatrumble_client.levels import level_refs, levels_among
 from neatrumble_client.panels.hosting import HostControls
 from neatrumble_client.panels.scores import badge
 from neatrumble_client.panels.squads import adoption_button
@@ -77,14 +77,7 @@ class ArenaPanel:
 
     def _bots(self, ui: Ui, rows: Column) -> None:
         session, enabled = self._session, self._session.may_change_bots
-        if self._levels:
-            ui.heading("Set the level of the bots", rows.take(16, 4))
-            cells = split(rows.take(26), *[1] * len(self._levels))
-            for level, cell in zip(self._levels, cells, strict=True):
-                tip = f"Load {level.name}. The present bots are saved first."
-                if ui.button(LEVELS[level.name], cell, enabled=enabled, tip=tip):
-                    label = f"The {LEVELS[level.name]} level"
-                    self._app.dialog = LoadConfirmation(session, requests.Load(level.ref), label)
+        self._draw_levels(ui, rows)
         ships = [*session.seats.bots.values(), *session.seats.partners]
         ui.heading(f"{len(session.seats.bots)} bots", rows.take(18, 2))
         with ui.scrolling("bots", rows.rest(spare=94), len(ships) * _ROW) as listed:
@@ -98,6 +91,20 @@ class ArenaPanel:
             if ui.button(pilot.title(), cell, enabled=enabled, tip=habit, size=12):
                 session.pending.ask(requests.AddPartner(pilot))
 
+    def _draw_levels(self, ui: Ui, rows: Column) -> None:
+        session, enabled = self._session, self._session.may_change_bots
+        ui.heading("Set the level of the bots", rows.take(16, 4))
+        row, refs = rows.take(26), level_refs(self._levels) if self._levels else {}
+        for (label, ref), cell in zip(refs.items(), split(row, 1, 1, 1, 1), strict=False):
+            tip = f"Load {ref}. The present bots are saved first."
+            if ui.button(label, cell, enabled=enabled, tip=tip):
+                load = requests.Load(ref)
+                self._app.dialog = LoadConfirmation(session, load, f"The {label} level")
+        matched = session.roster.matched
+        tip = "Each flies at the strength that gives the nearest person a kill for a death"
+        if ui.toggle("Hold these bots back to match us", rows.take(22), matched, tip) != matched:
+            session.pending.ask(requests.MatchMe(not matched))
+
     def _ship_row(self, ui: Ui, row: FRect, ship: ShipStyle) -> None:
         session, standing = self._session, self._session.standings.get(ship.seat)
         notes = [f"in {ship.owner}’s squad"] if ship.owner else []
@@ -105,7 +112,10 @@ class ArenaPanel:
             notes.append("scripted: it never learns")
         elif standing:
             notes.append(f"{short_number(standing.practised)} h practised")
-            notes += [f"strength {strength_text(*standing.strength)}"] if standing.strength else []
+            if standing.held_to is not None:
+                notes.append(f"held back to strength {standing.held_to:.2g}")
+            elif standing.strength:
+                notes.append(f"strength {strength_text(*standing.strength)}")
         adopt, remove = _person_row(ui, row, ship, " · ".join(notes))
         if ship.kind == "bot":
             adoption_button(ui, adopt, session, ship.name)

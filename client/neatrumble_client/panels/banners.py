@@ -65,7 +65,7 @@ def draw_hint(ui: Ui, view: FRect, bindings: Bindings) -> bool:
         ([key("train")], "Drag a slider to change how the bots fly."),
         ([key("praise"), key("scold")], "Praise or scold the bot nearest the pointer."),
         ([key("teach")], "After a while: add a bot that flies like you."),
-        ([key("arena")], "Too hard? Choose an easier level here."),
+        ([key("arena")], "Too hard or too easy? Set the level here."),
     )
     box = FRect(0, 0, 500, 204).move_to(midbottom=(view.centerx + 10, view.bottom - 74))
     rows = Column(ui.panel(box), 0)

@@ -94,9 +94,8 @@ class InspectorPanel:
         thought = thoughts.thoughts[self._module] if thoughts and fits else None
         head = rows.take(16)
         hidden = len(network.depths) - 1 - len(network.module.inputs) - len(network.module.outputs)
-        ui.heading(
-            f"Genome {network.member} · {hidden} hidden · {network.link_count:,} links", head
-        )
+        title = "An earlier champion" if network.member is None else f"Genome {network.member}"
+        ui.heading(f"{title} · {hidden} hidden · {network.link_count:,} links", head)
         box = rows.rest(spare=42)
         draw_network(ui, box, network, thought.values if thought else ())
         if thought and thought.state:
@@ -106,7 +105,12 @@ class InspectorPanel:
                 chip := chip.move_to(midtop=(box.centerx, box.y + 6)), theme.PANEL, theme.GOLD, 12
             )
             ui.text(text, chip.center, 13, theme.GOLD, bold=True, anchor="center")
-        _ranking(ui, rows, network)
+        if network.ranking:
+            _ranking(ui, rows, network)
+        else:
+            note = "Match me has it fly this to suit you. Praise or scold it, and "
+            note += "today’s genomes fly instead, held back as much."
+            ui.paragraph(note, rows.take(34).topleft, box.w, 12, theme.MUTED)
 
 
 def _ranking(ui: Ui, rows: Column, network: Network) -> None:

@@ -4,16 +4,14 @@ import math
 
 from pygame import FRect, Vector2
 
+from neatrumble_client.panels.threats import on_edge
 from neatrumble_client.render.hill import hill_colour
 from neatrumble_client.render.viewpoint import Viewpoint
-from neatrumble_client.state.roster import RosterView
 from neatrumble_client.state.session import Inspection
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.sensors import sense_colour
 from neatrumble_client.ui.widgets import Ui
-
-_WARNING_DISTANCE = 800
 
 
 def draw_brackets(ui: Ui, viewpoint: Viewpoint, ship: ShipView) -> None:
@@ -25,16 +23,9 @@ def draw_brackets(ui: Ui, viewpoint: Viewpoint, ship: ShipView) -> None:
             ui.lines([(cx - right * 6, cy), (cx, cy), (cx, cy - low * 6)], theme.MUTED)
 
 
-def draw_pointers(
-    ui: Ui, viewpoint: Viewpoint, state: RenderState, seats: RosterView, view: FRect
-) -> None:
-    """Arrows at the edge of the view, toward the hill, the power-up and nearby ships."""
-    camera, edge = viewpoint.camera, view.inflate(-24, -24)
-    targets = [
-        (ship.x, ship.y, seats[ship.seat].colour)
-        for ship in state.ships.values()
-        if ship.alive and math.hypot(ship.x - camera.x, ship.y - camera.y) < _WARNING_DISTANCE
-    ]
+def draw_pointers(ui: Ui, viewpoint: Viewpoint, state: RenderState, view: FRect) -> None:
+    """Arrows at the edge of the view, toward the hill and the power-up."""
+    targets = []
     if hill := state.snapshot.state.hill:
         targets.append((hill[0], hill[1], hill_colour(state.snapshot.state)))
     if powerup := state.snapshot.powerup:
@@ -42,8 +33,7 @@ def draw_pointers(
     for x, y, colour in targets:
         if view.collidepoint(at := viewpoint.in_units(x, y)):
             continue
-        way = Vector2(at) - edge.center
-        tip = way / max(2 * abs(way.x) / edge.w, 2 * abs(way.y) / edge.h) + edge.center
+        way, tip = Vector2(at) - view.center, Vector2(on_edge(view, at))
         left, right = (tip + way.normalize().rotate(turn) * 11 for turn in (140, -140))
         ui.lines([(corner.x, corner.y) for corner in (left, tip, right)], colour, 2.4)
 

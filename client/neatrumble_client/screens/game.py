@@ -11,7 +11,7 @@ from neatrumble_client.app import App, Screen
 from neatrumble_client.art.sprites import crosshair
 from neatrumble_client.input.sticks import Sticks
 from neatrumble_client.net.connection import Connection
-from neatrumble_client.panels import banners, chat, gauges, markers, rounds, scores
+from neatrumble_client.panels import banners, chat, gauges, markers, rounds, scores, threats
 from neatrumble_client.panels.challenge_view import ChallengeView, draw_offer
 from neatrumble_client.panels.sidebar import Sidebar
 from neatrumble_client.panels.teaching import TeachingMeter
@@ -133,6 +133,12 @@ class GameScreen(Screen):
                 self._shortcuts.perform(action, state, None)
         session.inspect(self.sidebar.bot)
 
+    def overlay(self, app: App) -> None:
+        state, own, view = self.render_state, self._own_ship(), self.sidebar.view()
+        at_risk = (own and own.alive) or self.viewpoint.followed is not None
+        if state and at_risk and not (self.watched or self.session.challenge):
+            threats.draw_threats(app.ui, self.viewpoint, state, self.session.seats, view)
+
     def _watch(self, replay: Replay) -> None:
         """The dialog that chose the replay comes back when it is closed."""
         app, session = self._app, self.session
@@ -234,7 +240,7 @@ class GameScreen(Screen):
             markers.draw_brackets(ui, viewpoint, marked)
         subject = viewpoint.subject(state)
         if subject and not viewpoint.whole:
-            markers.draw_pointers(ui, viewpoint, state, session.seats, view)
+            markers.draw_pointers(ui, viewpoint, state, view)
             gauges.draw_gauges(ui, view, subject, session.own)
             gauges.draw_minimap(ui, state, session, viewpoint)
 
@@ -264,6 +270,8 @@ class GameScreen(Screen):
     def _notices(self, subject: ShipView | None, in_past: bool) -> list[str]:
         session, key = self.session, self._app.bindings.label
         notices = [f"Join at {self.address} with the code {session.join_code}"] * bool(self.address)
+        if not session.sender.has_flown and (ship := self._own_ship()) and ship.protected:
+            notices.append("Nobody can hurt you until you fly or fire")
         if in_past:
             seat = session.kill_cam.subject
             side = "" if seat == session.own_seat else f" from {session.seats[seat].name}’s side"

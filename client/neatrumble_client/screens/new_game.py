@@ -5,7 +5,7 @@ from pathlib import Path
 
 from neatrumble_client.app import App, Screen
 from neatrumble_client.dialogs.map_picker import MapPicker
-from neatrumble_client.levels import LEVELS
+from neatrumble_client.levels import LEVELS, MATCH_ME
 from neatrumble_client.screens.backdrop import draw_page
 from neatrumble_client.screens.waiting import Starting
 from neatrumble_client.ui import theme
@@ -16,12 +16,13 @@ from neatrumble_shared.maps import Map
 from neatrumble_shared.scenarios import MODES, Mode
 
 _RESUME, _MACHINE = "resume", "machine"
-_ORIGINS = {_RESUME: "Carry on", **LEVELS, "blank": "Blank"}
+_ORIGINS = {_RESUME: "Carry on", MATCH_ME: "Match me", **LEVELS, "blank": "Blank"}
 _MEANINGS = {
-    _RESUME: "The bots as you left them. The first time, they are the hard ones.",
-    "starter-easy": "Bots that have only begun to learn. Good for a first flight.",
+    _RESUME: "The bots as you left them. The first time, they start on {}.",
+    MATCH_ME: "Our best bots, held back to suit how well you fly. Good for a first flight.",
+    "starter-easy": "Bots that have only begun to learn.",
     "starter-medium": "Bots that put up a fight.",
-    "starter": "Our best-trained bots.",
+    "starter": "Our best-trained bots, doing their best.",
     "blank": "Random genomes that know nothing. Watch them learn from the start.",
 }
 _MODE_LABELS = {name: mode.label for name, mode in MODES.items()}
@@ -62,12 +63,14 @@ class NewGameScreen(Screen):
     def _choose_bots(self, app: App, rows: Column) -> None:
         ui = app.ui
         ui.heading("Bots", rows.take(16))
-        origins, machine = split(rows.take(36), 5, 1.2, gap=4)
+        origins, machine = split(rows.take(36), 6, 1.1, gap=4)
         self._origin = ui.choice("Bots", origins, _ORIGINS, self._origin)
         tip = "Start them from a state machine that you wrote"
         if ui.button("Machine…", machine, selected=self._origin == _MACHINE, tip=tip):
             app.dialog = FileDialog("Open a state machine", ".toml", self._take_machine)
         meaning = _MEANINGS.get(self._origin, f"They start as the state machine {self._machine}")
+        if self._origin == _RESUME:
+            meaning = meaning.format("Hard" if self._lan else "Match me")
         ui.text(meaning, rows.take(20).midleft, 13, theme.MUTED, room=rows.area.w)
         if self._origin != _RESUME:
             label, stepper, note = split(rows.take(30), 0.8, 1, 3.6, gap=14)

@@ -16,6 +16,7 @@ class InputSender:
     def __init__(self, link: Connection) -> None:
         self.predictor = Predictor()
         self.controls = Controls()
+        self.has_flown = False
         self._link = link
         self._owed = 0.0  # ticks, below 1 between frames
         self._reload = 0.0
@@ -36,6 +37,7 @@ class InputSender:
     def fly(self, controls: Controls, seconds: float) -> bool:
         """Send the ticks that are due. Return whether there were any."""
         self.controls = controls
+        self.has_flown |= any(controls)
         self._reload -= seconds
         ticks, self._owed = divmod(self._owed + seconds / DT, 1)
         for _ in range(int(ticks)):

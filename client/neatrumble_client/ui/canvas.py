@@ -9,7 +9,7 @@ import pygame
 from pygame import FRect, Rect, Surface
 
 from neatrumble_client.ui import lettering
-from neatrumble_client.ui.theme import TEXT, Colour, Paint
+from neatrumble_client.ui.theme import GLASS, PANEL, TEXT, Colour, Paint
 
 Point = tuple[float, float]
 
@@ -23,6 +23,7 @@ class Canvas:
 
     def show_on(self, surface: Surface) -> None:
         self.surface = surface
+        self.panels: list[FRect] = []  # all that has been laid over the arena since
         width, height = surface.get_size()
         self.scale = min(width / DESIGN_SIZE[0], height / DESIGN_SIZE[1])
         self.area = FRect(0, 0, width / self.scale, height / self.scale)
@@ -78,6 +79,8 @@ class Canvas:
         return FRect(spot.x / scale, spot.y / scale, spot.w / scale, spot.h / scale)
 
     def box(self, rect: FRect, paint: Paint, edge: Paint | None = None, radius: float = 6) -> None:
+        if paint in (GLASS, PANEL):
+            self.panels.append(rect)
         spot = self.place(rect)
         if min(spot.size) > 1:
             corner = min(self.pixels(radius), min(spot.size) // 2)

@@ -17,6 +17,12 @@ def allied(ship: Ship, other: Ship) -> bool:
 
 
 @inner
+def is_target(ship: Ship, other: Ship) -> bool:
+    """Enemies would gather round a newcomer, and be waiting when its protection ends."""
+    return other.alive & (not other.newcomer) & (not allied(ship, other))
+
+
+@inner
 def hurt(arena: Arena, seat: int, amount: float, culprit: int, tally_row: int, weapon: int) -> None:
     """Damage a living, unprotected ship. For an asteroid, culprit and weapon are NOBODY."""
     ship = arena.ships[seat]

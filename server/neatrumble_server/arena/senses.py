@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neatrumble_server.arena.broad_phase import take
-from neatrumble_server.arena.damage import allied
+from neatrumble_server.arena.damage import allied, is_target
 from neatrumble_server.arena.dials import APPROACH_DIAL, BEACON_DIAL, SPEED_DIAL, is_asked
 from neatrumble_server.arena.hill import has_hill, is_on_hill, way_to_hill
 from neatrumble_server.arena.state import NOBODY, Arena, Ship
@@ -173,7 +173,8 @@ def _look_for(arena: Arena, seat: int, enemy: int, kind: int, nearest: Table[Sig
     if kind in (_SHIP, _ALLY):
         for index in range(world.seats):
             other = arena.ships[index]
-            if other.alive and index != seat and allied(ship, other) == (kind == _ALLY):
+            wanted = other.alive & allied(ship, other) if kind == _ALLY else is_target(ship, other)
+            if wanted and index != seat:
                 dx, dy = other.x - ship.x, other.y - ship.y
                 if dx * dx + dy * dy < nearest[len(nearest) - 1].distance ** 2 and (
                     kind == _ALLY or not is_hidden(arena, ship.x, ship.y, other.x, other.y)

@@ -125,7 +125,11 @@ def tend_ships(arena: Arena) -> None:
     for seat in range(world.seats):
         ship = arena.ships[seat]
         if ship.alive:
-            ship.protection = max(ship.protection - 1, 0)
+            if ship.newcomer:
+                sticks = abs(ship.move_x) + abs(ship.move_y) + abs(ship.fire_x) + abs(ship.fire_y)
+                ship.newcomer = sticks == 0 and not ship.mine
+            else:
+                ship.protection = max(ship.protection - 1, 0)
             ship.recharge_wait = max(ship.recharge_wait - 1, 0)
             if ship.recharge_wait == 0:
                 ship.shield = min(ship.shield + SHIELD_RECHARGE * DT, ship.full_shield)

@@ -51,6 +51,8 @@ class Ship(Body):
     parked: bool  # it keeps its seat and score, and does not spawn
     mine: bool
     person: bool  # bots near this ship count the time as spent in a person's company
+    newcomer: bool  # protected, and passed over by enemies, until its controls are touched
+    lapse: float  # the share of decisions in which it only keeps its course, and holds its fire
     beacon: bool  # the one that this ship senses: the world's, or its squad's
     beacon_x: float
     beacon_y: float

@@ -2,7 +2,7 @@
 
 import math
 
-from neatrumble_server.arena.damage import allied
+from neatrumble_server.arena.damage import allied, is_target
 from neatrumble_server.arena.dials import (
     APPROACH_DIAL,
     BEACON_DIAL,
@@ -50,7 +50,7 @@ def nearest_enemy(arena: Arena, seat: int) -> tuple[int, float]:
     for other_seat in range(arena.worlds[0].seats):
         other = arena.ships[other_seat]
         squared = (other.x - ship.x) ** 2 + (other.y - ship.y) ** 2
-        hostile = other.alive & (other_seat != seat) & (not allied(ship, other))
+        hostile = is_target(ship, other) & (other_seat != seat)
         if hostile & (squared < least):
             nearest, least = other_seat, squared
     return nearest, math.sqrt(least)
@@ -70,7 +70,7 @@ def nearest_in_sight(
     for other_seat in range(arena.worlds[0].seats):
         other = arena.ships[other_seat]
         squared = (other.x - ship.x) ** 2 + (other.y - ship.y) ** 2
-        hostile = other.alive & (other_seat != seat) & (not allied(ship, other))
+        hostile = is_target(ship, other) & (other_seat != seat)
         candidate = hostile & (squared < least) & (other_seat != enemy)
         if candidate and not is_hidden(arena, ship.x, ship.y, other.x, other.y):
             nearest, least = other_seat, squared

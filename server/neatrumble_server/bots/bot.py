@@ -16,6 +16,7 @@ from neatrumble_server.bots.archive import ArchiveEntry, best, filed, holder
 from neatrumble_server.bots.brain import Brain, Genomes
 from neatrumble_server.bots.fitness import behaviour, weights
 from neatrumble_server.bots.habits import Habits
+from neatrumble_server.bots.rated_champions import RatedChampion
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.bots.strength import MatchUp, strength_of
@@ -108,6 +109,7 @@ class Bot:
     schooled_for: Mapping[str, float] = field(default_factory=dict)  # the last lesson's payments
     loss_shares: dict[str, float] = field(default_factory=dict)  # against each of its league
     match_ups: Mapping[str, MatchUp] = field(default_factory=dict)  # the champion's, by pilot
+    rated_champions: tuple[RatedChampion, ...] = ()  # for Match me
     habits: Habits = field(default_factory=Habits)
     courses: tuple[Course, ...] = ()  # passed, and kept in its practice; the newest last
     births: int = 0

@@ -11,6 +11,7 @@ from neatrumble_server.arena.tally import ALIVE, COLUMNS, PRAISE, SECONDS
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.fitness import close_episode
+from neatrumble_server.bots.handicap import NO_HANDICAP, Handicap
 from neatrumble_server.bots.policy import choose
 from neatrumble_server.bots.simulation import BrainBuffers, install
 from neatrumble_server.compiled import Floats
@@ -19,7 +20,8 @@ from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
 
 class _Episode(NamedTuple):
     tally_row: int
-    members: list[int]
+    members: list[int]  # none while an earlier champion flies
+    counts: bool  # flown without a handicap, so that it tells of its members
 
 
 class EpisodeRunner:
@@ -30,6 +32,8 @@ class EpisodeRunner:
     ) -> None:
         self.bot, self.seat = bot, seat
         self._arena, self._buffers = arena, buffers
+        self.handicap, arena.ships[seat].lapse = NO_HANDICAP, 0.0
+        self.coached = False  # praised or scolded, which only its present members can heed
         self._open: deque[_Episode] = deque()  # the running one last
         self._heeded = bot.best_entry()
         self.closed = np.zeros(len(COLUMNS))  # the sum of the episodes credited so far
@@ -54,6 +58,7 @@ class EpisodeRunner:
 
     def next_episode(self, taken: Collection[str], *, explore: bool = True) -> None:
         self._settle()
+        explore &= not self._held_back  # a child could not prove itself
         if explore and self._now() >= self._next_birth:
             self.bot.give_birth()
             self._await_birth()
@@ -69,8 +74,15 @@ class EpisodeRunner:
         if self.bot.recipe.selection == "greedy":
             self.next_episode(taken, explore=False)
 
+    def hold_back(self, handicap: Handicap) -> bool:
+        """Return whether it takes a new episode."""
+        champion, held_back = self.handicap.champion, self._held_back
+        self.handicap, self._arena.ships[self.seat].lapse = handicap, handicap.lapse
+        return handicap.champion is not champion or self._held_back != held_back
+
     def praise(self, amount: float) -> None:
-        for scored, member in zip(self.bot.populations, self.members, strict=True):
+        self.coached = True
+        for scored, member in zip(self.bot.populations, self.members, strict=False):
             if (slot := scored.slot_of(member)) is not None:
                 scored.live[slot, PRAISE] = np.clip(scored.live[slot, PRAISE] + amount, -1, 1)
 
@@ -78,6 +90,10 @@ class EpisodeRunner:
         """Credit every open episode, for a bot that is leaving its seat."""
         while self._open:
             self._credit(self._open.popleft())
+
+    @property
+    def _held_back(self) -> bool:
+        return self.handicap.rating is not None
 
     def _now(self) -> int:
         return int(self._arena.worlds[0].tick)
@@ -102,24 +118,30 @@ class EpisodeRunner:
             len(arena.tallies) - 1
         )  # a row that nobody reads
         self.closed += tally
-        for scored, member in zip(self.bot.populations, episode.members, strict=True):
+        for scored, member in zip(self.bot.populations, episode.members, strict=False):
             scored.engaged.remove(member)
             # An episode that was cut very short would be all luck, and one spent dead says nothing.
-            if tally[SECONDS] >= self.bot.recipe.episode_seconds / 4 and tally[ALIVE] > 0:
+            telling = tally[SECONDS] >= self.bot.recipe.episode_seconds / 4 and tally[ALIVE] > 0
+            if telling and episode.counts:
                 scored.credit(member, tally, self.bot.recipe.memory_seconds, live=True)
 
-    def _start_episode(self, taken: Collection[str], *, explore: bool) -> None:
-        bot, ship = self.bot, self._arena.ships[self.seat]
-        members, genomes = [], []
+    def _engage(self, taken: Collection[str], explore: bool) -> tuple[list[int], Brain]:
+        bot, members, genomes = self.bot, [], []
         for scored, points in zip(bot.populations, bot.points, strict=True):
             slot = choose(scored, points, bot.recipe, bot.rng, taken, explore=explore)
             members.append(scored.population.ids[slot])
             genomes.append(scored.population.genomes[slot])
             scored.engaged.append(members[-1])
-        self.brain = Brain(bot.recipe.layout, tuple(genomes), tuple(bot.goals.tolist()))
+        return members, Brain(bot.recipe.layout, tuple(genomes))
+
+    def _start_episode(self, taken: Collection[str], *, explore: bool) -> None:
+        bot, ship = self.bot, self._arena.ships[self.seat]
+        champion = self.handicap.champion
+        members, brain = ([], champion.brain) if champion else self._engage(taken, explore)
+        self.brain = brain._replace(goals=tuple(bot.goals.tolist()))
         install(self._arena, self._buffers, [self.seat], self.brain)
         ship.tally_row = (
             self.seat * TALLY_ROWS_PER_SEAT + (ship.tally_row + 1) % TALLY_ROWS_PER_SEAT
         )
-        self._open.append(_Episode(int(ship.tally_row), members))
+        self._open.append(_Episode(int(ship.tally_row), members, not self._held_back))
         self.episode_ends = self._now() + round(bot.recipe.episode_seconds * TICK_RATE)

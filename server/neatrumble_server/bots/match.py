@@ -14,6 +14,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Pilot, script_number
 from neatrumble_server.bots.episode_runner import EpisodeRunner
 from neatrumble_server.bots.fitness import behaviour
+from neatrumble_server.bots.handicap import Handicap
 from neatrumble_server.bots.recording import Recording
 from neatrumble_server.bots.simulation import advance, install, new_brain_buffers
 from neatrumble_server.compiled import Floats, Table
@@ -132,6 +133,10 @@ class Match:
         """Count praise (+1) or blame (−1) for the genomes now flying. The blamed make way."""
         self.runners[seat].praise(amount)
         if amount < 0:
+            self.runners[seat].next_episode(self._taken(seat), explore=False)
+
+    def hold_back(self, seat: int, handicap: Handicap) -> None:
+        if self.runners[seat].hold_back(handicap):
             self.runners[seat].next_episode(self._taken(seat), explore=False)
 
     def step(self, ticks: int = 1) -> None:

@@ -23,6 +23,7 @@ from neatrumble_server.compiled import Floats, Ints, Record, Table, inner, lean_
 from neatrumble_server.neat.genes import MAX_NODES
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.network import MAX_WIRES, Program, Step, activate, wire_up
+from neatrumble_server.rng import uniform
 from neatrumble_shared.layouts import DIRECTIONS, MAX_MODULES, MAX_STATES, Module
 from neatrumble_shared.rules import SIGHT, TICKS_PER_DECISION
 from neatrumble_shared.scenarios import FIGHT
@@ -168,7 +169,10 @@ def advance(arena: Arena, buffers: BrainBuffers, ticks: int) -> None:
             enemy, distance = nearest_enemy(arena, seat)
             enemy, distance = nearest_in_sight(arena, seat, enemy, distance, SIGHT)
             keep_time(arena, seat, enemy, distance)
-            if ship.pilot == BRAIN:
+            if ship.lapse > 0 and uniform(arena.rng) < ship.lapse:
+                ship.fire_x = ship.fire_y = 0.0
+                ship.mine = False
+            elif ship.pilot == BRAIN:
                 _think(arena, buffers, seat)
             elif ship.pilot > BRAIN and ship.alive:
                 follow_script(arena, seat, enemy, distance)

@@ -5,7 +5,7 @@ Tallies and rewards go by name, so that a later release can add columns and term
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -22,8 +22,9 @@ from neatrumble_server.bots.bot import (
     Boldness,
     Bot,
 )
-from neatrumble_server.bots.brain import check_fit
+from neatrumble_server.bots.brain import Brain, check_fit
 from neatrumble_server.bots.habits import Habits
+from neatrumble_server.bots.rated_champions import MAX_RATED_CHAMPIONS, RatedChampion
 from neatrumble_server.bots.recipes import NO_COSTS, NO_REFINEMENT, Recipe
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.bots.strength import MatchUp
@@ -32,11 +33,12 @@ from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.population import Population
 from neatrumble_shared.course_files import course_text, parse_course
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.layouts import MAX_MODULES, Module
+from neatrumble_shared.layouts import MAX_MODULES, Layout, Module
 from neatrumble_shared.map_files import MAX_CHARACTERS
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 from neatrumble_shared.wire.text import plain_line
 
+_Part = TypeVar("_Part")
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 Amount = Annotated[float, Meta(ge=0, le=1e18)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -69,6 +71,13 @@ class StoredArchiveEntry(Struct, frozen=True, forbid_unknown_fields=True):
     refined_hours: Amount = 0.0
 
 
+class StoredRatedChampion(Struct, frozen=True, forbid_unknown_fields=True):
+    layout: dict[str, Any]
+    genomes: list[str]
+    rating: Annotated[float, Meta(ge=1e-18, le=1e18)]
+    payments: dict[str, float]
+
+
 class StoredBot(Struct, frozen=True, forbid_unknown_fields=True):
     name: Annotated[str, Meta(min_length=1, max_length=64)]
     recipe: dict[str, Any]
@@ -95,6 +104,9 @@ class StoredBot(Struct, frozen=True, forbid_unknown_fields=True):
     match_ups: Annotated[dict[Word, tuple[Amount, Amount]], Meta(max_length=256)] = {}
     habits: tuple[list[str], Amount] | UnsetType = UNSET  # only of a taught bot
     courses: Annotated[list[CourseText], Meta(max_length=MAX_COURSES)] | UnsetType = UNSET
+    rated_champions: (
+        Annotated[list[StoredRatedChampion], Meta(max_length=MAX_RATED_CHAMPIONS)] | UnsetType
+    ) = UNSET
 
 
 def genomes_of(bot: Bot) -> list[Genome]:
@@ -102,6 +114,7 @@ def genomes_of(bot: Bot) -> list[Genome]:
     members = [genome for scored in bot.populations for genome in scored.population.genomes]
     archived = [genome for entry in bot.archive for genome in entry.genomes]
     later = (*bot.past_champions, *bot.actor_critics, bot.habits.genomes)
+    later += tuple(champion.brain.genomes for champion in bot.rated_champions)
     return members + archived + [genome for genomes in later for genome in genomes]
 
 
@@ -145,7 +158,14 @@ def store(bot: Bot) -> StoredBot:
         match_ups={pilot: (beaten, lost) for pilot, (beaten, lost) in bot.match_ups.items()},
         habits=(_digests(taught), float(taught_at)) if taught else UNSET,
         courses=[course_text(course) for course in bot.courses] or UNSET,
+        rated_champions=list(map(_store_champion, bot.rated_champions)) or UNSET,
     )
+
+
+def _store_champion(champion: RatedChampion) -> StoredRatedChampion:
+    brain, rating, payments = champion
+    layout = msgspec.to_builtins(brain.layout)
+    return StoredRatedChampion(layout, _digests(brain.genomes), rating, dict(payments))
 
 
 def _store_population(scored: ScoredPopulation) -> StoredPopulation:
@@ -198,6 +218,7 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
         match_ups=_match_ups(stored),
         habits=reader.habits(),
         courses=tuple(parse_course(text, "a bot's course") for text in stored.courses or ()),
+        rated_champions=tuple(map(reader.champion, stored.rated_champions or ())),
     )
 
 
@@ -222,11 +243,19 @@ class _Reader:
         if first_format and isinstance(schooling := fields.get("schooling"), dict):
             kept = {name: value for name, value in schooling.items() if name != "excursions"}
             fields = fields | {"schooling": kept | {"kills_a_minute": 0.0}}
+        recipe = self._converted(fields, Recipe)
+        return replace(recipe, costs=NO_COSTS, refinement=NO_REFINEMENT) if first_format else recipe
+
+    def _converted(self, fields: dict[str, Any], kind: type[_Part]) -> _Part:
         try:
-            recipe = msgspec.convert(fields, Recipe)
+            return msgspec.convert(fields, kind)
         except msgspec.ValidationError as error:
             raise self._invalid(plain_line(str(error)[:300])) from None
-        return replace(recipe, costs=NO_COSTS, refinement=NO_REFINEMENT) if first_format else recipe
+
+    def champion(self, stored: StoredRatedChampion) -> RatedChampion:
+        layout = self._converted(stored.layout, Layout)
+        brain = Brain(layout, self.brain(stored.genomes, layout))
+        return RatedChampion(brain, stored.rating, _whole(stored.payments))
 
     def actor_critics(self) -> tuple[ActorCritic, ...]:
         if not self._stored.actor_critics:
@@ -261,8 +290,8 @@ class _Reader:
         check_fit(self._genomes[digest], module)
         return self._genomes[digest]
 
-    def brain(self, digests: list[str]) -> tuple[Genome, ...]:
-        modules = self.recipe.layout.modules
+    def brain(self, digests: list[str], layout: Layout | None = None) -> tuple[Genome, ...]:
+        modules = (layout or self.recipe.layout).modules
         self.require(len(digests) == len(modules), "a champion lacks a module")
         return tuple(map(self.genome, digests, modules))
 

@@ -67,6 +67,7 @@ def _begin_from(bot: Bot, genomes: Genomes) -> None:
     """No champion or member is left that could bring the old ways back."""
     tally = trial(Brain(bot.recipe.layout, genomes), bot.recipe, draw_seed(bot.rng))
     bot.archive = (ArchiveEntry(genomes, tally, bot.payments, bot.refined_hours),)
+    bot.rated_champions = ()
     for scored in bot.populations:
         scored.live[:] = 0  # or those that people have tested would be spared
     bot.adopt(bot.archive[0], wholly=True)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from neatrumble_server.host.settings import Settings
 
 _FROM_HELP = (
-    "Start a new game from a save, a level (starter-easy, starter-medium, starter), "
+    "Start a new game from a save, a level (match-me, starter-easy, starter-medium, starter), "
     "a state machine's .toml file, or `blank`. A game that began from the same goes on."
 )
 
@@ -77,6 +77,7 @@ def run(
         bool,
         Option("--attached", help="Stop when standard input closes, and take any port if need be."),
     ] = False,
+    solo: Annotated[bool | None, Option("--solo", hidden=True)] = None,
     as_json: Json = False,
 ) -> None:
     """Host an arena. Stopping saves the bots, and starting again resumes them."""

@@ -49,11 +49,11 @@ class BotMetadata(Provenance):
 
     @classmethod
     def of(cls, provenance: Provenance) -> Self:
-        return cls(provenance.origin, provenance.rest, provenance.checkpoint)
+        return cls(provenance.origin, provenance.rest, provenance.checkpoint, provenance.matched)
 
     @property
     def provenance(self) -> Provenance:
-        return Provenance(self.origin, self.rest, self.checkpoint)
+        return Provenance(self.origin, self.rest, self.checkpoint, self.matched)
 
 
 Recruits = list[tuple[Bot, BotMetadata]]
@@ -136,6 +136,11 @@ class Loaded(NamedTuple):
     def is_lineup(self) -> bool:
         """Whether it stands for a whole game, or only for bots to be copied."""
         return self.info.name.startswith(AUTO) or (len(self.bots) > 1 and not self.info.builtin)
+
+    @property
+    def label(self) -> str:
+        matched = self.info.builtin and any(one.matched for one in self.provenance.values())
+        return f"{self.info.ref} under Match me" if matched else self.info.ref
 
     def metadata_for(self, bot: Bot) -> BotMetadata:
         return BotMetadata.of(self.provenance[bot.name])

@@ -81,6 +81,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     map: str | None = None
     preset: str | None = None
     source: str | None = field(default=None, name="from")
+    solo: bool = False
     bots: Annotated[int, Meta(ge=0, le=MAX_SHIPS)] | None = None
     partners: tuple[str, ...] = ()
     seats: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] | None = None

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neatrumble_server.arena.state import Event
+from neatrumble_server.compiled import Table
 from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
@@ -12,6 +14,7 @@ from neatrumble_server.host.game.challenge import Challenge
 from neatrumble_server.host.game.challenges import Challenges
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lobby import Lobby, Participant
+from neatrumble_server.host.game.matcher import Matcher
 from neatrumble_server.host.game.squad_teams import align_teams
 from neatrumble_server.host.game.teams import balance
 from neatrumble_server.host.game.world_fitter import WorldFitter
@@ -60,6 +63,7 @@ class Ticker:
         self._fitter, self._told_world = WorldFitter(self._game, self._clock), self._world()
         self._roster = self._reports.roster()
         self._challenge_news = self._reports.challenge_news()
+        self._matcher = Matcher(self._game, self._lobby)
         self._trainers = TrainerFeed(self._game, self._lobby)
 
     async def run(self, idle: IdleTime, metrics: Metrics) -> None:
@@ -86,14 +90,16 @@ class Ticker:
         if self._announcer.roster_changed and self._game.squads:
             align_teams(self._game, self._lobby.people)
         self._challenges.step()
-        if (challenge := self._challenges.playing) is None:
-            # However fast the game runs, people get their time to read.
-            match.step(self._game.speed if match.fighting else min(self._game.speed, 1))
-        self._send_news()
-        if challenge:
+        if challenge := self._challenges.playing:
+            self._send_news()
             self._show_challenge(challenge)
         else:
-            self._send_snapshots()
+            # However fast the game runs, people get their time to read.
+            match.step(self._game.speed if match.fighting else min(self._game.speed, 1))
+            events = match.take_events()
+            self._matcher.step(self.beat, events)
+            self._send_news()
+            self._send_snapshots(events)
         self._send_inspections()
         self._send_own_squads()
         self._do_periodic_work()
@@ -106,10 +112,9 @@ class Ticker:
             for name, column in zip(_CONTROLS, columns, strict=True):
                 self._game.match.arena.ships[name][seats] = column
 
-    def _send_snapshots(self) -> None:
+    def _send_snapshots(self, events: Table[Event]) -> None:
         """Clients take turns, so that every tick costs about the same."""
         game = self._game
-        events = game.match.take_events()
         people = [user for user in self._lobby.people if user.link]
         earlier, self._last_events = self._last_events, pack_events(events)
         served = [v for v in people if (self.beat + _turn(v)) % TICKS_PER_SNAPSHOT == 0]

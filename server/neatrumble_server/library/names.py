@@ -11,7 +11,8 @@ from neatrumble_shared.wire.text import name_key, plain_line
 MAX_NAME = 64
 MAX_NOTE = 1000
 AUTO = "auto:"
-BUILT_IN = ("starter", "starter-medium", "starter-easy")
+STARTER, MATCH_ME = "starter", "match-me"
+BUILT_IN = (STARTER, "starter-medium", "starter-easy")
 
 _PUNCTUATION = " -_.'+()!&"
 _REFERENCE = re.compile(r"([^@/]+)(?:@\s*([0-9]{1,15})\s*)?(?:/(.+))?")
@@ -54,6 +55,8 @@ def check_save_name(typed: str) -> str:
     name = check_name(typed)
     if name_key(name) in BUILT_IN:
         raise UserError(f"{name} is a built-in save and cannot be replaced; choose another name")
+    if name_key(name) == MATCH_ME:
+        raise UserError(f"{name} is a level; choose another name for the save")
     if name_key(name) in SCRIPTED_PILOTS:
         raise UserError(f"{name} is a scripted pilot; choose another name for the save")
     return name

@@ -35,6 +35,7 @@ class Provenance(Struct):
     origin: str | None = None  # the named save that it was loaded from or last saved as
     rest: float = 0.0  # seconds between lessons, for the bots of an easy level
     checkpoint: Checkpoint | None = None
+    matched: bool = False  # held back to suit the people: Match me
 
     @classmethod
     def from_origin(cls, ref: str, checkpoint: Checkpoint | None = None) -> Self:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.ghost import fit_ghost
+from neatrumble_server.bots.rated_champions import with_champions
 from neatrumble_server.bots.recording import Recording
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.rng import draw_seed
@@ -77,6 +78,7 @@ def absorb(bot: Bot, assignment: Assignment, report: Bot) -> Iterator[None]:
     bot.past_champions, bot.actor_critics = report.past_champions, report.actor_critics
     bot.loss_shares, bot.match_ups = report.loss_shares, report.match_ups
     bot.refined_hours = report.refined_hours
+    bot.rated_champions = with_champions(bot.rated_champions, report.rated_champions[-1:])
     bot.schooled_for, bot.rules_version = report.schooled_for, report.rules_version
     bot.boldness = report.boldness
     bot.steer({})

@@ -3,6 +3,7 @@
 from concurrent.futures import Executor
 
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.rated_champions import RatedChampion, with_champions
 from neatrumble_server.bots.strength import MatchUp
 from neatrumble_server.training.duels import LOSSES_A_MINUTE, SHIPS_A_SIDE
 from neatrumble_server.training.rollouts import Rollout, RolloutBatch
@@ -37,4 +38,6 @@ def measure_strength(bot: Bot, executor: Executor, lesson_effort: float) -> Stre
         match_ups[pilot] = MatchUp(before.beaten * memory + beaten, before.lost * memory + lost)
     bot.match_ups = match_ups
     assert bot.strength is not None
+    rated = RatedChampion(champion, bot.strength.rating, bot.payments)
+    bot.rated_champions = with_champions(bot.rated_champions, [rated])
     return bot.strength

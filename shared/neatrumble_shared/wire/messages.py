@@ -127,6 +127,7 @@ class Roster(Message, frozen=True):
         BASE_SHIPS  # what is played: `map.fitted(room)`
     )
     squads: list[SquadStatus] = []  # without what is private
+    matched: bool = False  # some bots are under Match me
 
 
 class Setting(Struct, frozen=True, array_like=True):
@@ -168,6 +169,7 @@ class Standing(Struct, frozen=True, array_like=True):
     strength: Strength | None = None
     recorded: float = 0.0  # seconds of a person's flying that `Teach` would show
     in_sight: float = 0.0  # those of them with an enemy near
+    held_to: float | None = None  # as in `BotStatus`
 
 
 class Pulse(Message, frozen=True):
@@ -219,7 +221,7 @@ class Network(Struct, frozen=True):
     """Nodes are the bias, `module.inputs`, `module.outputs`, then hidden ones."""
 
     module: Module
-    member: int
+    member: int | None  # None for an earlier champion, which has no ranking
     ranking: list[Ranked]  # its population, from the fittest down
     depths: list[float]  # by node: 0 for inputs, 1 for outputs, between for hidden ones
     links: list[tuple[int, int, float]]  # source, target and weight of the strongest

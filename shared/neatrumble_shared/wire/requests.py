@@ -153,6 +153,12 @@ class ListExamples(Request[results.Names], frozen=True):
     pass
 
 
+class MatchMe(Request[Done], frozen=True):
+    """Hold the shared bots back to suit each person, or let them do their best."""
+
+    on: bool = True
+
+
 class AddPartner(Request[Done], frozen=True):
     pilot: Label  # one of `rules.SCRIPTED_PILOTS`
 
@@ -395,7 +401,7 @@ AnyRequest = (
     | Save | Load | Browse | Lineage | ListMembers | Branch | Mix | Pull | Fetch | Upload | Push
     | Kick | Unban | ListBans | Lock | SetPace | SetPractice | SetMode | SetCodes | RollBack
     | Delete | SetMap | ListExamples | Teach | Rename
-    | GetPage | NewPageKey
+    | GetPage | NewPageKey | MatchMe
     | ListReplays | PullReplay | RecordDuel
     | FoundSquad | Invite | Disband
     | Challenge | AnswerChallenge | GetChallenges | RoundRobin | CallOff | ClearTable

@@ -66,6 +66,8 @@ class BotStatus(Struct, frozen=True):
     behaviour: dict[str, float]
     dials: dict[str, Reading]
     learning_dials: bool
+    matched: bool  # under Match me
+    held_to: float | None  # the strength at which it flies, while that holds it back
     flying: list[str]  # digests of the genomes at the controls, by module
 
 

@@ -77,6 +77,10 @@ class Game:
     def all_bots(self) -> list[LiveBot]:
         return [*self.bots, *(live for squad in self.squads for live in squad.bots)]
 
+    @property
+    def matched(self) -> bool:
+        return any(live.meta.matched for live in self.bots)
+
     def names(self) -> list[str]:
         return [*(live.name for live in self.all_bots), *self.partners]
 

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from itertools import count
 
+from neatrumble_server.bots.matching import Skill
 from neatrumble_server.bots.recording import Recording
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.game import Game
@@ -41,6 +42,7 @@ class Participant:
     link: Link | None = None
     seat: int | None = None
     inputs: Inputs = field(default_factory=Inputs)
+    skill: Skill = field(default_factory=Skill)
     look: Look = field(default_factory=Look)
     inspecting: str | None = None
     shown: dict[str, object] = field(default_factory=dict)  # what the inspector has sent
@@ -102,6 +104,7 @@ class Lobby:
         if self._game.free_seats <= (self._game.reserved or 0):
             raise Full("every seat is taken: join as a spectator, or ask for a bot to be removed")
         user.seat = self._game.match.add_person(**self._game.loadout(person=True))
+        self._game.match.arena.ships[user.seat].newcomer = True
 
     def unseat(self, user: Participant) -> None:
         if self.hero is user:

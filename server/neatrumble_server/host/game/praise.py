@@ -12,6 +12,8 @@ def give_praise(match: Match, seat: int, *, good: bool) -> str:
     bot, members = runner.bot, runner.members
     before = [_place(bot, module, member) for module, member in enumerate(members)]
     match.praise(seat, 1.0 if good else -1.0)
+    if not members:
+        return "that was an earlier champion, which cannot change; today's genomes take over"
     effects = []
     for module, (member, flying) in enumerate(zip(members, runner.members, strict=True)):
         old, new = before[module], _place(bot, module, member)

@@ -11,6 +11,7 @@ from neatrumble_server.host.handlers import (
     admin,
     challenges,
     loads,
+    matching,
     presence,
     replays,
     saves,
@@ -44,6 +45,7 @@ UNLESS_LOCKED = (
     *(challenges.challenge, challenges.answer),
     *(training.steer, training.praise, training.place_beacon),
     *(training.add_bot, training.add_partner, training.remove, loads.load, loads.undo),
+    matching.match_me,
     *(teaching.teach, teaching.rename, squads.found, squads.adopt, squads.invite, squads.disband),
 )
 FOR_ADMINS = (

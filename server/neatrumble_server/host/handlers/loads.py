@@ -54,7 +54,7 @@ async def load(
             step = Replacement(ctx.sender.name, ref, saved.ref, left, came, movers)
             steering.moves.append(step)
         into = f" into {target.name}" if target else ""
-        return ctx.announce("load", f"loaded {ref}{into}{whereabouts(saved)}")
+        return ctx.announce("load", f"loaded {found.label}{into}{whereabouts(saved)}")
 
 
 async def roll_back(

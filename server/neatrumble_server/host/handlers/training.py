@@ -94,6 +94,8 @@ async def add_bot(
             make_bot, request, game.written_setup(), dict(game.rewards), game.seed()
         )
         bot.name = name
+        if request.save is None:
+            meta.matched = game.matched
         live = game.add_bot(bot, meta, lobby.names())
         ctx.announcer.game_changed()
         typed = name_key(request.save or "")

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
 from neatrumble_server.arena.tally import PRAISE
+from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.simulation import last_thought
 from neatrumble_server.host.game.game import LiveBot
@@ -33,7 +34,8 @@ def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[S
     """The messages that bring an inspector up to date. `shown` remembers what it has."""
     history = live.history
     praise = [scored.live[:, PRAISE].sum() for scored in live.bot.populations]
-    flying = (id(live), *match.runners[live.seat].members, *praise)
+    runner = match.runners[live.seat]
+    flying = (id(live), id(runner.handicap.champion), *runner.members, *praise)
     if shown.get("anatomy") != flying:
         shown["anatomy"] = flying
         yield _anatomy(match, live)
@@ -47,16 +49,10 @@ def _anatomy(match: Match, live: LiveBot) -> Anatomy:
     bot, runner = live.bot, match.runners[live.seat]
     networks = []
     for index, module in enumerate(runner.brain.layout.modules):
-        scored, member, genome = (
-            bot.populations[index],
-            runner.members[index],
-            runner.brain.genomes[index],
-        )
-        ids, species = scored.population.ids, scored.population.species.tolist()
-        ranking = [
-            Ranked(ids[slot], species[slot], float(scored.live[slot, PRAISE]))
-            for slot in scored.ranking(bot.points[index])
-        ]
+        genome, member = runner.brain.genomes[index], None
+        ranking: list[Ranked] = []
+        if runner.members:
+            member, ranking = runner.members[index], _ranking(bot, index)
         links = np.asarray(genome.links)[genome.links["enabled"]]
         networks.append(
             Network(
@@ -69,6 +65,15 @@ def _anatomy(match: Match, live: LiveBot) -> Anatomy:
             )
         )
     return Anatomy(live.name, live.seat, bot.recipe.selection, networks)
+
+
+def _ranking(bot: Bot, module: int) -> list[Ranked]:
+    scored = bot.populations[module]
+    ids, species = scored.population.ids, scored.population.species.tolist()
+    return [
+        Ranked(ids[slot], species[slot], float(scored.live[slot, PRAISE]))
+        for slot in scored.ranking(bot.points[module])
+    ]
 
 
 def _strongest(links: NDArray[Any], first_output: int) -> NDArray[Any]:

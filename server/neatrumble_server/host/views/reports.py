@@ -98,6 +98,7 @@ class Reports:
             teams=MODES[game.mode].teams,
             map=game.match.scenario.map,
             room=game.match.room,
+            matched=game.matched,
             squads=[squad_status(game, squad) for squad in game.squads],
         )
 
@@ -124,7 +125,15 @@ class Reports:
         game = self._game
         kills, deaths = (game.match.arena.ships[name].tolist() for name in ("kills", "deaths"))
         standings = [
-            Standing(r.seat, kills[r.seat], deaths[r.seat], r.bot.births, _hours(r), r.bot.strength)
+            Standing(
+                r.seat,
+                kills[r.seat],
+                deaths[r.seat],
+                r.bot.births,
+                _hours(r),
+                r.bot.strength,
+                held_to=game.match.runners[r.seat].handicap.rating,
+            )
             for r in game.all_bots
         ]
         standings += [
@@ -160,6 +169,8 @@ class Reports:
             behaviour=match.behaviour([seat]) if shown else {},
             dials=bot_readings(match, live) if shown else {},
             learning_dials=shown and bot.learning_dials,
+            matched=live.meta.matched and squad is None,
+            held_to=match.runners[seat].handicap.rating,
             flying=[genome.digest for genome in match.runners[seat].brain.genomes],
         )
 

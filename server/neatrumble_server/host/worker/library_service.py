@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 from msgspec.structs import replace
 
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.rated_champions import RatedChampion, with_champions
 from neatrumble_server.host.records import (
     Loaded,
     NameUse,
@@ -23,8 +24,9 @@ from neatrumble_server.library.contents import UnsoundBot, pack
 from neatrumble_server.library.database import Unavailable
 from neatrumble_server.library.history import Change, History
 from neatrumble_server.library.journal import Journal, LogEntry
+from neatrumble_server.library.levels import starter_champions
 from neatrumble_server.library.library import Library
-from neatrumble_server.library.names import AUTO, parse_reference
+from neatrumble_server.library.names import AUTO, MATCH_ME, STARTER, parse_reference
 from neatrumble_server.library.provenance import Provenance
 from neatrumble_server.library.records import Save, SaveInfo
 from neatrumble_server.library.thinning import HOUR
@@ -115,7 +117,20 @@ class LibraryService:
         return f"{info.ref}/{bot}" if bot else info.ref
 
     def load(self, ref: str, author: Author | None = None) -> Loaded:
-        return self.traced(self.library.load(self.opened(ref, author)))
+        return self.match_me(ref) or self.traced(self.library.load(self.opened(ref, author)))
+
+    def match_me(self, ref: str) -> Loaded | None:
+        """The level, if that is what is named. A save that had the name first keeps it."""
+        if parse_reference(ref) != (MATCH_ME, None, None) or self.library.has(ref):
+            return None
+        level, earlier = self.traced(self.library.load(STARTER)), self.starter_champions()
+        for bot in level.bots:
+            bot.rated_champions = with_champions(bot.rated_champions, earlier)
+            level.provenance[bot.name].matched = True
+        return level
+
+    def starter_champions(self) -> list[RatedChampion]:
+        return starter_champions(self.library)
 
     def traced(self, save: Save) -> Loaded:
         # A save may be older than a reward term, and the shared sliders need them all.

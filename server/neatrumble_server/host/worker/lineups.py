@@ -15,6 +15,7 @@ from neatrumble_server.host.settings import DEFAULT_BOTS, Settings
 from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.knowledge.files import examples, load_machine
 from neatrumble_server.knowledge.reader import parse_machine
+from neatrumble_server.library.names import MATCH_ME
 from neatrumble_server.library.provenance import Checkpoint
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
@@ -64,7 +65,8 @@ def _from_source(
     recipe, rewards = settings.bot_recipe(setup.preset), dict(preset(setup.preset).rewards)
     if source is None:
         ordinary = setup.preset == "default" and not settings.recipe
-        source = STARTER if ordinary and service.library.has(STARTER) else BLANK
+        level = MATCH_ME if settings.solo else STARTER
+        source = level if ordinary and service.library.has(STARTER) else BLANK
     usual = min(DEFAULT_BOTS, max(settings.capacity - len(setup.partners) - 1, 0))
     names = list(enumerate(_names(usual if count is None else count, taken), start=seed))
     if source.strip().lower() == BLANK:
@@ -74,7 +76,7 @@ def _from_source(
         machine = load_machine(source)
         bots = [machine_bot(name, machine, recipe, rewards, bot_seed) for bot_seed, name in names]
         return Lineup(bots, rewards, setup, "started from a state machine")
-    save = service.traced(service.library.load(source))
+    save = service.match_me(source) or service.traced(service.library.load(source))
     if save.is_lineup and not taken:
         bots = save.bots[:count]
         setup.bots = {bot.name: save.metadata_for(bot) for bot in bots}
@@ -84,7 +86,7 @@ def _from_source(
         for (bot_seed, name), bot in zip(names, cycle(save.bots)):
             bots.append(clone_bot(bot, name, bot_seed))
             setup.bots[name] = save.metadata_for(bot)
-    return Lineup(bots, save.info.rewards, setup, f"started from {save.info.ref}")
+    return Lineup(bots, save.info.rewards, setup, f"started from {save.label}")
 
 
 def _names(count: int, taken: Iterable[str]) -> list[str]:

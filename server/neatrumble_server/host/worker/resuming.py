@@ -113,6 +113,7 @@ def _restore_metadata(setup: Setup, save: Loaded, *, as_stored: bool) -> None:
         meta = setup.bots[bot.name] = save.metadata_for(bot)
         before = stored.get(bot.name, BotMetadata.of(meta))
         meta.movers = before.movers
+        meta.matched = before.matched
         if as_stored:
             meta.origin, meta.rest = before.origin, before.rest
 
