@@ -92,7 +92,8 @@ class Launch:
         try:
             app.show(first(app))
             for seconds in app.frames():
-                in_game = isinstance(app.screen, GameScreen) and app.screen.render_state
+                game = app.screen if isinstance(app.screen, GameScreen) else None
+                in_game = game and (game.render_state or game.session.challenge)
                 if in_game or isinstance(app.screen, ReplayScreen):
                     self._played = (self._played or 0.0) + seconds
                     if self.quit_after is not None and self._played >= self.quit_after:

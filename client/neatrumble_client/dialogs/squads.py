@@ -21,7 +21,7 @@ _FLYING = ""  # in place of a save's ref
 
 class FoundDialog(RequestDialog):
     title = "Found a squad"
-    size = (600, 420)
+    size = (600, 390)
 
     def __init__(
         self,

@@ -38,10 +38,10 @@ class ChallengeView:
         if viewpoint.subject(state) and not viewpoint.whole:
             gauges.draw_minimap(ui, state, round_, viewpoint)
         self._kills.draw(ui, view)
-        rounds.draw_round(ui, view, round_, state)
-        _draw_caption(ui, view, board)
         if (seat := scores.draw_scoreboard(ui, round_, state)) is not None:
             viewpoint.follow(seat)
+        rounds.draw_round(ui, view, round_, state)
+        _draw_caption(ui, view, board)
         return state
 
     def perform(self, action: str, state: RenderState, view: FRect) -> None:

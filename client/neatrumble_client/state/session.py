@@ -107,8 +107,9 @@ class Session(GameView):
     @property
     def challenger(self) -> str | None:
         """The squad with which this person challenges."""
-        wish = self.chosen_challenger
-        return wish if wish in self.squads else next(iter(self.squads), None)
+        if self.chosen_challenger in self.squads:
+            return self.chosen_challenger
+        return max(self.squads, key=lambda name: self.squads[name].owned, default=None)
 
     def squad_of(self, bot: str | None) -> messages.OwnSquad | None:
         """None unless this person trains it."""

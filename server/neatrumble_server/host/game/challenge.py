@@ -9,6 +9,7 @@ from neatrumble_server.bots.match import Match
 from neatrumble_server.host.game.squad import Squad
 from neatrumble_server.host.records import ChallengeRecord, Entrant
 from neatrumble_server.training.duels import SHIPS_A_SIDE
+from neatrumble_shared.errors import UserError
 from neatrumble_shared.scenarios import STANDINGS, Scenario
 from neatrumble_shared.wire.limits import CHALLENGE_ROUNDS
 
@@ -22,6 +23,8 @@ class Side(NamedTuple):
 
     @classmethod
     def of(cls, squad: Squad) -> "Side":
+        if not squad.bots:
+            raise UserError(f"the squad {squad.name} has just been disbanded")
         pilots = [(live.name, live.bot.champion) for live in squad.bots]
         return cls(Entrant(squad.name, squad.owner), squad.record.colour, pilots)
 

@@ -56,7 +56,8 @@ async def found(
             _number(recruits, name or sender.name, [*game.names(), *lobby.names()])
         usual = resumed or f"{sender.name[: MAX_NAME - 8].strip()}'s squad"
         squad = await squads.install(squads.new_record(sender, name or usual, rewards), recruits)
-        text = f"founded the squad {squad.name}, of {len(recruits)}, from {source}"
+        bots = f"{len(recruits)} bot{'s' * (len(recruits) != 1)}"
+        text = f"founded {squad.name}, with {bots} from {source}"
         ctx.announce("squad", text, bots=squad.bots)
         await squads.store()
     return Done(squad.name)

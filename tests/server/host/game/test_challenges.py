@@ -127,3 +127,10 @@ def test_the_table_counts_points_then_rounds_and_tells_namesakes_apart(parts):
         ("starter@1", None, 3, 0, 2, 1, 1, 3, 2, 5, 2),
     ]
     assert Evening(evening.results[::-1], parts.store, parts.clock).table() == evening.table()
+
+
+def test_a_squad_that_is_disbanded_while_a_request_waits_cannot_be_lined_up(parts):
+    squad = add_squad(parts, "Reds")
+    parts.game.remove_bot(squad.bots[0])
+    with pytest.raises(UserError, match="just been disbanded"):
+        Side.of(squad)

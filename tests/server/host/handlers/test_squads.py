@@ -64,9 +64,8 @@ def test_its_sliders_are_its_own_and_outlast_loads_and_modes(server):
     assert squad(ann, "Reds").rewards == DEFAULT_REWARDS | {"speed": -1}
 
 
-@pytest.mark.parametrize("admin", [False, True])
-def test_nobody_else_learns_or_moves_its_sliders_by_any_road(server, admin, tmp_path):
-    ann, eve = server.join(f"Keeper {admin}"), server.join("Eve", admin=admin)
+def test_not_even_an_admin_learns_or_moves_its_sliders_by_any_road(server, tmp_path):
+    ann, eve = server.join("Keeper"), server.join("Eve", admin=True)
     ask(eve, requests.Inspect("Vega"))
     ask(ann, requests.Adopt("Vega"))
     ask(ann, requests.Steer(SECRET, "Vega"))
@@ -86,7 +85,7 @@ def test_nobody_else_learns_or_moves_its_sliders_by_any_road(server, admin, tmp_
         *(requests.Save("x", bot="Vega"), requests.Save("x", squad="Vega")),
         *(requests.Load("beginning", "Vega"), requests.Rename("Vega", "Mine")),
     ):
-        with pytest.raises(UserError, match=f"Vega is Keeper {admin}'s"):
+        with pytest.raises(UserError, match="Vega is Keeper's"):
             ask(eve, request)
     for save in (ref, twig, "auto:main squads"):
         for request in (
@@ -185,6 +184,8 @@ def test_what_cannot_be_founded_is_refused_and_changes_nothing(server):
         (bob, requests.FoundSquad(flying=True), "who is flying"),
         (bob, requests.FoundSquad(size=6), "not valid"),
         (ann, requests.Steer({"kill": 1}, "Vega", squad="Reds"), "not both"),
+        (bob, requests.Remove("Reds-1"), "Reds is Ann's"),
+        (bob, requests.Adopt("Reds-1", keep=False), "Reds is Ann's"),
         (ann, requests.Disband("Redz"), "unknown squad"),
     ):
         with pytest.raises(UserError, match=reason):
