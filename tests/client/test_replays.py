@@ -14,13 +14,15 @@ from benchmarks import draw
 from neatrumble_client import cli, kept_replays
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.menu import MenuScreen
+from neatrumble_client.screens.replay import ReplayScreen
 from neatrumble_client.screens.waiting import Joining
 from neatrumble_shared.events import KILLED
-from neatrumble_shared.replay.file import read_replay
+from neatrumble_shared.replay.contents import Sizes, Status
+from neatrumble_shared.replay.file import Replay, read_replay
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire import snapshot as wire
 from tests.client.test_cli import IN_MEMORY, run
-from tests.support.replays import DUEL
+from tests.support.replays import DUEL, first_block, forged
 from tests.support.servers import CODE, Server, ask
 from tests.support.simulated_user import mouse
 
@@ -69,6 +71,23 @@ def test_a_kept_replay_is_paused_scrubbed_sped_up_followed_and_saved(user, tmp_p
     assert (tmp_path / "copy.replay").read_bytes() == replay.data
     user.press("escape")
     assert user.app.screen is menu
+
+
+@pytest.mark.parametrize("phase", ["fight", "countdown", "standings"])
+def test_odd_contents_that_pass_the_checks_can_be_drawn(user, phase):
+    replay = read_replay(DUEL)
+    block = first_block(replay)
+    walls = [(0, 0, 0, 0, 1), (-9000, 5, 9000, 5, 8000)]
+    block.stage = replace(block.stage, world_size=500, pilots=[], walls=walls, teams=["<b>"])
+    odd = Status(2**30, phase=phase, goal="waves", winner=200, wave=3, hill=(0, 0, 1), holder=2)
+    block.statuses = [odd]
+    block.tables = {name: {"frame": bytes(4)} for name in ("ships", "asteroids", "shots", "events")}
+    data = forged(replay, block, sizes=Sizes(0, 0, [0] * 5), subject=255, title="")
+    user.app.show(ReplayScreen(user.app, Replay(data), pytest.fail))
+    for key in ("n", "space", "right", "v"):
+        user.press(key)
+    user.drag("Time", 0.2, 0.9)
+    assert "0:00 / 0:00" in user.text
 
 
 def test_in_a_game_a_key_keeps_the_last_seconds_and_the_library_plays_two_saves(user, tmp_path):

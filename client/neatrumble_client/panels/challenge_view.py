@@ -3,10 +3,8 @@
 from pygame import FRect
 
 from neatrumble_client.art.sounds import Speaker
-from neatrumble_client.panels import gauges, rounds, scores
-from neatrumble_client.render.arena_renderer import ArenaRenderer
-from neatrumble_client.render.effects import Effects
-from neatrumble_client.render.viewpoint import Viewpoint
+from neatrumble_client.panels import gauges
+from neatrumble_client.panels.spectator_view import SpectatorView
 from neatrumble_client.state.challenge import ChallengeRound
 from neatrumble_client.state.session import Session
 from neatrumble_client.state.timeline import RenderState
@@ -17,41 +15,22 @@ from neatrumble_shared.wire.requests import AnswerChallenge
 from neatrumble_shared.wire.results import ChallengeBoard
 
 
-class ChallengeView:
+class ChallengeView(SpectatorView):
     def __init__(self, ui: Ui, speaker: Speaker, round_: ChallengeRound) -> None:
-        self.round, self.viewpoint = round_, Viewpoint(ui, round_)
-        self._ui, self._kills = ui, scores.KillFeed()
-        self._effects = Effects(self.viewpoint.camera, speaker)
-        self._renderer = ArenaRenderer(ui, self.viewpoint.camera, self._effects)
+        super().__init__(ui, speaker, round_)
+        self.round = round_
 
     def draw(self, view: FRect, board: ChallengeBoard) -> RenderState | None:
         """Return None until the first frame has come."""
         ui, round_, viewpoint = self._ui, self.round, self.viewpoint
-        for event in round_.timeline.advance(ui.seconds):
-            self._effects.show(event, round_.seats, None)
-            self._kills.note(event, round_.seats, None, ui.now)
+        events = round_.timeline.advance(ui.seconds)
         if (state := round_.timeline.render_state()) is None:
             return None
-        viewpoint.aim(state, view)
-        self._effects.advance(state, round_.seats, ui.seconds)
-        self._renderer.draw(state, round_)
+        self._draw_fight(view, state, events, ui.seconds)
         if viewpoint.subject(state) and not viewpoint.whole:
             gauges.draw_minimap(ui, state, round_, viewpoint)
-        self._kills.draw(ui, view)
-        if (seat := scores.draw_scoreboard(ui, round_, state)) is not None:
-            viewpoint.follow(seat)
-        rounds.draw_round(ui, view, round_, state)
         _draw_caption(ui, view, board)
         return state
-
-    def perform(self, action: str, state: RenderState, view: FRect) -> None:
-        viewpoint = self.viewpoint
-        if action == "overview":
-            viewpoint.follow(None)
-        elif action == "follow":
-            viewpoint.follow_next(state)
-        elif action == "fire" and (ship := viewpoint.nearest(list(state.ships.values()), view)):
-            viewpoint.follow(ship.seat)
 
 
 def _draw_caption(ui: Ui, view: FRect, board: ChallengeBoard) -> None:

@@ -5,49 +5,28 @@ from collections import Counter
 from pygame import FRect
 
 from neatrumble_client.art.sounds import Speaker
-from neatrumble_client.panels import rounds, scores
-from neatrumble_client.render.arena_renderer import ArenaRenderer
-from neatrumble_client.render.effects import Effects
-from neatrumble_client.render.viewpoint import Viewpoint
+from neatrumble_client.panels.spectator_view import SpectatorView
 from neatrumble_client.state.playback import Playback
 from neatrumble_client.state.timeline import RenderState
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.widgets import Ui
 
 
-class ReplayView:
+class ReplayView(SpectatorView):
     def __init__(self, ui: Ui, speaker: Speaker, playback: Playback) -> None:
-        self.viewpoint = Viewpoint(ui, playback)
-        self._ui, self._speaker, self._playback = ui, speaker, playback
-        self._clear()
+        super().__init__(ui, speaker, playback, playback.replay.header.sizes)
+        self._playback = playback
 
     def seek(self, seconds: float) -> None:
         self._playback.seek(seconds)
-        self._clear()
+        self._clear_effects()
 
     def draw(self, view: FRect) -> RenderState:
-        ui, playback = self._ui, self._playback
-        seconds = ui.seconds * playback.speed * (not playback.paused)
-        for event in playback.advance(ui.seconds):
-            self._effects.show(event, playback.seats, None)
-            self._kills.note(event, playback.seats, None, ui.now)
-        state = playback.render_state()
-        followed = self.viewpoint.followed
-        self.viewpoint.aim(state, view)
-        self.viewpoint.followed = followed  # it may not have joined yet, or be sought again
-        self._effects.advance(state, playback.seats, seconds)
-        self._renderer.draw(state, playback)
-        self._kills.draw(ui, view)
-        rounds.draw_round(ui, view, playback, state)
+        playback, seconds = self._playback, self._ui.seconds
+        events, state = playback.advance(seconds), playback.render_state()
+        self._draw_fight(view, state, events, seconds * playback.speed * (not playback.paused))
         self._draw_title(view)
         return state
-
-    def _clear(self) -> None:
-        """Sparks and kills belong to the moment that is left."""
-        camera, sizes = self.viewpoint.camera, self._playback.replay.header.sizes
-        self._effects = Effects(camera, self._speaker, sizes)
-        self._renderer = ArenaRenderer(self._ui, camera, self._effects)
-        self._kills = scores.KillFeed()
 
     def _draw_title(self, view: FRect) -> None:
         ui, playback, replay = self._ui, self._playback, self._playback.replay

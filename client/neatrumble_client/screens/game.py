@@ -14,6 +14,7 @@ from neatrumble_client.net.connection import Connection
 from neatrumble_client.panels import banners, chat, gauges, markers, rounds, scores, threats
 from neatrumble_client.panels.challenge_view import ChallengeView, draw_offer
 from neatrumble_client.panels.sidebar import Sidebar
+from neatrumble_client.panels.spectator_view import WATCHING_ACTIONS
 from neatrumble_client.panels.teaching import TeachingMeter
 from neatrumble_client.render.arena_renderer import ArenaRenderer
 from neatrumble_client.render.effects import Effects
@@ -31,8 +32,7 @@ from neatrumble_shared.replay.file import Replay
 from neatrumble_shared.scenarios import FIGHT, STANDINGS
 
 _SHAKES = {HIT: 3.0, BUMPED: 4.0, BLAST: 6.0, KILLED: 14.0}
-# While a challenge is shown, the first move its camera, and the second have nothing to aim at.
-_WATCHING_ACTIONS, _AIMED_ACTIONS = ("overview", "follow", "fire"), ("praise", "scold", "beacon")
+_AIMED_ACTIONS = ("praise", "scold", "beacon")  # in a challenge they have nothing to aim at
 
 
 def _show_crosshair(aiming: bool) -> None:
@@ -127,7 +127,7 @@ class GameScreen(Screen):
         banners.draw_notices(ui, view.move(0, rounds.BAR_HEIGHT), session, [])
         draw_offer(ui, session)
         for action in [*actions, *self.sidebar.draw()]:
-            if state and action in _WATCHING_ACTIONS:
+            if state and action in WATCHING_ACTIONS:
                 self._challenge.perform(action, state, view)
             elif state and action not in _AIMED_ACTIONS:
                 self._shortcuts.perform(action, state, None)
@@ -154,7 +154,7 @@ class GameScreen(Screen):
             _show_crosshair(False)
             self._mouse_in_arena = False
         self._fly()
-        session.timeline.advance(app.ui.seconds)
+        (session.challenge or session).timeline.advance(app.ui.seconds)  # its events pass unseen
         self.watched.frame(app)
 
     def _advance_kill_cam(self) -> RenderState | None:

@@ -65,7 +65,7 @@ class ReplayScreen(Screen):
         return [action for key, action in fixed.items() if ui.key(key)] or bound
 
     def _perform(self, app: App, action: str, state: RenderState, view: FRect) -> None:
-        playback, viewpoint = self.playback, self.picture.viewpoint
+        playback = self.playback
         match action:
             case "pause" if playback.ended:
                 self.picture.seek(0)
@@ -79,13 +79,6 @@ class ReplayScreen(Screen):
             case "slower" | "faster":
                 index = SPEEDS.index(playback.speed) + (1 if action == "faster" else -1)
                 playback.speed = SPEEDS[min(max(index, 0), len(SPEEDS) - 1)]
-            case "follow":
-                viewpoint.follow_next(state)
-            case "overview":
-                viewpoint.whole = not viewpoint.whole
-            case "fire":
-                if ship := viewpoint.nearest(list(state.ships.values()), view):
-                    viewpoint.follow(ship.seat)
             case "mute":
                 app.preferences.muted = not app.preferences.muted
             case "save":
@@ -93,6 +86,8 @@ class ReplayScreen(Screen):
                 app.dialog = FileDialog("Save the replay", SUFFIX, partial(self._save, app), name)
             case "leave":
                 self._back()
+            case _:
+                self.picture.perform(action, state, view)
 
     def _save(self, app: App, path: Path) -> None:
         try:
