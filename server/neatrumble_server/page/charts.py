@@ -18,7 +18,7 @@ _TIME_STEPS = (
     *(n * DAY for n in (1, 2, 5, 10, 20, 30, 60, 120)),
 )
 _MOST_STEPS, _MOST_LEVELS = 4.5, 5
-_FLAG_WIDTH = 8.0  # on a phone, flags any closer would overlap
+_FLAG_WIDTH = 12.0  # any closer would crowd a phone
 _LABEL_MARGIN = 9.0
 _LEAST_TREND = 0.3
 

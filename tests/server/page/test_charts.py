@@ -24,7 +24,7 @@ def test_any_curve_fits_its_frame_and_every_mark_has_a_flag_with_room(points, ti
     spots += sparkline(points, points[0].time, NOW)
     assert all(0 <= x <= 100 and 0 <= y <= 100 for x, y in spots)
     assert [mark for flag in drawn.flags for mark in flag.marks] == marks
-    assert all(right.x - left.x >= 8 for left, right in pairwise(drawn.flags))
+    assert all(right.x - left.x >= 12 for left, right in pairwise(drawn.flags))
     assert len(drawn.times) <= 4 and 3 <= len(drawn.levels) <= 6
 
 
