@@ -17,6 +17,7 @@ WRITERS = {
     f"tournament ace turret --minutes 1 --workers 1 {DB} --duels out.csv": "out.csv",
     f"library export starter out.rumble {DB}": "out.rumble",
     f"library backup out.sqlite {DB}": "out.sqlite",
+    f"duel ace turret --minutes 0.1 {DB} --record out.replay": "out.replay",
     "fsm draw chaser": "chaser.png",
     "fsm new out.toml": "out.toml",
     "experiment xor --setup neatrumble --runs 1 --workers 1 --out .": "runs.csv",
