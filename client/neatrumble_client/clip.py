@@ -16,20 +16,17 @@ from neatrumble_client.state.playback import Playback
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.replay.file import Replay
 
-_SIZE = (720, 450)
-_SCALE = 0.75  # larger than a window of this size has, so that names can be read
+_SIZE = (768, 432)
+_SCALE = 0.72  # larger than a window of this size has, so that names can be read
 
 
-def _best_seat(replay: Replay, start: float, end: float) -> int | None:
-    """The replay's own subject, or else whoever kills most in this time."""
-    if replay.header.subject is not None:
-        return replay.header.subject
-    killers = Counter(k.killer.seat for k in replay.kills if k.killer and start <= k.seconds <= end)
-    return max(killers, key=killers.__getitem__, default=None)
+def _best_killer(replay: Replay, start: float, end: float) -> str:
+    killers = Counter(k.killer.name for k in replay.kills if k.killer and start <= k.seconds <= end)
+    return max(killers, key=killers.__getitem__, default="")
 
 
 def write_clip(
-    path: Path, replay: Replay, start: float, seconds: float, seat: int | None, whole: bool
+    path: Path, replay: Replay, start: float, seconds: float, follow: str, whole: bool
 ) -> None:
     os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
     pygame.display.init()
@@ -39,10 +36,8 @@ def write_clip(
     ui.seconds = 1 / GIF_RATE
     picture = ReplayView(ui, Speaker(), Playback(replay))
     picture.seek(start)
-    if not whole:
-        picture.viewpoint.follow(
-            _best_seat(replay, start, start + seconds) if seat is None else seat
-        )
+    picture.followed = follow or _best_killer(replay, start, start + seconds)
+    picture.viewpoint.whole = whole
 
     def frames() -> Iterator[pygame.Surface]:
         for _ in range(math.ceil(seconds * GIF_RATE)):

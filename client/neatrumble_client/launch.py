@@ -51,13 +51,11 @@ class Launch:
 
         self._run(first)
 
-    def replay(
-        self, path: Path, replay: Replay, start: float, seat: int | None, whole: bool
-    ) -> None:
+    def replay(self, path: Path, replay: Replay, start: float, follow: str, whole: bool) -> None:
         def first(app: App) -> Screen:
             screen = ReplayScreen(app, replay, lambda: setattr(app, "running", False))
             screen.picture.seek(start)
-            screen.picture.viewpoint.follow(replay.header.subject if seat is None else seat)
+            screen.picture.followed = follow
             screen.picture.viewpoint.whole = whole
             return screen
 

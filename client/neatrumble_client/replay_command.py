@@ -46,7 +46,7 @@ def replay(
         )
     outputs = Outputs(clip, force=force, inputs=[file])
     recording = read_replay(file)
-    length, seat = recording.header.seconds, _seat(recording, follow)
+    length, follow = recording.header.seconds, _ship_name(recording, follow)
     if start is not None and not 0 <= start < length:
         raise UserError(f"--start is outside the replay, which lasts {length:g} seconds")
     said = []
@@ -56,7 +56,7 @@ def replay(
         seconds = min(seconds or MAX_CLIP_SECONDS, length - (start or 0))
         start = length - seconds if start is None else start
         with outputs.replacing(clip) as scratch:
-            write_clip(scratch, recording, start, seconds, seat, whole)
+            write_clip(scratch, recording, start, seconds, follow, whole)
         said = [f"wrote {clock_text(start)} to {clock_text(start + seconds)} as {clip}"]
     if clip or as_json:
         show(_summary(recording), said, as_json)
@@ -64,15 +64,15 @@ def replay(
         from neatrumble_client.launch import Launch
 
         launch = Launch(quit_after=quit_after, screenshot=screenshot, force=force)
-        launch.replay(file, recording, start or 0.0, seat, whole)
+        launch.replay(file, recording, start or 0.0, follow, whole)
 
 
-def _seat(recording: Replay, name: str | None) -> int | None:
+def _ship_name(recording: Replay, name: str | None) -> str:
     if name is None:
-        return None
+        return recording.header.subject
     for pilot in recording.pilots.values():
         if name_key(name) in (name_key(pilot.name), pilot.side and name_key(pilot.name[:2])):
-            return pilot.seat
+            return pilot.name
     raise unknown("ship", name, recording.pilots)
 
 

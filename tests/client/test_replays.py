@@ -18,7 +18,7 @@ from neatrumble_client.screens.replay import ReplayScreen
 from neatrumble_client.screens.waiting import Joining
 from neatrumble_shared.events import KILLED
 from neatrumble_shared.replay.contents import Sizes, Status
-from neatrumble_shared.replay.file import Replay, read_replay
+from neatrumble_shared.replay.file import Replay, compress_block, read_replay, replay_bytes
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire import snapshot as wire
 from tests.client.test_cli import IN_MEMORY, run
@@ -73,6 +73,19 @@ def test_a_kept_replay_is_paused_scrubbed_sped_up_followed_and_saved(user, tmp_p
     assert user.app.screen is menu
 
 
+def test_a_followed_ship_is_followed_into_another_seat(user):
+    replay = read_replay(DUEL)
+    first, second = first_block(replay), first_block(replay)
+    for pilot in second.stage.pilots:
+        pilot.seat ^= 1
+    data = replay_bytes(replace(replay.header, frames=240), [*map(compress_block, (first, second))])
+    user.app.show(screen := ReplayScreen(user.app, Replay(data), pytest.fail))
+    user.press("n")
+    assert screen.picture.viewpoint.followed == 0
+    user.press("right")
+    assert screen.picture.viewpoint.followed == 1 and "Following A1 starter" in user.text
+
+
 @pytest.mark.parametrize("phase", ["fight", "countdown", "standings"])
 def test_odd_contents_that_pass_the_checks_can_be_drawn(user, phase):
     replay = read_replay(DUEL)
@@ -82,7 +95,7 @@ def test_odd_contents_that_pass_the_checks_can_be_drawn(user, phase):
     odd = Status(2**30, phase=phase, goal="waves", winner=200, wave=3, hill=(0, 0, 1), holder=2)
     block.statuses = [odd]
     block.tables = {name: {"frame": bytes(4)} for name in ("ships", "asteroids", "shots", "events")}
-    data = forged(replay, block, sizes=Sizes(0, 0, [0] * 5), subject=255, title="")
+    data = forged(replay, block, sizes=Sizes(0, 0, [0] * 5), subject="nobody", title="")
     user.app.show(ReplayScreen(user.app, Replay(data), pytest.fail))
     for key in ("n", "space", "right", "v"):
         user.press(key)
@@ -101,7 +114,7 @@ def test_in_a_game_a_key_keeps_the_last_seconds_and_the_library_plays_two_saves(
         (path,) = user.until(kept_replays.listing)
         user.press("escape")
         user.click("Replays…", "Replays:Kept on this computer", f"replay:{path.name}")
-        assert game.watched.picture.viewpoint.followed == game.session.own_seat
+        assert game.watched.picture.followed == "Pilot"
         assert "Pilot on main" in user.text and user.app.dialog is None
         user.press("escape")
         user.click("Close", "Library", "save:today@1", "Watch…", "save:starter-easy@1", "Watch!")

@@ -16,6 +16,9 @@ class ReplayView(SpectatorView):
     def __init__(self, ui: Ui, speaker: Speaker, playback: Playback) -> None:
         super().__init__(ui, speaker, playback, playback.replay.header.sizes)
         self._playback = playback
+        # By name, since a ship may join late, and changes seat between a challenge's rounds.
+        self.followed = playback.replay.header.subject
+        self._seat: int | None = None  # any other in the viewpoint is the viewer's new choice
 
     def seek(self, seconds: float) -> None:
         self._playback.seek(seconds)
@@ -23,8 +26,13 @@ class ReplayView(SpectatorView):
 
     def draw(self, view: FRect) -> RenderState:
         playback, seconds = self._playback, self._ui.seconds
+        if (seat := self.viewpoint.followed) is not None and seat != self._seat:
+            self.followed = playback.seats[seat].name
         events, state = playback.advance(seconds), playback.render_state()
+        seats = [ship.seat for ship in playback.roster.ships if ship.name == self.followed]
+        self.viewpoint.followed = seat if seat in seats else next(iter(seats), None)
         self._draw_fight(view, state, events, seconds * playback.speed * (not playback.paused))
+        self._seat = self.viewpoint.followed
         self._draw_title(view)
         return state
 

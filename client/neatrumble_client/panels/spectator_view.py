@@ -46,9 +46,7 @@ class SpectatorView:
         for event in events:
             self._effects.show(event, game.seats, None)
             self._kills.note(event, game.seats, None, ui.now)
-        followed = viewpoint.followed
         viewpoint.aim(state, view)
-        viewpoint.followed = followed  # in a replay it may be yet to join
         self._effects.advance(state, game.seats, seconds)
         self._renderer.draw(state, game)
         self._kills.draw(ui, view)

@@ -32,7 +32,6 @@ class ReplayScreen(Screen):
     def __init__(self, app: App, replay: Replay, back: Callable[[], None]) -> None:
         self.playback = Playback(replay)
         self.picture = ReplayView(app.ui, app.speaker, self.playback)
-        self.picture.viewpoint.follow(replay.header.subject)
         self._back, self._sticks = back, Sticks(app.bindings)
         self._paused_before_scrub: bool | None = None
 
@@ -126,15 +125,15 @@ class ReplayScreen(Screen):
 
     def _draw_scrubber(self, ui: Ui, row: FRect) -> None:
         """Marks show the kills: all of them, or those that the followed ship had a part in."""
-        playback, seat = self.playback, self.picture.viewpoint.followed
+        playback, name = self.playback, self.picture.followed
         length, track = max(playback.length, 1e-9), row.inflate(-16, 0)
         marks = [
-            (kill.seconds, theme.FAINT if seat is None else theme.BAD if died else theme.GOOD)
+            (kill.seconds, theme.BAD if kill.victim.name == name else theme.GOOD)
             for kill in playback.replay.kills
-            if (died := kill.victim.seat == seat)
-            or seat is None
-            or (kill.killer and kill.killer.seat == seat)
+            if name in (kill.victim.name, kill.killer and kill.killer.name)
         ]
+        if not name:
+            marks = [(kill.seconds, theme.FAINT) for kill in playback.replay.kills]
         for seconds, colour in marks if len(marks) <= _MOST_MARKS else ():
             ui.fill(FRect(track.x + track.w * seconds / length - 1, row.y + 2, 2, 20), colour)
         ui.hovering(row, "Drag, or skip 5 s with Left and Right")

@@ -49,7 +49,7 @@ class Header(Stored):
     sizes: Sizes
     time: Annotated[float, Meta(ge=0, le=2**34)] | None = None  # when it ended, if played live
     result: Text = ""
-    subject: Seat | None = None  # the ship to follow at first
+    subject: Text = ""  # the name of the ship to follow at first
 
     @property
     def seconds(self) -> float:

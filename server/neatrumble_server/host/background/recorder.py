@@ -69,10 +69,9 @@ class Recorder:
             _extend(takes, *frame)
         if not takes:
             raise UserError("the game has only just begun")
-        ships = takes[-1].roster.ships
-        seat = next((s.seat for s in ships if (s.kind, s.name) == ("person", person)), None)
-        title = f"On {server}" if seat is None else f"{person} on {server}"
-        header = Header(title, len(self._recent), SIZES, self._clock.wall(), subject=seat)
+        flew = any(ship.name == person for take in takes for ship in take.roster.ships)
+        title, subject = (f"{person} on {server}", person) if flew else (f"On {server}", "")
+        header = Header(title, len(self._recent), SIZES, self._clock.wall(), subject=subject)
         blocks = [await self._library.call(replay_jobs.compress, take) for take in takes]
         return await self._library.call(replay_jobs.assemble, header, blocks, path)
 

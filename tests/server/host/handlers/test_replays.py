@@ -29,7 +29,7 @@ def test_the_last_seconds_hold_the_whole_arena_and_no_codes_chat_or_sliders(serv
     beat = far.snapshot.beat
     until(lambda: ann.snapshot.beat > beat + 2)
     replay = pull_replay(ann, requests.PullReplay())
-    assert replay.header.subject == ann.snapshot.own.seat and replay.header.seconds <= 30
+    assert replay.header.subject == "Ann" and replay.header.seconds <= 30
     playback, recorded = Playback(replay), set()
     while not playback.ended:
         playback.advance(1 / 30)
