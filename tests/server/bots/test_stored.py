@@ -5,10 +5,12 @@ from msgspec.structs import replace
 
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.stored import StoredBot, digest_of, genomes_of, restore, store
+from neatrumble_server.library.provenance import Checkpoint, Provenance
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.rewards import DEFAULT_REWARDS
 from tests.support.bots import small_bot
 
 
@@ -95,3 +97,12 @@ def test_genome_in_the_wrong_module_is_refused(bot):
     stored = store(bot)
     with pytest.raises(UserError, match="not those of its module"):
         restore(replace(stored, populations=stored.populations[::-1]), genomes(bot))
+
+
+def test_a_term_that_a_save_lacks_reads_as_its_default_and_as_nobodys_work(bot):
+    stored = store(bot)
+    rewards = {name: value for name, value in stored.rewards.items() if name != "hill"}
+    older = restore(replace(stored, rewards=rewards), genomes(bot))
+    assert older.rewards["hill"] == DEFAULT_REWARDS["hill"] > 0
+    provenance = Provenance(checkpoint=replace(Checkpoint.of(older), rewards=rewards))
+    assert not provenance.has_unsaved_work(older, bool)

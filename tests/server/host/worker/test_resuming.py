@@ -162,3 +162,13 @@ def test_edited_settings_apply_or_are_named_and_the_rest_leave_players_changes_a
         assert (status.rewards["approach"], status.rewards["fire"]) == (-0.8, 0.6)
         assert [bot.rewards["approach"] for bot in bots] == [-0.8, 0.3]
         assert "did not use the setting from or the changes to [recipe]" in told
+
+
+def test_a_mode_resumes_with_its_own_bots_and_takes_a_count_that_another_was_given(tmp_path):
+    with Server(tmp_path, "--from", "blank") as server:
+        ask(server.admin(), requests.SetMode("hill"))
+        restart(server, "--mode", "free", "--bots", "2")
+        restart(server, "--mode", "hill", "--bots", "2")
+        status = server.status()
+        assert (status.mode, len(status.bots)) == ("hill", 2)
+        assert [len(team.ships) for team in status.round.teams] == [1, 1]
