@@ -23,19 +23,22 @@ def draw_brackets(ui: Ui, viewpoint: Viewpoint, ship: ShipView) -> None:
             ui.lines([(cx - right * 6, cy), (cx, cy), (cx, cy - low * 6)], theme.MUTED)
 
 
-def draw_pointers(ui: Ui, viewpoint: Viewpoint, state: RenderState, view: FRect) -> None:
-    """Arrows at the edge of the view, toward the hill and the power-up."""
-    targets = []
-    if hill := state.snapshot.state.hill:
-        targets.append((hill[0], hill[1], hill_colour(state.snapshot.state)))
-    if powerup := state.snapshot.powerup:
-        targets.append((powerup[0], powerup[1], theme.GOLD))
-    for x, y, colour in targets:
-        if view.collidepoint(at := viewpoint.in_units(x, y)):
-            continue
+def draw_powerup_pointer(ui: Ui, viewpoint: Viewpoint, state: RenderState, view: FRect) -> None:
+    powerup = state.snapshot.powerup
+    if powerup and not view.collidepoint(at := viewpoint.in_units(*powerup[:2])):
         way, tip = Vector2(at) - view.center, Vector2(on_edge(view, at))
         left, right = (tip + way.normalize().rotate(turn) * 11 for turn in (140, -140))
-        ui.lines([(corner.x, corner.y) for corner in (left, tip, right)], colour, 2.4)
+        ui.lines([(corner.x, corner.y) for corner in (left, tip, right)], theme.GOLD, 2.4)
+
+
+def draw_hill_pointer(ui: Ui, viewpoint: Viewpoint, state: RenderState, view: FRect) -> None:
+    """A named ring at the edge of the view, since an arrow would pass for an enemy."""
+    round_ = state.snapshot.state
+    if round_.hill and not view.collidepoint(at := viewpoint.in_units(*round_.hill[:2])):
+        spot, colour = on_edge(view.inflate(-16, -16), at), hill_colour(round_)
+        ui.circle(spot, 16, theme.SPACE)
+        ui.circle(spot, 15, colour, 2)
+        ui.text("HILL", spot, 9, colour, bold=True, anchor="center")
 
 
 def draw_senses(ui: Ui, viewpoint: Viewpoint, state: RenderState, inspection: Inspection) -> None:

@@ -137,7 +137,9 @@ class GameScreen(Screen):
         state, own, view = self.render_state, self._own_ship(), self.sidebar.view()
         at_risk = (own and own.alive) or self.viewpoint.followed is not None
         if state and at_risk and not (self.watched or self.session.challenge):
-            threats.draw_threats(app.ui, self.viewpoint, state, self.session.seats, view)
+            if state.snapshot.state.phase != STANDINGS:
+                markers.draw_hill_pointer(app.ui, self.viewpoint, state, view)
+                threats.draw_threats(app.ui, self.viewpoint, state, self.session.seats, view)
 
     def _watch(self, replay: Replay) -> None:
         """The dialog that chose the replay comes back when it is closed."""
@@ -240,7 +242,7 @@ class GameScreen(Screen):
             markers.draw_brackets(ui, viewpoint, marked)
         subject = viewpoint.subject(state)
         if subject and not viewpoint.whole:
-            markers.draw_pointers(ui, viewpoint, state, view)
+            markers.draw_powerup_pointer(ui, viewpoint, state, view)
             gauges.draw_gauges(ui, view, subject, session.own)
             gauges.draw_minimap(ui, state, session, viewpoint)
 
@@ -254,6 +256,8 @@ class GameScreen(Screen):
         banners.draw_notices(
             ui, below_bar, session, self._notices(viewpoint.subject(state), in_past)
         )
+        if state.snapshot.state.phase == STANDINGS:
+            return
         if not app.preferences.hint_seen:
             app.preferences.hint_seen = banners.draw_hint(ui, view, app.bindings)
         fighting = state.snapshot.state.phase == FIGHT
@@ -262,8 +266,6 @@ class GameScreen(Screen):
             banners.draw_countdown(
                 ui, spot, session.own, self._kills.death_message, app.bindings.label("follow")
             )
-        if state.snapshot.state.phase == STANDINGS:
-            return
         if (seat := scores.draw_scoreboard(ui, session, state)) is not None:
             self._shortcuts.pick(seat)
 
