@@ -103,10 +103,10 @@ def _briefing(game: GameView, round_: RoundState) -> list[str]:
 
 def _wave_note(game: GameView, round_: RoundState) -> str:
     lives, attackers = round_.scores
-    if not lives:
-        return "It comes when somebody flies."
     if all(ship.team == DEFENDERS for ship in game.roster.ships):
         return "It comes when there are bots."
+    if not lives:
+        return "It comes when somebody flies."
     return f"{_count(attackers, 'bot')} in {_seconds(round_.wait)}"
 
 

@@ -136,10 +136,11 @@ class GameScreen(Screen):
     def overlay(self, app: App) -> None:
         state, own, view = self.render_state, self._own_ship(), self.sidebar.view()
         at_risk = (own and own.alive) or self.viewpoint.followed is not None
-        if state and at_risk and not (self.watched or self.session.challenge):
-            if state.snapshot.state.phase != STANDINGS:
-                markers.draw_hill_pointer(app.ui, self.viewpoint, state, view)
-                threats.draw_threats(app.ui, self.viewpoint, state, self.session.seats, view)
+        if state is None or state.snapshot.state.phase == STANDINGS:
+            return
+        if at_risk and not (self.watched or self.session.challenge):
+            markers.draw_hill_pointer(app.ui, self.viewpoint, state, view)
+            threats.draw_threats(app.ui, self.viewpoint, state, self.session.seats, view)
 
     def _watch(self, replay: Replay) -> None:
         """The dialog that chose the replay comes back when it is closed."""

@@ -4,14 +4,13 @@ from neatrumble_server.arena.events import announce
 from neatrumble_server.arena.hill import contest_hill
 from neatrumble_server.arena.state import (
     ELIMINATION,
-    EMPTY,
     HOLD_HILL,
     KILLS,
     NOBODY,
     WAVES,
     Arena,
 )
-from neatrumble_server.arena.waves import call_wave, tend_wave
+from neatrumble_server.arena.waves import call_wave, takes_part, tend_wave
 from neatrumble_server.compiled import inner, lean_kernel
 from neatrumble_shared.events import ROUND_WON
 from neatrumble_shared.rules import TICK_RATE
@@ -94,20 +93,19 @@ def leading_team(arena: Arena) -> int:
 @inner
 def _judge_elimination(arena: Arena) -> None:
     world = arena.worlds[0]
-    living = survivor = 0
+    survivor, contested, wiped_out = NOBODY, False, False
     for seat in range(world.seats):
         arena.teams[arena.ships[seat].team].score = 0
     for seat in range(world.seats):
         ship = arena.ships[seat]
-        if ship.alive:
-            living, survivor = living + 1, ship.team
-            arena.teams[ship.team].score += 1
-    wiped_out = False
+        arena.teams[ship.team].score += ship.alive
+        if ship.alive and takes_part(ship):
+            contested |= survivor not in (NOBODY, ship.team)
+            survivor = ship.team
     for seat in range(world.seats):
-        ship = arena.ships[seat]
-        wiped_out |= ship.pilot != EMPTY and arena.teams[ship.team].score == 0
-    if wiped_out and arena.teams[survivor].score == living:
-        _end_fight(arena, NOBODY, survivor)
+        wiped_out |= takes_part(arena.ships[seat]) and arena.ships[seat].team != survivor
+    if wiped_out and not contested:
+        _end_fight(arena, NOBODY, max(survivor, 0))
     elif 0 < world.limit_ticks <= world.round_ticks:
         _end_fight(arena, NOBODY, 0)
 

@@ -1,12 +1,18 @@
 """Waves: the nth sends n attackers for each defender, as many at a time as have seats."""
 
-from neatrumble_server.arena.state import EMPTY, Arena
+from neatrumble_server.arena.state import EMPTY, Arena, Ship
 from neatrumble_server.compiled import inner
 from neatrumble_server.rng import below
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.scenarios import ATTACKERS, DEFENDERS
 
 _BREAK_TICKS = 3 * TICK_RATE
+
+
+@inner
+def takes_part(ship: Ship) -> bool:
+    """Nobody can beat a ship that is parked, or a newcomer who has yet to touch the controls."""
+    return ship.pilot != EMPTY and not ship.parked and not ship.newcomer
 
 
 @inner
@@ -42,12 +48,12 @@ def tend_wave(arena: Arena) -> None:
 
 @inner
 def _pilots(arena: Arena, team: int) -> tuple[int, int]:
-    """How many it has, and how many of those are not parked."""
+    """How many it has, and how many of those take part."""
     seated = present = 0
     for seat in range(arena.worlds[0].seats):
         ship = arena.ships[seat]
         if ship.pilot != EMPTY and ship.team == team:
-            seated, present = seated + 1, present + (not ship.parked)
+            seated, present = seated + 1, present + takes_part(ship)
     return seated, present
 
 

@@ -145,3 +145,25 @@ def test_a_wave_waits_for_a_defender_who_is_away_but_not_for_one_who_has_left():
     stage.match.remove(0)
     stage.run(1)
     assert stage.world.wave == 1
+
+
+def test_the_first_wave_waits_for_a_newcomer_to_fly():
+    stage = besieged(1, 3)
+    stage[0].newcomer = True
+    stage.run(5 * TICK_RATE)
+    assert flying(stage, ATTACKERS) == []
+    stage.hold(0, move_x=1)
+    stage.run(2 * TICK_RATE)
+    assert len(flying(stage, ATTACKERS)) == 1
+
+
+def test_a_newcomer_who_cannot_be_hurt_neither_saves_a_team_nor_loses_for_it():
+    stage = staged(goal="elimination")
+    hero, bot = stage.ship(300, 500, team=1, newcomer=True), stage.ship(600, 500, team=2)
+    stage.ship(0, 0, team=1, alive=False, parked=True)
+    stage.ship(900, 500, team=2, newcomer=True)
+    stage.run(1)
+    assert (stage.world.phase, scores(stage)) == (FIGHT, [1, 2])
+    stage.tap(hero, move_x=1)
+    destroy(stage, bot)
+    assert (stage.world.phase, stage.world.winning_team) == (STANDINGS, 1)
