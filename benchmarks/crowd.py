@@ -108,6 +108,15 @@ def sleep_through(seconds):
     return float(np.mean(np.array(delays) <= 0.008))
 
 
+def ticks_within(grown):
+    """From how the server's metrics have grown."""
+    ticks = grown["tick_delay_seconds_count"]
+    return {
+        f"{ms} ms": round(grown[f"tick_delay_seconds_bucket:{ms / 1000}"] / ticks, 4)
+        for ms in (2, 4, 6, 8, 16)
+    }
+
+
 async def _drive(server, clients, spectators, seconds, settle):
     links, received, told = [], [0] * (clients + spectators), []
     # The first to come must listen and be heard while the others join, or they are dropped.
@@ -133,13 +142,9 @@ async def _drive(server, clients, spectators, seconds, settle):
         link.transport.abort()
     grown = {name: value - before.get(name, 0) for name, value in after.items()}
     ticks = grown["tick_delay_seconds_count"]
-    within = {
-        f"{ms} ms": round(grown[f"tick_delay_seconds_bucket:{ms / 1000}"] / ticks, 4)
-        for ms in (2, 4, 6, 8, 16)
-    }
     return {
         "ticks_a_second": round(ticks / took, 2),
-        "ticks_finished_within": within,
+        "ticks_finished_within": ticks_within(grown),
         "idle_sleeper_within_8_ms": round(idle_share, 4),
         "most_kB_a_second_to_a_client": round(max(received) / took / 1000, 1),
         "server_cpu_share": round(grown["process_cpu_seconds_total"] / took, 2),

@@ -28,6 +28,7 @@ class Preferences(Struct):
     window: tuple[_Side, _Side] = (1280, 720)
     keys: dict[str, int] = field(default_factory=dict)  # action -> scancode, where not the default
     hint_seen: bool = False
+    tutorial_offered: bool = False
 
     def remember_server(self, address: str) -> None:
         others = [known for known in self.recent if known != address]

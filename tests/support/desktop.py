@@ -81,13 +81,12 @@ class DesktopUser:
         self.until(lambda seen: seen)
         return self.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()[0]
 
-    def point(self, target, across=0.5):
+    def point(self, target, across=0.5, down=0.5):
         x, y, width, height = self.until(
             lambda seen: not seen["waiting"] and seen["targets"].get(target)
         )
-        self.xdotool(
-            "mousemove", "--window", self.window_id, round(x + width * across), y + height // 2
-        )
+        spot = round(x + width * across), round(y + height * down)
+        self.xdotool("mousemove", "--window", self.window_id, *spot)
 
     def click(self, *targets):
         for target in targets:
@@ -95,10 +94,10 @@ class DesktopUser:
             self.xdotool("click", 1)
             self.settle()
 
-    def drag(self, target, start, end):
-        self.point(target, start)
+    def drag(self, target, start, end, down=(0.5, 0.5)):
+        self.point(target, start, down[0])
         self.xdotool("mousedown", 1)
-        self.point(target, end)
+        self.point(target, end, down[1])
         self.xdotool("mouseup", 1)
         self.settle()
 

@@ -49,11 +49,26 @@ def describe(app):
         seen["challenge"] = watched and session.challenge.roster.teams
         seen["table"] = to_builtins(session.board.table)
         seen["lines"] = [[line.who, line.text] for line in session.lines]
+        seen |= describe_training(app.screen, session)
     return seen
+
+
+def describe_training(game, session):
+    ground, card, state = session.ground, game.card, game.render_state
+    ships = state.ships.values() if state else ()
+    bots = [ship for ship in ships if ship.alive and session.seats[ship.seat].kind == "bot"]
+    return {
+        "bots": [(ship.x, ship.y) for ship in bots],
+        "step": card and [card.tutorial.number + 1, card.tutorial.done],
+        "course": ground and to_builtins(ground.course),
+        "progress": ground and to_builtins(ground.progress),
+        "network": ground and bool(ground.networks),
+    }
 
 
 def main():
     from neatrumble_client import app as window
+    from neatrumble_client import launch
 
     report = Path(sys.argv.pop(1))
     draw = window.App.frame
@@ -65,6 +80,9 @@ def main():
             report.with_suffix(".draft").write_text(json.dumps(describe(app)))
             report.with_suffix(".draft").replace(report)
 
+    if Path("server.toml").exists():  # for the window's own server
+        options = launch.Launch._server_options
+        launch.Launch._server_options = lambda self: [*options(self), "--config=server.toml"]
     window.App.frame = observed
     window.FRAME_RATE = 20  # leaves the processor to the server and the other tests
     cli.main()

@@ -14,3 +14,19 @@ BOT_COLOURS: tuple[Colour, ...] = (
     (146, 140, 250),
     (186, 150, 250),
 )
+
+# On a training ground, green is kept for success and red for enemies.
+SPECIES_COLOURS: tuple[Colour, ...] = (
+    *(PLAYER_COLOURS[name] for name in ("sky", "pink", "yellow", "blue", "orange")),
+    BOT_COLOURS[0],
+    (90, 240, 230),
+)
+# From the fittest down, and from light to dark, so that the order shows without the hue.
+FITNESS_COLOURS: tuple[Colour, ...] = (
+    (255, 240, 150),
+    (255, 190, 70),
+    (250, 130, 90),
+    (220, 80, 150),
+    (150, 80, 220),
+    (80, 90, 220),
+)

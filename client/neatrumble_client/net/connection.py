@@ -133,7 +133,7 @@ class Connection(AbstractContextManager["Connection"]):
         if isinstance(request, requests.Elevate | requests.SetCodes):
             future.add_done_callback(partial(self._keep_rights, request))
         with self._lock:
-            if isinstance(request, requests.Look | requests.Inspect):
+            if isinstance(request, requests.Look | requests.Inspect | requests.VisitGround):
                 self._wishes[type(request)] = request
             if len(encode(ask)) > limits.MAX_CLIENT_MESSAGE:
                 future.set_exception(UserError("that is too long to send"))

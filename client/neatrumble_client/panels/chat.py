@@ -8,6 +8,7 @@ from neatrumble_client.art.sounds import Speaker
 from neatrumble_client.panels.gauges import MAP_SIDE
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
+from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.widgets import ENTER_KEYS, Ui
 from neatrumble_shared.wire.limits import MAX_CHAT
 from neatrumble_shared.wire.requests import Say
@@ -23,13 +24,14 @@ class ChatBox:
         self._session, self._speaker = session, speaker
         self._draft = ""
 
-    def draw(self, ui: Ui) -> None:
+    def draw(self, ui: Ui, corner: Point | None = None) -> None:
+        """Given a bottom left corner over something else, it shows only what people say."""
         if any(line.spoken and line.time == ui.now for line in self._session.lines):
             self._speaker.play("chat")
         typing = ui.focus == FIELD
-        bottom = ui.area.bottom - MAP_SIDE - 20
+        left, bottom = corner or (12, ui.area.bottom - MAP_SIDE - 20)
         if typing:
-            self._compose(ui, FRect(12, bottom - 32, _WIDTH, 32))
+            self._compose(ui, FRect(left, bottom - 32, _WIDTH, 32))
             bottom -= 38
         colours = {one.name: COLOURS[one.colour] for one in self._session.roster.people}
         ceiling = 256 if typing else bottom - 7 * _LINE
@@ -37,13 +39,15 @@ class ChatBox:
             lasts = _MISSED_SECONDS if line.missed else _SHOWN_SECONDS
             if not typing and ui.now - line.time > lasts:
                 continue
+            if corner and not line.spoken:
+                continue
             speaker = f"{line.who}:" if line.spoken else line.who
             rows = ui.wrap(f"{speaker} {line.text}", 12, _WIDTH - 16)
             is_due = line is self._session.lines[-1] or (line.missed and not typing)
             if bottom - len(rows) * _LINE < ceiling and not is_due:
                 break
             for index, row in reversed(list(enumerate(rows))):
-                box = FRect(12, bottom - _LINE, ui.width_of(row, 12) + 16, _LINE)
+                box = FRect(left, bottom - _LINE, ui.width_of(row, 12) + 16, _LINE)
                 ui.box(box, theme.GLASS, radius=4)
                 x = box.x + 8
                 if index == 0 and row.startswith(speaker):

@@ -2,8 +2,8 @@
 
 from pygame import FRect
 
-from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.panels.network import draw_network
+from neatrumble_client.panels.population import PopulationStrip
 from neatrumble_client.panels.squads import adoption_button
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.state.session import Session
@@ -14,6 +14,10 @@ from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.wire.messages import Anatomy, Curves, Network
 from neatrumble_shared.wire.requests import Praise
 
+_MATCHED_TIP = (
+    "Match me has it fly an earlier champion to suit you. Praise or scold it, and today’s genomes "
+    "fly instead, held back as much."
+)
 _STRENGTH_TIP = (
     "The ships that the scripted pilots lose for each one of this bot’s: on average, and against "
     "the one that suits it least. 1 is even."
@@ -25,6 +29,7 @@ class InspectorPanel:
         self.bot: str | None = None
         self._session, self._viewpoint = session, viewpoint
         self._module = 0
+        self._strips: dict[tuple[str, int], PopulationStrip] = {}
 
     def draw(self, ui: Ui, area: FRect) -> None:
         bots, inspection = self._session.seats.bots, self._session.inspection
@@ -96,7 +101,8 @@ class InspectorPanel:
         hidden = len(network.depths) - 1 - len(network.module.inputs) - len(network.module.outputs)
         title = "An earlier champion" if network.member is None else f"Genome {network.member}"
         ui.heading(f"{title} · {hidden} hidden · {network.link_count:,} links", head)
-        box = rows.rest(spare=42)
+        ui.hovering(head, _MATCHED_TIP * (network.member is None))
+        box = rows.rest(spare=74)
         draw_network(ui, box, network, thought.values if thought else ())
         if thought and thought.state:
             text = f"State: {thought.state}"
@@ -105,32 +111,19 @@ class InspectorPanel:
                 chip := chip.move_to(midtop=(box.centerx, box.y + 6)), theme.PANEL, theme.GOLD, 12
             )
             ui.text(text, chip.center, 13, theme.GOLD, bold=True, anchor="center")
-        if network.ranking:
-            _ranking(ui, rows, network)
-        else:
-            note = "Match me has it fly this to suit you. Praise or scold it, and "
-            note += "today’s genomes fly instead, held back as much."
-            ui.paragraph(note, rows.take(34).topleft, box.w, 12, theme.MUTED)
+        shown = (anatomy.bot, self._module)
+        self._strips = {shown: self._strips.get(shown) or PopulationStrip()}
+        _ranking(ui, rows, network, self._strips[shown])
 
 
-def _ranking(ui: Ui, rows: Column, network: Network) -> None:
-    """The population from the fittest down, coloured by species and marked with any praise."""
+def _ranking(ui: Ui, rows: Column, network: Network, strip: PopulationStrip) -> None:
     ranking, head = network.ranking, rows.take(18, 2)
     species = len({ranked.species for ranked in ranking})
     ui.heading(f"{len(ranking)} genomes in {species} species, fittest first", head)
-    cells = split(rows.take(14), *[1] * len(ranking), gap=min(120 / len(ranking), 2))
-    for place, (ranked, cell) in enumerate(zip(ranking, cells, strict=True), start=1):
-        flying = ranked.member == network.member
-        colour = COLOURS[ranked.species % len(COLOURS)]
-        ui.fill(cell, theme.blend(theme.ROW, colour, 1 if flying else 0.3))
-        tip = f"Genome {ranked.member}, of species {ranked.species}"
-        if ranked.praise:
-            word, ink = ("praised", theme.GOOD) if ranked.praise > 0 else ("scolded", theme.BAD)
-            ui.fill(FRect(cell.x, cell.bottom + 1, cell.w, 4), ink)
-            tip += f", {word}"
-        ui.hovering(cell, tip)
-        if flying:
-            ui.text(f"flying: place {place}", head.midright, 11, colour, anchor="midright")
+    strip.draw(ui, rows.take(48), ranking, network.member)
+    for place, ranked in enumerate(ranking, start=1):
+        if ranked.member == network.member:
+            ui.text(f"flying: place {place}", head.midright, 11, anchor="midright")
 
 
 def _curves(ui: Ui, area: FRect, curves: Curves | None) -> None:

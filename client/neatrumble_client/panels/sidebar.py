@@ -18,6 +18,7 @@ _BUTTONS = {
     "train": "Train",
     "inspect": "Inspect",
     "squads": "Squads",
+    "courses": "Courses",
     "arena": "Arena",
     "library": "Library",
     "menu": "Menu",
@@ -61,7 +62,7 @@ class Sidebar:
             if ui.button("", cell, name=label, selected=action == self.open):
                 pressed.append(action)
             key = "Esc" if action == "menu" else self._app.bindings.label(action)
-            ui.text(label, (cell.centerx, cell.y + 13), 13, bold=True, anchor="center")
+            ui.text(label, (cell.centerx, cell.y + 13), 12, bold=True, anchor="center")
             ui.text(key, (cell.centerx, cell.y + 28), 10, theme.MUTED, anchor="center", room=70)
         if self.open:
             frame = FRect(bar.x, bar.bottom + 6, WIDTH, ui.area.h - bar.bottom - 6 - _MARGIN)

@@ -12,6 +12,7 @@ from neatrumble_client.state.session import Measures, Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import short_number
+from neatrumble_client.ui.signed_slider import dragged_to, draw_slider, sign_colour
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.rewards import TEMPERAMENTS, TERMS
@@ -186,18 +187,11 @@ class TrainingPanel:
 
     def _slider(self, ui: Ui, track: FRect, term: str, setting: Setting, enabled: bool) -> float:
         """Return the value that it shows."""
-        value, grip = self._shown_value(ui, term, setting), track.inflate(16, 16)
-        if enabled and ui.held(f"slider:{term}", grip):
-            value = value_at(term, (ui.pointer.at[0] - track.centerx) / (track.w / 2))
+        value = self._shown_value(ui, term, setting)
+        if enabled and (position := dragged_to(ui, f"slider:{term}", track)) is not None:
+            value = value_at(term, position)
             self._dragged(ui, term, value)
-        knob = track.centerx + position_of(term, value) * track.w / 2
-        ui.box(track, theme.HOVER if enabled and ui.hovering(grip) else theme.RAISED, radius=4)
-        bar = FRect(min(knob, track.centerx), track.y, abs(knob - track.centerx), track.h)
-        ui.fill(bar, _colour(value))
-        ui.fill(FRect(track.centerx - 0.5, track.y - 1, 1, track.h + 2), theme.MUTED)
-        ui.box(
-            FRect(knob - 3, track.y - 3, 6, 15), theme.WHITE if enabled else theme.FAINT, radius=3
-        )
+        draw_slider(ui, track, position_of(term, value), enabled)
         return value
 
     def _dragged(self, ui: Ui, term: str, value: float) -> None:
@@ -231,11 +225,7 @@ class TrainingPanel:
         )
 
 
-def _colour(value: float) -> theme.Colour:
-    return theme.GOOD if value > 0 else theme.BAD if value < 0 else theme.FAINT
-
-
 def _caption(ui: Ui, row: FRect, value: float, setting: Setting) -> None:
-    ui.text(f"{value:+.2f}" if value else "0", row.midleft, 11, _colour(value), bold=True)
+    ui.text(f"{value:+.2f}" if value else "0", row.midleft, 11, sign_colour(value), bold=True)
     if setting.mover:
         ui.text(setting.mover, (row.x + 37, row.centery), 11, theme.GOLD, room=row.w - 37)

@@ -16,17 +16,21 @@ from neatrumble_client.panels.challenge_view import ChallengeView, draw_offer
 from neatrumble_client.panels.sidebar import Sidebar
 from neatrumble_client.panels.spectator_view import WATCHING_ACTIONS
 from neatrumble_client.panels.teaching import TeachingMeter
+from neatrumble_client.panels.tutorial import CARD_SIZE, TutorialCard
 from neatrumble_client.render.arena_renderer import ArenaRenderer
 from neatrumble_client.render.effects import Effects
 from neatrumble_client.render.viewpoint import Viewpoint
 from neatrumble_client.screens.backdrop import draw_waiting
+from neatrumble_client.screens.ground import GroundScreen
 from neatrumble_client.screens.replay import ReplayScreen
 from neatrumble_client.screens.shortcuts import Shortcuts
 from neatrumble_client.state.challenge import ChallengeRound
+from neatrumble_client.state.ground import GroundView
 from neatrumble_client.state.session import Session
 from neatrumble_client.state.sight import as_seen
 from neatrumble_client.state.timeline import RenderState, ShipView
 from neatrumble_client.ui import theme
+from neatrumble_client.ui.widgets import ENTER_KEYS
 from neatrumble_shared.events import BLAST, BUMPED, HIT, KILLED, SPAWNED
 from neatrumble_shared.replay.file import Replay
 from neatrumble_shared.scenarios import FIGHT, STANDINGS
@@ -66,6 +70,8 @@ class GameScreen(Screen):
         )
         self._mouse_in_arena = False
         self.watched: ReplayScreen | None = None
+        self.ground: GroundScreen | None = None
+        self.card: TutorialCard | None = None
         self._challenge: ChallengeView | None = None
 
     def close(self) -> None:
@@ -84,6 +90,12 @@ class GameScreen(Screen):
         if session.replay:
             self._watch(session.replay)
             return
+        if self.card and not self.card.open:
+            self.card = None
+        if session.ground:
+            self._train(session.ground)
+            return
+        self.ground = None
         actions = self._read_input()
         if session.challenge:
             self._watch_challenge(session.challenge, actions)
@@ -110,6 +122,8 @@ class GameScreen(Screen):
         self._draw_displays(state, view, in_past=past is not None)
         draw_offer(ui, session)
         actions += self.sidebar.draw()
+        if self.card:
+            self.card.draw(ui, FRect((0, 0), CARD_SIZE).move_to(midtop=(view.centerx + 10, 10)))
         for action in actions:
             self._shortcuts.perform(action, state, marked)
         session.inspect(self.sidebar.bot)
@@ -138,9 +152,30 @@ class GameScreen(Screen):
         at_risk = (own and own.alive) or self.viewpoint.followed is not None
         if state is None or state.snapshot.state.phase == STANDINGS:
             return
-        if at_risk and not (self.watched or self.session.challenge):
+        if at_risk and not (self.watched or self.ground or self.session.challenge):
             markers.draw_hill_pointer(app.ui, self.viewpoint, state, view)
             threats.draw_threats(app.ui, self.viewpoint, state, self.session.seats, view)
+
+    def _train(self, ground: GroundView) -> None:
+        app, ui = self._app, self._app.ui
+        if self.ground is None or self.ground.ground is not ground:
+            self.ground = GroundScreen(app, self.session, ground)
+            self._leave_arena()
+        (self.session.challenge or self.session).timeline.advance(ui.seconds)
+        self.session.inspect(None)
+        chats = not ui.focus and ui.key(*ENTER_KEYS)
+        place = self.ground.frame(CARD_SIZE[1] if self.card else 0)
+        self._chat.draw(ui, self.ground.board.area.inflate(-16, -16).bottomleft)
+        if chats:
+            ui.set_focus(chat.FIELD)
+        if self.card:
+            self.card.draw(ui, place)
+
+    def _leave_arena(self) -> None:
+        self._app.ui.set_focus(None)
+        self._sticks.let_go()
+        _show_crosshair(False)
+        self._mouse_in_arena = False
 
     def _watch(self, replay: Replay) -> None:
         """The dialog that chose the replay comes back when it is closed."""
@@ -152,10 +187,7 @@ class GameScreen(Screen):
                 app.dialog, session.replay, self.watched = dialog, None, None
 
             self.watched = ReplayScreen(app, replay, back)
-            app.ui.set_focus(None)
-            self._sticks.let_go()
-            _show_crosshair(False)
-            self._mouse_in_arena = False
+            self._leave_arena()
         self._fly()
         (session.challenge or session).timeline.advance(app.ui.seconds)  # its events pass unseen
         self.watched.frame(app)
@@ -220,6 +252,8 @@ class GameScreen(Screen):
                 self._effects.show(event, seats, ship)
             if ship and self.render_state and (event.kind, event.seat) == (KILLED, ship.seat):
                 self.session.kill_cam.start(event, self.render_state)
+            if self.card:
+                self.card.tutorial.note(event)
             self._kills.note(event, seats, ship.seat if ship else None, ui.now)
             if ship and (event.kind, event.seat) == (SPAWNED, ship.seat) and not self.sidebar.bot:
                 self.viewpoint.followed = None
@@ -259,7 +293,7 @@ class GameScreen(Screen):
         )
         if state.snapshot.state.phase == STANDINGS:
             return
-        if not app.preferences.hint_seen:
+        if not (app.preferences.hint_seen or self.card):
             app.preferences.hint_seen = banners.draw_hint(ui, view, app.bindings)
         fighting = state.snapshot.state.phase == FIGHT
         if fighting and session.own and not session.own.alive and viewpoint.followed is None:

@@ -13,8 +13,10 @@ from neatrumble_client.screens.backdrop import draw_chase, draw_space
 from neatrumble_client.screens.join import JoinScreen
 from neatrumble_client.screens.new_game import NewGameScreen
 from neatrumble_client.screens.replay import ReplayScreen
+from neatrumble_client.screens.waiting import StartingTutorial
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
+from neatrumble_client.ui.dialog import Message
 from neatrumble_client.ui.widgets import ENTER_KEYS
 from neatrumble_shared.wire.limits import MAX_NAME
 from neatrumble_shared.wire.text import plain_line
@@ -43,6 +45,29 @@ class MenuScreen(Screen):
         if (colour := choose_colour(ui, rows.take(44, 26), preferences.colour)) is not None:
             preferences.colour = colour
         self._buttons(app, rows)
+        if not preferences.tutorial_offered:
+            self._offer_tutorial(app, FRect(x + 50, y + 104, 420, 150))
+
+    def _offer_tutorial(self, app: App, card: FRect) -> None:
+        ui = app.ui
+        rows = Column(ui.panel(card, 18), 6)
+        ui.box(card, theme.PANEL, theme.GOLD, 10)
+        ui.text("New here?", rows.take(24).midleft, 19, theme.GOLD, bold=True)
+        text = "Five short challenges teach you to fly, and to evolve a bot before your eyes."
+        ui.paragraph(text, rows.take(42).topleft, rows.area.w, 14)
+        start, decline = split(rows.take(36), 2, 1, gap=10)
+        if ui.button("Start the challenges", start, primary=True, size=15):
+            self._learn(app)
+        app.preferences.tutorial_offered |= ui.button("Not now", decline, size=14)
+
+    def _learn(self, app: App) -> None:
+        def back(trouble: str) -> None:
+            app.show(self)
+            if trouble:
+                app.dialog = Message("The game has ended", trouble)
+
+        app.preferences.tutorial_offered = True
+        app.show(StartingTutorial(app, self._options, back))
 
     def _buttons(self, app: App, rows: Column) -> None:
         ui = app.ui
@@ -56,7 +81,9 @@ class MenuScreen(Screen):
             app.show(NewGameScreen(True, self._options, home))
         if ui.button("Join a game", rows.take(48), size=17):
             app.show(JoinScreen(self.discovery, home))
-        replays, settings, leave = split(rows.take(38), 1, 1, 1, gap=10)
+        learn, replays, settings, leave = split(rows.take(38), 1, 1, 1, 1, gap=10)
+        if ui.button("Learn", learn, size=14, tip="Five short challenges"):
+            self._learn(app)
         if ui.button("Replays", replays, size=14):
             app.dialog = ReplaysDialog(lambda r: app.show(ReplayScreen(app, r, home)), app.bindings)
         if ui.button("Settings", settings, size=14):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from neatrumble_client import kept_replays
 from neatrumble_client.app import App
 from neatrumble_client.dialogs.game_menu import GameMenu
+from neatrumble_client.dialogs.grounds import GroundsDialog
 from neatrumble_client.dialogs.library import LibraryDialog
 from neatrumble_client.panels import chat
 from neatrumble_client.panels.sidebar import Sidebar
@@ -40,6 +41,8 @@ class Shortcuts:
         match action:
             case "train" | "inspect" | "squads" | "arena":
                 self._toggle_panel(action, marked)
+            case "courses":
+                app.dialog = GroundsDialog(session)
             case "library":
                 app.dialog = LibraryDialog(session)
             case "menu":

@@ -9,8 +9,10 @@ from pygame import FRect
 from neatrumble_client.app import App, Screen
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.net.local_server import LocalServer
+from neatrumble_client.panels.tutorial import TutorialCard
 from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.game import GameScreen
+from neatrumble_client.state.tutorial import SERVER_OPTIONS
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.scenarios import MODES, Mode
@@ -63,6 +65,17 @@ class Starting(Screen):
             game.session.join_code = server.code
         if MODES[self._mode].has_hero:
             game.session.pending.ask(BeHero())
+
+
+class StartingTutorial(Starting):
+    """Its server has a name of its own, so that the player's own bots are left as they are."""
+
+    def __init__(self, app: App, options: Sequence[str], back: Back) -> None:
+        super().__init__(app, False, [*options, *SERVER_OPTIONS], back, "free")
+        self._app = app
+
+    def _set_up(self, game: GameScreen) -> None:
+        game.card = TutorialCard(self._app, game.session)
 
 
 class Joining(Screen):

@@ -9,6 +9,7 @@ from neatrumble_client.net import transfers
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.state.challenge import ChallengeRound
 from neatrumble_client.state.game_view import Beacon, GameView
+from neatrumble_client.state.ground import GroundView
 from neatrumble_client.state.input_sender import InputSender
 from neatrumble_client.state.kill_cam import KillCam
 from neatrumble_client.state.pending_requests import PendingRequests, Refused
@@ -17,7 +18,14 @@ from neatrumble_client.state.timeline import RenderState, Timeline
 from neatrumble_client.ui.toasts import Toasts
 from neatrumble_shared.replay.file import Replay
 from neatrumble_shared.wire import messages
-from neatrumble_shared.wire.requests import Browse, Inspect, Look, PullReplay, RecordDuel
+from neatrumble_shared.wire.requests import (
+    Browse,
+    Inspect,
+    Look,
+    PullReplay,
+    RecordDuel,
+    VisitGround,
+)
 from neatrumble_shared.wire.results import ChallengeBoard, Entry, Saves
 from neatrumble_shared.wire.snapshot import Own, Snapshot
 
@@ -60,6 +68,7 @@ class Session(GameView):
         self.pending = PendingRequests(link, toasts)
         self.timeline, self.kill_cam = Timeline(), KillCam()
         self.replay: Replay | None = None  # shown in place of the game, which goes on
+        self.ground: GroundView | None = None  # likewise
         self.sender = InputSender(link)
         self.inspection = Inspection(None)
         self.lines: deque[Line] = deque(maxlen=_KEPT_LINES)
@@ -148,6 +157,22 @@ class Session(GameView):
         job = transfers.THREAD.submit(transfers.pull_replay, self.link, request)
         self.pending.follow(job, then, refused)
 
+    def visit_ground(
+        self,
+        bot: str | None,
+        then: Callable[[], None] | None = None,
+        refused: Refused | None = None,
+    ) -> None:
+        """Go to a bot's training ground, or with None come back."""
+
+        def arrived(_: object) -> None:
+            if bot is None:
+                self.ground = None
+            if then:
+                then()
+
+        self.pending.ask(VisitGround(bot), arrived, refused)
+
     def watch(self, replay: Replay) -> None:
         self.replay = replay
 
@@ -181,6 +206,7 @@ class Session(GameView):
                 # A server that restarted counts its beats from 0 again.
                 self.welcome, self.timeline, self.kill_cam = message, Timeline(), KillCam()
                 self.squads, self.challenge = {}, None
+                self.ground = None
                 self._note_missed(message.missed, now)
             case messages.Roster():
                 self.roster, self.seats = message, RosterView(message)
@@ -198,6 +224,13 @@ class Session(GameView):
                 self.standings = {standing.seat: standing for standing in message.standings}
                 if inspection.thoughts:
                     inspection.history.append(inspection.thoughts)
+            case messages.GroundState() if self.ground is None:
+                self.ground = GroundView(message, self.pending)
+            case messages.GroundClosed():
+                self.pending.toasts.warn(message.reason)
+                self.visit_ground(None)
+            case _ if self.ground and isinstance(message, messages.GroundMessage):
+                self.ground.take(message)
             case messages.Chat():
                 self.lines.append(Line(message.who, message.text, True, now))
             case messages.Notice():

@@ -43,11 +43,13 @@ class Worker:
         function: Callable[[*_Arguments], _Result],
         *arguments: *_Arguments,
         seconds: float | None = None,
+        small: bool = False,
     ) -> _Result:
+        """A `small` call carries no bot either way, and does not wait for turns."""
         async with self._lock:
             try:
                 async with asyncio.timeout(seconds):
-                    succeeded, outcome = await self._exchange((function, arguments))
+                    succeeded, outcome = await self._exchange((function, arguments), small)
             except BaseException as error:
                 await self.stop()
                 if isinstance(error, OSError | EOFError):
@@ -66,7 +68,7 @@ class Worker:
                 process.kill()
             await process.communicate()
 
-    async def _exchange(self, call: object) -> Any:
+    async def _exchange(self, call: object, small: bool) -> Any:
         if self._process is None or self._process.returncode is not None:
             self._process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-P", "-c", self._program),
@@ -78,13 +80,14 @@ class Worker:
             )
         writer, reader = self._process.stdin, self._process.stdout
         assert writer is not None and reader is not None
+        idle = IdleTime() if small else self._idle
         for frame in frames(call):
             writer.write(frame)
             await writer.drain()
-            await self._idle.turn()
+            await idle.turn()
         answer = Message()
         while size := NUMBER.unpack(await reader.readexactly(NUMBER.size))[0]:
             data = await reader.readexactly(size)
-            await self._idle.turn()
+            await idle.turn()
             answer.add(data)
         return answer.value

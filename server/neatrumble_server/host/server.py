@@ -18,6 +18,7 @@ from websockets.asyncio.server import serve
 
 from neatrumble_server.host.background.autosaver import Autosaver
 from neatrumble_server.host.background.comparer import Comparer
+from neatrumble_server.host.background.ground_scheduler import GroundScheduler
 from neatrumble_server.host.background.history_recorder import HistoryRecorder
 from neatrumble_server.host.background.practice_scheduler import PracticeScheduler
 from neatrumble_server.host.background.recorder import Recorder
@@ -26,6 +27,7 @@ from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.challenges import Challenges
 from neatrumble_server.host.game.evening import Evening
 from neatrumble_server.host.game.game import Game
+from neatrumble_server.host.game.grounds import Grounds
 from neatrumble_server.host.game.lineup_loader import LineupLoader
 from neatrumble_server.host.game.lineup_store import LineupStore
 from neatrumble_server.host.game.lobby import Lobby
@@ -142,6 +144,9 @@ class Server:
         )
         scheduler = PracticeScheduler(settings, game, lobby, store.record, idle, metrics, clock)
         challenges = Challenges(game, lobby, announcer, settings, clock, evening)
+        grounds = Grounds(game, lobby)
+        training = GroundScheduler(settings, game, grounds, announcer, idle, clock)
+        lineups.before_saving.append(training.bring_home)
         reports = Reports(game, lobby, steering, store, scheduler, challenges)
         throttle, transfers = LoginThrottle(clock), Transfers(clock)
         recorder = Recorder(settings, challenges, library, clock)
@@ -149,7 +154,9 @@ class Server:
         links = self._links = PageLinks(store.record, self._addresses)
         parts = (game, lobby, steering, store, library, lineups, loader, reports, idle, throttle)
         self._dispatcher = Dispatcher(
-            store.record, transfers, (*parts, recorder, squads, challenges, links, self._addresses)
+            store.record,
+            transfers,
+            (*parts, recorder, squads, grounds, challenges, links, self._addresses),
         )
         limits = (throttle, transfers, HourlyLimits(clock, settings.quotas))
         self._gateway = Gateway(
@@ -176,6 +183,7 @@ class Server:
             partial(ticker.run, idle, metrics),
             saving,
             scheduler.run,
+            training.run,
             self._history.run,
             comparer.run,
             recorder.run,
@@ -238,6 +246,7 @@ class Server:
                 if pending:
                     await asyncio.wait(pending)
                 await self.lineups.lock.acquire()
+        await self.lineups.catch_up()
         tasks = [*tasks, *pending]
         for task in tasks:
             task.cancel()

@@ -53,6 +53,11 @@ class ChallengeRounds(TeamDeathmatch, frozen=True):
     round_seconds: Seconds = 60.0
 
 
+class Grounds(Struct, frozen=True, forbid_unknown_fields=True):
+    workers: Annotated[int, Meta(ge=1, le=MAX_SHIPS)] = 4
+    turn_seconds: Annotated[float, Meta(ge=1, le=3600)] = 60.0
+
+
 class Quotas(Struct, frozen=True, forbid_unknown_fields=True):
     """For each person who is not an admin."""
 
@@ -94,6 +99,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     rewards: dict[str, float] = {}
     recipe: dict[str, Any] = {}
     practice: Practice = Practice()
+    grounds: Grounds = Grounds()
     quotas: Quotas = Quotas()
     rounds: Rounds = Rounds()
     teams: TeamDeathmatch = TeamDeathmatch()

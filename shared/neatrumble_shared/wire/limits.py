@@ -1,6 +1,6 @@
 """The protocol's version, timings and limits."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -29,6 +29,7 @@ MAX_NOTE = 1000
 MAX_CODE = 64
 MAX_SPEED = 16
 COLOURS = 8
+UNTITLED = "untitled"  # a course that has been edited, and not saved
 MAX_SQUAD, USUAL_SQUAD = 5, 3  # bots
 MAX_TRAINERS = 8  # of one squad, besides its owner
 CHALLENGE_ROUNDS = 3
@@ -41,3 +42,4 @@ Label = Annotated[str, Meta(max_length=100)]
 Note = Annotated[str, Meta(max_length=MAX_NOTE)]
 Code = Annotated[str, Meta(max_length=MAX_CODE)]
 Colour = Annotated[int, Meta(ge=0, lt=COLOURS)]
+Pace = Literal["stop", "watch", "fast"]  # of a training ground

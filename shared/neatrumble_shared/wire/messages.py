@@ -9,18 +9,21 @@ from neatrumble_shared.maps import OPEN, Map
 from neatrumble_shared.rules import BASE_SHIPS, MAX_SHIPS
 from neatrumble_shared.scenarios import Mode
 from neatrumble_shared.strength import Strength
+from neatrumble_shared.wire.flights import LEARNER, POINT, THING
 from neatrumble_shared.wire.limits import Axis, Code, Colour, Label, Serial
 from neatrumble_shared.wire.requests import AnyRequest
 from neatrumble_shared.wire.results import (
     AnyResult,
     ChallengeBoard,
     Entry,
+    GroundStatus,
     Kind,
     Person,
+    Progress,
     Reading,
     SquadStatus,
 )
-from neatrumble_shared.wire.snapshot import Snapshot
+from neatrumble_shared.wire.snapshot import Snapshot, require_whole
 
 # A console only makes requests: it is not listed, and is sent nothing that it did not ask for.
 Role = Literal["player", "spectator", "console"]
@@ -215,6 +218,9 @@ class Ranked(Struct, frozen=True, array_like=True):
     member: int
     species: int
     praise: float  # from −1 for scolded to 1 for praised
+    fitness: float | None = None  # None until it has flown
+    parents: tuple[int, ...] = ()  # where they are known
+    succeeds: bool = False  # on a course, in at least half of its flights
 
 
 class Network(Struct, frozen=True):
@@ -274,9 +280,67 @@ class Curves(Message, frozen=True):
     marks: list[tuple[float, str]]  # seconds, and which sliders moved
 
 
+class GroundState(Message, frozen=True):
+    """The training ground that one is at. Sent on arriving, and after each change."""
+
+    status: GroundStatus
+    version: int  # rises when the course changes, and progress begins again
+    placed: bool  # a worker has it
+    may_help: bool
+    undoable: bool
+
+
+class GroundClosed(Message, frozen=True):
+    reason: str
+
+
+class GroundRanking(Message, frozen=True):
+    """Sent after each birth or move of a slider, and five times a second."""
+
+    version: int
+    ranking: list[Ranked]
+    progress: Progress
+    curve: list[tuple[float, float]]  # seconds of training, and success
+
+
+class Flights(Message, frozen=True):
+    """The whole population at real time, as the arrays of `flights`."""
+
+    tick: int
+    learners: bytes
+    things: bytes
+
+    def __post_init__(self) -> None:
+        require_whole(self.learners, LEARNER)
+        require_whole(self.things, THING)
+
+
+class Paths(Message, frozen=True):
+    """In fast-forward: the champion's flight, and others' latest. Each is rows of `POINT`."""
+
+    best: bytes
+    latest: list[tuple[bytes, bool]]  # with whether it succeeded
+
+    def __post_init__(self) -> None:
+        for path in (self.best, *(path for path, _ in self.latest)):
+            require_whole(path, POINT)
+
+
+class PickedMember(Message, frozen=True):
+    networks: Annotated[list[Network], Meta(min_length=1)]
+
+
+class MemberThoughts(Message, frozen=True):
+    values: list[list[float]]  # by module and node
+    tallies: dict[str, float]  # of its mean flight, by course term
+
+
+GroundMessage = (
+    GroundState | GroundClosed | GroundRanking | Flights | Paths | PickedMember | MemberThoughts
+)
 ClientMessage = Hello | Input | Ask | Ping | Leave
 ServerMessage = (
     Welcome | Goodbye | Reply | Refusal | Ping | Snapshot | Roster | Sliders | Pulse
     | OwnSquads | ChallengeNews | ChallengeFrame
-    | Chat | Notice | Anatomy | Thoughts | Curves
+    | Chat | Notice | Anatomy | Thoughts | Curves | GroundMessage
 )  # fmt: skip

@@ -7,6 +7,7 @@ from typing import Annotated, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
+from neatrumble_shared.courses import Course, Slider
 from neatrumble_shared.layouts import Layout, Selection
 from neatrumble_shared.maps import Map
 from neatrumble_shared.scenarios import Mode
@@ -21,6 +22,7 @@ from neatrumble_shared.wire.limits import (
     Colour,
     Label,
     Note,
+    Pace,
     Pixels,
     Serial,
 )
@@ -321,6 +323,69 @@ class RecordDuel(Request[results.ReplayFile], frozen=True):
     b: Label
 
 
+# The training ground. What changes a ground acts on the one that the asker is at
+
+
+class ListGrounds(Request[results.GroundList], frozen=True):
+    pass
+
+
+class VisitGround(Request[Done], frozen=True):
+    """Go to a bot's or a squad's ground, or with None come back. One's ship waits meanwhile.
+
+    `Done.text` is the ground's `GroundStatus.bot`.
+    """
+
+    trainee: Label | None
+
+
+class SetCourse(Request[Done], frozen=True):
+    """It need not be fit to fly yet. If it is not, the ground stops and says why."""
+
+    course: Course
+
+
+class UndoCourse(Request[Done], frozen=True):
+    pass
+
+
+class SteerCourse(Request[Done], frozen=True):
+    changes: Annotated[dict[Label, Slider], Meta(max_length=64)]  # of `courses.COURSE_TERMS`
+
+
+class SetGroundPace(Request[Done], frozen=True):
+    pace: Pace
+
+
+class PickMember(Request[Done], frozen=True):
+    """Start `PickedMember` and `MemberThoughts` messages, or with None stop them."""
+
+    member: Serial | None
+
+
+class JudgeMember(Request[Done], frozen=True):
+    member: Serial
+    breed: bool  # False removes it
+
+
+class ListCourses(Request[results.CourseList], frozen=True):
+    pass
+
+
+class GetCourse(Request[results.OneCourse], frozen=True):
+    ref: Label
+
+
+class SaveCourse(Request[Done], frozen=True):
+    course: Course
+
+
+class DeleteCourse(Request[Done], frozen=True):
+    """For admins only."""
+
+    ref: Label
+
+
 # For admins only
 
 
@@ -405,4 +470,6 @@ AnyRequest = (
     | ListReplays | PullReplay | RecordDuel
     | FoundSquad | Invite | Disband
     | Challenge | AnswerChallenge | GetChallenges | RoundRobin | CallOff | ClearTable
+    | ListGrounds | VisitGround | SetCourse | UndoCourse | SteerCourse | SetGroundPace | PickMember
+    | JudgeMember | ListCourses | GetCourse | SaveCourse | DeleteCourse
 )  # fmt: skip

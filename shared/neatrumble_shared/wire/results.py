@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from neatrumble_shared.courses import Course
 from neatrumble_shared.scenarios import Mode
+from neatrumble_shared.wire.limits import Pace
 
 Kind = Literal["person", "bot", "script"]
 
@@ -299,6 +301,58 @@ class Chunk(Result, frozen=True):
     data: bytes
 
 
+class Progress(Struct, frozen=True):
+    """On the course as it is laid out now."""
+
+    success: float | None = None  # the champion's, in its last trial
+    passed: bool = False
+    births: int = 0
+    arena_hours: float = 0.0
+    seconds: float = 0.0  # of training
+
+
+class GroundStatus(Struct, frozen=True):
+    name: str  # the bot's or the squad's
+    bot: str  # what to visit it by
+    owner: str | None
+    pace: Pace
+    waiting: int | None  # its place in the queue for a worker, from 1
+    visitors: list[str]
+    trouble: str | None  # why it has stopped
+    course: Course
+
+
+class GroundListing(Struct, frozen=True):
+    status: GroundStatus
+    progress: Progress
+
+    @property
+    def summary(self) -> str:
+        if self.status.waiting:
+            return f"waiting for a turn, number {self.status.waiting} in the queue"
+        if self.progress.passed or self.status.pace == "stop":
+            return "passed" if self.progress.passed else "paused"
+        return f"{self.progress.success or 0:.0%} success"
+
+
+class GroundList(Result, frozen=True):
+    grounds: list[GroundListing]
+
+
+class StoredCourse(Struct, frozen=True):
+    ref: str  # such as "hairpin@2"
+    course: Course
+    author: str  # empty for one that ships with the game
+
+
+class CourseList(Result, frozen=True):
+    courses: list[StoredCourse]  # the shipped ones, and then the newest
+
+
+class OneCourse(Result, frozen=True):
+    course: Course
+
+
 AnyResult = (
     Done
     | Entries
@@ -315,4 +369,7 @@ AnyResult = (
     | Chunk
     | Replays
     | ReplayFile
+    | GroundList
+    | CourseList
+    | OneCourse
 )

@@ -1,6 +1,7 @@
 """The arena at one moment, as packed little-endian arrays. `unpack` gives pixels and radians."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,11 @@ SHIP = np.dtype(
 ASTEROID = np.dtype([*_PLACE, ("radius", "u1")])
 SHOT = np.dtype([("serial", "<u2"), *_PLACE, ("heading", "u1"), ("owner", "u1"), ("weapon", "u1")])
 EVENT = np.dtype([("kind", "u1"), ("seat", "i1"), ("other", "i1"), ("weapon", "i1"), *_PLACE])
+
+
+def require_whole(data: bytes, row: np.dtype[Any]) -> None:
+    if len(data) % row.itemsize:
+        raise ValueError("a packed array ends in the middle of a row")
 
 
 class Own(Struct, frozen=True, array_like=True):
@@ -87,8 +93,7 @@ class Snapshot(Struct, frozen=True, tag=True):
     def __post_init__(self) -> None:
         parts = (self.ships, self.asteroids, self.shots, self.events)
         for data, row in zip(parts, (SHIP, ASTEROID, SHOT, EVENT), strict=True):
-            if len(data) % row.itemsize:
-                raise ValueError("a packed array ends in the middle of a row")
+            require_whole(data, row)
 
 
 class Scene(NamedTuple):
@@ -113,23 +118,23 @@ _UNITS = {
 _FLAGS = {"alive": ALIVE, "protected": PROTECTED, "thrusting": THRUSTING, "firing": FIRING}
 
 
-def _widened(data: bytes, row: np.dtype[Any], extra: list[tuple[str, Any]]) -> Rows:
+def widened(data: bytes, row: np.dtype[Any], extra: Sequence[tuple[str, Any]] = ()) -> Rows:
     packed, names = np.frombuffer(data, row), row.names or ()
     fields = [(name, float if name in _UNITS else int) for name in names]
-    rows = np.zeros(len(packed), fields + extra)
+    rows = np.zeros(len(packed), [*fields, *extra])
     for name in names:
         rows[name] = packed[name] * _UNITS.get(name, 1)
     return rows
 
 
 def unpack(snapshot: Snapshot) -> Scene:
-    ships = _widened(snapshot.ships, SHIP, [*((name, bool) for name in _FLAGS), ("weapon", int)])
+    ships = widened(snapshot.ships, SHIP, [*((name, bool) for name in _FLAGS), ("weapon", int)])
     for name, bit in _FLAGS.items():
         ships[name] = ships["flags"] & bit
     ships["weapon"] = ships["flags"] >> WEAPON_SHIFT & 3
     return Scene(
         ships,
-        _widened(snapshot.asteroids, ASTEROID, []),
-        _widened(snapshot.shots, SHOT, []),
-        _widened(snapshot.events, EVENT, []),
+        widened(snapshot.asteroids, ASTEROID),
+        widened(snapshot.shots, SHOT),
+        widened(snapshot.events, EVENT),
     )

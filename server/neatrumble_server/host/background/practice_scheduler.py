@@ -80,7 +80,10 @@ class PracticeScheduler:
         ready = [
             live
             for live in self._game.all_bots
-            if live.bot.recipe.practises and live not in self.practising and self._rested(live)
+            if live.bot.recipe.practises
+            and not live.at_ground
+            and live not in self.practising
+            and self._rested(live)
         ]
         if not ready:
             return None
@@ -141,8 +144,11 @@ class PracticeScheduler:
             [live.bot for live in self._game.all_bots],
             environment_of(self._game.match, trainee.seat),
         )
+        sent = trainee.bot
         report = await worker.call(practice_jobs.practise, assignment)
         await self._idle.turn()
+        if trainee.at_ground or trainee.bot is not sent:
+            return
         if trainee not in self._game.all_bots or self._record.practice == 0:
             return
         began = self._clock.monotonic()

@@ -37,6 +37,7 @@ class LiveBot:
     history: History = field(default_factory=History)
     squad: Squad | None = None
     steered: bool = False  # its payments have changed since its last lesson began
+    at_ground: bool = False  # a training ground has a copy, which will take its place
 
     @property
     def name(self) -> str:
@@ -164,6 +165,11 @@ class Game:
         bot.name, bots = old.name, old.squad.bots if old.squad else self.bots
         self.match.replace_bot(old.seat, bot)
         bots[bots.index(old)] = LiveBot(bot, meta, old.seat, old.history, old.squad)
+
+    def update_bot(self, live: LiveBot, bot: Bot) -> None:
+        """For the same bot come back from training, so moves of its sliders can still be undone."""
+        self.match.replace_bot(live.seat, bot)
+        live.bot = bot
 
     def remove_bot(self, live: LiveBot) -> None:
         self._leave(live)

@@ -1,7 +1,7 @@
 """Saving the live bots: under a name, as an autosave, and before any of them is replaced."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 from msgspec.structs import replace
 
@@ -24,6 +24,8 @@ class LineupStore:
         self._game, self._library, self._metrics = game, library, metrics
         # Held while the line-up is saved or changed, so that a save never sees half a load.
         self.lock = asyncio.Lock()
+        # Each brings the live bots what they have learned elsewhere.
+        self.before_saving: list[Callable[[], Awaitable[None]]] = []
 
     async def load(self, ref: str, author: Author | None = None) -> Loaded:
         """A private save opens only for its author, and only for a squad of theirs."""
@@ -32,6 +34,7 @@ class LineupStore:
     async def save(self, author: Author, request: Save) -> tuple[results.SaveInfo, str]:
         """Return the save, and words for what it holds."""
         async with self.lock:
+            await self.catch_up()
             chosen, rewards, what = self._chosen(request)
             if squad := chosen[0].squad:
                 squad.require_trainer(author.id)
@@ -61,6 +64,7 @@ class LineupStore:
 
     async def autosave(self, note: str = "") -> SaveInfo | None:
         """Return the autosave of the shared bots."""
+        await self.catch_up()
         if squads := self._game.squads:
             members = [(live.bot, live.meta) for squad in squads for live in squad.bots]
             records = [squad.written_record() for squad in squads]
@@ -72,6 +76,7 @@ class LineupStore:
 
     async def put_away(self, squad: Squad, author: Author, note: str) -> str | None:
         """Save a squad for its owner before it loses a bot, if it holds work. Return the ref."""
+        await self.catch_up()
         owner = Author(squad.owner.name, squad.owner.id, author.admin)
         data = AutosaveData.of(None, [(r.bot, r.meta) for r in squad.bots], squad.rewards)
         checkpoints, note = _checkpoints(squad.bots), f"before {author.name} {note}"
@@ -83,12 +88,17 @@ class LineupStore:
         """Save bots that are about to leave. Refused if they hold work and there is no room."""
         if not bots:
             return None
+        await self.catch_up()
         names, note = [live.name for live in bots], f"before {author.name} {note}"
         checkpoints, data = _checkpoints(self._game.bots), self._data()
         saved = await self._library.call(LibraryService.set_aside, data, names, author, note)
         if saved.kept:
             _mark_saved(checkpoints, saved.ref)
         return self._count(saved)
+
+    async def catch_up(self) -> None:
+        for job in self.before_saving:
+            await job()
 
     def _data(self) -> AutosaveData:
         game = self._game

@@ -44,6 +44,7 @@ class Participant:
     inputs: Inputs = field(default_factory=Inputs)
     skill: Skill = field(default_factory=Skill)
     look: Look = field(default_factory=Look)
+    away: bool = False  # at a training ground
     inspecting: str | None = None
     shown: dict[str, object] = field(default_factory=dict)  # what the inspector has sent
 
@@ -96,9 +97,15 @@ class Lobby:
             user.link.drop("replaced", "you have joined again from somewhere else")
         user.link, user.visit, user.admin = link, hello.visit, admin
         user.heard, user.inputs, user.shown = now, Inputs(), {}
-        if user.seat is not None:
-            self._game.unpark(user.seat)
+        self.set_away(user, False)
         return user, new
+
+    def set_away(self, user: Participant, away: bool) -> None:
+        if away and self.hero is user:
+            self.set_hero(None)
+        user.away = away
+        if user.seat is not None:
+            (self._game.park if away else self._game.unpark)(user.seat)
 
     def seat(self, user: Participant) -> None:
         if self._game.free_seats <= (self._game.reserved or 0):

@@ -10,6 +10,8 @@ from typing import Any
 from neatrumble_server.host.handlers import (
     admin,
     challenges,
+    courses,
+    grounds,
     loads,
     matching,
     presence,
@@ -40,6 +42,8 @@ FOR_ANYONE = (
     *(replays.list_replays, replays.pull_replay, replays.record_duel),
     presence.get_page,
     challenges.read_board,
+    *(grounds.list_grounds, grounds.visit, grounds.pick_member),
+    *(courses.list_courses, courses.get_course, courses.save_course),
 )
 UNLESS_LOCKED = (
     *(challenges.challenge, challenges.answer),
@@ -47,12 +51,15 @@ UNLESS_LOCKED = (
     *(training.add_bot, training.add_partner, training.remove, loads.load, loads.undo),
     matching.match_me,
     *(teaching.teach, teaching.rename, squads.found, squads.adopt, squads.invite, squads.disband),
+    *(grounds.set_course, grounds.undo_course, grounds.steer_course, grounds.set_pace),
+    grounds.judge_member,
 )
 FOR_ADMINS = (
     *(challenges.round_robin, challenges.call_off, challenges.clear_table),
     *(admin.kick, admin.unban, admin.list_bans, admin.lock, admin.set_pace, admin.set_practice),
     *(admin.set_mode, admin.set_map, admin.set_codes, admin.delete, loads.roll_back),
     admin.new_page_key,
+    courses.delete_course,
 )
 # Each of these sends something to everybody, so they share a lower rate.
 _BROADCASTING = (
@@ -65,6 +72,7 @@ _BROADCASTING = (
         asked.ChooseTeam,
         asked.Invite,
     ),
+    *(asked.VisitGround, asked.SetCourse, asked.UndoCourse, asked.JudgeMember),
 )
 _CHUNKS = (asked.Fetch, asked.Upload)
 _MOST_UNANSWERED = 32

@@ -1,10 +1,9 @@
 """What is going on inside one bot, for whoever is looking."""
 
+import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
 from neatrumble_server.arena.tally import PRAISE
@@ -13,12 +12,12 @@ from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.simulation import last_thought
 from neatrumble_server.host.game.game import LiveBot
 from neatrumble_server.host.views.dials import bot_readings
+from neatrumble_server.host.worker.networks import describe_network
 from neatrumble_shared.layouts import Module
 from neatrumble_shared.sensors import FAR_KINDS, FAR_WIDTHS, KINDS, SENSORS
 from neatrumble_shared.wire.messages import (
     Anatomy,
     Curves,
-    Network,
     Ranked,
     ServerMessage,
     Sighting,
@@ -27,7 +26,6 @@ from neatrumble_shared.wire.messages import (
 )
 
 _SENSING = new_sensor_buffers(1)
-_MOST_LINKS = 300  # of thousands, which could neither be sent so often nor drawn
 
 
 def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[ServerMessage]:
@@ -35,7 +33,8 @@ def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[S
     history = live.history
     praise = [scored.live[:, PRAISE].sum() for scored in live.bot.populations]
     runner = match.runners[live.seat]
-    flying = (id(live), id(runner.handicap.champion), *runner.members, *praise)
+    ranked = (live.bot.births, *live.bot.payments.values(), *praise)
+    flying = (id(live), id(runner.handicap.champion), *runner.members, *ranked)
     if shown.get("anatomy") != flying:
         shown["anatomy"] = flying
         yield _anatomy(match, live)
@@ -49,39 +48,18 @@ def _anatomy(match: Match, live: LiveBot) -> Anatomy:
     bot, runner = live.bot, match.runners[live.seat]
     networks = []
     for index, module in enumerate(runner.brain.layout.modules):
-        genome, member = runner.brain.genomes[index], None
-        ranking: list[Ranked] = []
-        if runner.members:
-            member, ranking = runner.members[index], _ranking(bot, index)
-        links = np.asarray(genome.links)[genome.links["enabled"]]
-        networks.append(
-            Network(
-                module,
-                member,
-                ranking,
-                genome.nodes["depth"].tolist(),
-                _strongest(links, genome.first_output)[["source", "target", "weight"]].tolist(),
-                len(links),
-            )
-        )
+        member = runner.members[index] if runner.members else None
+        ranking = _ranking(bot, index) if index < len(bot.populations) else []
+        networks.append(describe_network(module, member, runner.brain.genomes[index], ranking))
     return Anatomy(live.name, live.seat, bot.recipe.selection, networks)
 
 
 def _ranking(bot: Bot, module: int) -> list[Ranked]:
-    scored = bot.populations[module]
-    ids, species = scored.population.ids, scored.population.species.tolist()
-    return [
-        Ranked(ids[slot], species[slot], float(scored.live[slot, PRAISE]))
-        for slot in scored.ranking(bot.points[module])
-    ]
-
-
-def _strongest(links: NDArray[Any], first_output: int) -> NDArray[Any]:
-    """Links from the inputs far outnumber the rest, and must leave room for them."""
-    order = np.argsort(-np.abs(links["weight"]), kind="stable")
-    from_input = links["source"][order] < first_output
-    inner = order[~from_input][: _MOST_LINKS // 3]
-    return links.take(np.concatenate([order[from_input][: _MOST_LINKS - len(inner)], inner]))
+    scored, points = bot.populations[module], bot.points[module]
+    population, praise = scored.population, scored.live[:, PRAISE].tolist()
+    fitness = [None if math.isnan(value) else value for value in scored.fitness(points).tolist()]
+    ids, species = population.ids, population.species.tolist()
+    return [Ranked(ids[s], species[s], praise[s], fitness[s]) for s in scored.ranking(points)]
 
 
 def _thoughts(match: Match, live: LiveBot) -> Thoughts:

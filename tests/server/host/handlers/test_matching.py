@@ -29,7 +29,7 @@ def test_a_new_solo_game_matches_its_player_saves_the_best_and_remembers_the_cho
         ask(ann, requests.Inspect("Vega"))
         assert heard(ann, Anatomy).networks[0].member is None
         assert "earlier champion" in ask(ann, requests.Praise("Vega")).text
-        heard(ann, Anatomy, lambda anatomy: anatomy.networks[0].ranking)
+        heard(ann, Anatomy, lambda anatomy: anatomy.networks[0].member is not None)
 
         ask(ann, requests.Load("starter-easy"))
         assert not bots_of(ann)[0].matched

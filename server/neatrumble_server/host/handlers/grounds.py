@@ -1,0 +1,86 @@
+"""Requests about training grounds. Those that change one act on the ground that the asker is at."""
+
+from neatrumble_server.host.game.ground import Ground
+from neatrumble_server.host.game.grounds import Grounds
+from neatrumble_server.host.game.lineup_store import LineupStore
+from neatrumble_server.host.handlers.context import RequestContext
+from neatrumble_server.host.worker.ground_jobs import Judgement
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.results import Done, GroundList, GroundListing
+
+
+def list_grounds(ctx: RequestContext, _: requests.ListGrounds, grounds: Grounds) -> GroundList:
+    grounds.tidy()
+    return GroundList([GroundListing(grounds.status(g), g.progress) for g in grounds.all])
+
+
+def visit(ctx: RequestContext, request: requests.VisitGround, grounds: Grounds) -> Done:
+    if request.trainee is None:
+        grounds.leave(ctx.sender)
+        return Done()
+    ctx.announcer.roster_changed = True
+    return Done(grounds.enter(ctx.sender, request.trainee).bots[0].name)
+
+
+def set_course(ctx: RequestContext, request: requests.SetCourse, grounds: Grounds) -> Done:
+    grounds.helped_by(ctx.sender).change_course(request.course)
+    grounds.tell_changes()
+    return Done()
+
+
+def steer_course(ctx: RequestContext, request: requests.SteerCourse, grounds: Grounds) -> Done:
+    grounds.helped_by(ctx.sender).steer(request.changes)
+    grounds.tell_changes()
+    return Done()
+
+
+def undo_course(ctx: RequestContext, _: requests.UndoCourse, grounds: Grounds) -> Done:
+    ground = grounds.helped_by(ctx.sender)
+    if not ground.earlier:
+        raise UserError("there is no change of the course to undo")
+    ground.undo()
+    grounds.tell_changes()
+    return Done()
+
+
+async def set_pace(
+    ctx: RequestContext, request: requests.SetGroundPace, grounds: Grounds, lineups: LineupStore
+) -> Done:
+    ground = grounds.helped_by(ctx.sender)
+    if request.pace != "stop":
+        async with lineups.lock:
+            if not ground.backed_up:
+                await _back_up(ctx, ground, lineups)
+        ground.trouble = None
+    grounds.set_pace(ground, request.pace)
+    return Done()
+
+
+async def _back_up(ctx: RequestContext, ground: Ground, lineups: LineupStore) -> None:
+    """A course may undo what a bot knew, and makes a squad's bots alike."""
+    what = f"took {ground.name} to the training ground"
+    if ground.squad:
+        await lineups.put_away(ground.squad, ctx.author, what)
+    else:
+        await lineups.set_aside(ground.bots, ctx.author, what)
+    ground.backed_up = True
+    ctx.announce("course", what)
+
+
+def pick_member(ctx: RequestContext, request: requests.PickMember, grounds: Grounds) -> Done:
+    if request.member is not None:
+        grounds.helped_by(ctx.sender)  # a squad's networks are private, as in the inspector
+    visit = grounds.visit_of(ctx.sender)
+    visit.picked, visit.has_network = request.member, False
+    return Done()
+
+
+def judge_member(ctx: RequestContext, request: requests.JudgeMember, grounds: Grounds) -> Done:
+    ground = grounds.helped_by(ctx.sender)
+    if not (ground.placed and ground.backed_up):
+        raise UserError("the population is not flying; press Go, or wait for its turn")
+    if request.member not in (ranked.member for ranked in ground.ranking):
+        raise UserError(f"genome {request.member} is not in the population")
+    ground.judgements.append(Judgement(request.member, request.breed))
+    return Done(f"{'bred from' if request.breed else 'removed'} genome {request.member}")

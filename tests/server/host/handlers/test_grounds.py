@@ -1,0 +1,172 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from msgspec.structs import replace
+
+from neatrumble_server.library.library import Library
+from neatrumble_shared.course_files import course_text, read_course, shipped_courses
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.maps import Wall
+from neatrumble_shared.wire import flights, messages, requests
+from neatrumble_shared.wire.snapshot import widened
+from tests.support.servers import CODE, PATIENCE, QUIET, Server, ask, heard, until
+
+BEACON = shipped_courses()["beacon"]
+QUICK = replace(BEACON, name="quick", seconds=2.0)  # too short to pass, so flights end soon
+ONE_WORKER = f"{QUIET}[grounds]\nworkers = 1\nturn_seconds = 1\n"
+
+
+@pytest.fixture(scope="module")
+def _running(tmp_path_factory):
+    options = ("--bots", "1", "--from", "blank", "--seed", "1")
+    with Server(tmp_path_factory.mktemp("grounds"), *options, settings=ONE_WORKER) as server:
+        yield server
+
+
+@pytest.fixture
+def server(_running):
+    yield _running
+    _running.dismiss()
+    admin = _running.admin()
+    for ground in ask(admin, requests.ListGrounds()).grounds:
+        ask(admin, requests.Remove(ground.status.bot))
+    assert "Traceback" not in _running.log
+
+
+def open_ground(link, course=QUICK, pace="stop"):
+    bot = ask(link, requests.AddBot(preset="default")).text
+    ask(link, requests.VisitGround(bot))
+    ask(link, requests.SetCourse(course))
+    ask(link, requests.SetGroundPace(pace))
+    return bot
+
+
+def listing(link, bot):
+    return next(g for g in ask(link, requests.ListGrounds()).grounds if g.status.bot == bot)
+
+
+def births(server, bot):
+    return next(status.births for status in server.status().bots if status.name == bot)
+
+
+def test_a_watcher_sees_the_flights_births_and_a_slider_reranking(server):
+    ann, bob = server.join("Ann"), server.join("Bob")
+    ask(bob, requests.VisitGround(open_ground(ann, pace="watch")))
+    until(lambda: not bob.snapshot.own.alive)
+    learners = widened(heard(bob, messages.Flights).learners, flights.LEARNER)
+    assert len(set(learners["member"])) == 60
+    heard(bob, messages.GroundRanking, lambda m: any(ranked.parents for ranked in m.ranking))
+
+    ask(ann, requests.SetGroundPace("stop"))
+    unpaid = dict.fromkeys(QUICK.rewards.__struct_fields__, 0.0)
+    ask(bob, requests.SteerCourse(unpaid))
+    heard(bob, messages.GroundRanking, lambda m: not any(ranked.fitness for ranked in m.ranking))
+    ask(bob, requests.SteerCourse({"speed": 1.0}))
+    fastest = heard(bob, messages.GroundRanking, lambda m: m.ranking[0].fitness).ranking[0]
+    ask(bob, requests.SteerCourse({"speed": -1.0}))
+    ranking = heard(bob, messages.GroundRanking, lambda m: m.ranking[0].fitness <= 0).ranking
+    assert [r.member for r in ranking if r.fitness is not None][-1] == fastest.member
+
+    ask(bob, requests.VisitGround(None))
+    until(lambda: bob.snapshot.own.alive)
+
+
+def test_a_member_can_be_looked_into_bred_from_and_removed(server):
+    ann = server.join("Ann")
+    open_ground(ann, pace="watch")
+    ask(ann, requests.SetGroundPace("stop"))
+    ask(ann, requests.SetCourse(BEACON))  # on which nothing has been flown, or will be
+    member = heard(ann, messages.GroundRanking, lambda m: m.version == 2).ranking[0].member
+    ask(ann, requests.PickMember(member))
+    assert heard(ann, messages.PickedMember).networks[0].member == member
+    ask(ann, requests.JudgeMember(member, breed=True))
+    heard(ann, messages.GroundRanking, lambda m: any(r.parents == (member,) for r in m.ranking))
+    ask(ann, requests.JudgeMember(member, breed=False))
+    heard(ann, messages.GroundRanking, lambda m: member not in [r.member for r in m.ranking])
+    with pytest.raises(UserError, match="not in the population"):
+        ask(ann, requests.JudgeMember(member, breed=True))
+
+
+def test_one_ground_too_many_waits_says_so_and_gets_its_turn(server):
+    ann, bob = server.join("Ann"), server.join("Bob")
+    first = open_ground(ann, pace="watch")
+    until(lambda: listing(ann, first).progress.seconds)
+    second = open_ground(bob, pace="watch")
+    heard(ann, messages.GroundState, lambda state: state.status.waiting == 1)
+    until(lambda: listing(bob, second).progress.seconds)
+    until(lambda: "waiting for a turn" in listing(bob, second).summary)
+
+
+def test_a_course_that_cannot_be_flown_stops_the_ground_until_it_is_undone(server):
+    ann = server.join("Ann")
+    bot = open_ground(ann, pace="watch")
+    ask(ann, requests.SetCourse(replace(QUICK, walls=(Wall(2000, 0, 2000, 10),))))
+    assert "outside" in until(lambda: listing(ann, bot).status.trouble)
+    assert listing(ann, bot).status.pace == "stop"
+    ask(ann, requests.SteerCourse({"haste": 1.0}))
+    ask(ann, requests.UndoCourse())
+    ask(ann, requests.SetGroundPace("watch"))
+    until(lambda: listing(ann, bot).progress.seconds)
+    course = listing(ann, bot).status.course
+    assert (course.walls, course.rewards.haste) == ((), 1.0)
+
+
+def test_a_squad_learns_as_one_and_only_its_trainers_may_help(server):
+    ann, bob = server.join("Ann"), server.join("Bob")
+    ask(ann, requests.Save("blanks", bot=ask(ann, requests.AddBot(preset="default")).text))
+    ask(ann, requests.FoundSquad("Reds", "blanks", 2))
+    with pytest.raises(UserError, match="invite"):
+        ask(bob, requests.VisitGround("reds"))
+    bot = ask(ann, requests.VisitGround("reds")).text
+    ask(bob, requests.VisitGround(bot))
+    for request in (requests.SetCourse(QUICK), requests.SetGroundPace("fast")):
+        with pytest.raises(UserError, match="invite"):
+            ask(bob, request)
+    with pytest.raises(UserError, match="invite"):
+        ask(bob, requests.PickMember(0))
+    ask(ann, requests.Invite("Reds", "Bob"))
+    ask(bob, requests.SetGroundPace("fast"))
+    until(lambda: listing(ann, bot).progress.passed)
+    ref = ask(ann, requests.Save("reds", squad="Reds")).ref
+    with Library(server.db) as library:
+        assert [one.courses for one in library.load(ref).bots] == [(BEACON,)] * 2
+
+
+def test_a_bot_that_is_removed_is_saved_with_what_it_learned_and_its_visitors_are_told(server):
+    ann = server.join("Ann")
+    bot = open_ground(ann, pace="watch")
+    learned = until(lambda: (count := listing(ann, bot).progress.births) > 5 and count)
+    ref = ask(ann, requests.Remove(bot)).text.split()[-1]
+    assert bot in heard(ann, messages.GroundClosed).reason
+    until(lambda: ann.snapshot.own.alive)
+    with Library(server.db) as library:
+        assert library.load(f"{ref}/{bot}").bots[0].births >= learned
+
+
+def test_a_terminal_trains_a_bot_and_shares_a_course(server, tmp_path):
+    def run(*arguments):
+        program = [sys.executable, "-c", "from neatrumble_client.cli import main; main()"]
+        command = [*program, arguments[0], server.address, *arguments[1:], "--code", CODE, "--json"]
+        return json.loads(subprocess.check_output(command, timeout=PATIENCE))
+
+    mine = replace(BEACON, name="mine")
+    (file := tmp_path / "mine.toml").write_text(course_text(mine))
+    assert "mine@1" in run("push-course", file)["text"]
+    run("pull-course", "mine", tmp_path / "back.toml")
+    assert read_course(tmp_path / "back.toml") == mine
+    bot = ask(server.admin(), requests.AddBot(preset="default")).text
+    outcome = run("ground", bot, "--course", "mine", "--reward", "Haste=0.3")
+    assert outcome["passed"] and births(server, bot) >= outcome["births"] > 0
+    assert listing(server.admin(), bot).status.course.rewards.haste == 0.3
+
+
+def test_stopping_the_server_keeps_what_a_running_ground_has_learned(server):
+    ann = server.join("Ann")
+    bot = open_ground(ann, pace="watch")
+    learned = until(lambda: (count := listing(ann, bot).progress.births) > 5 and count)
+    assert server.stop() == 0
+    with Library(server.db) as library:
+        assert library.load(f"auto:main/{bot}").bots[0].births >= learned
+    server.start()
