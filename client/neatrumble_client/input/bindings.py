@@ -29,7 +29,7 @@ ACTIONS = {
     "inspect": Action("Inspect the marked bot", pygame.KSCAN_I, pygame.CONTROLLER_BUTTON_DPAD_UP),
     "arena": Action("Bots and people", pygame.KSCAN_B),
     "squads": Action("Squads and challenges", pygame.KSCAN_C),
-    "courses": Action("Training ground", pygame.KSCAN_C),
+    "courses": Action("Training ground", pygame.KSCAN_K),
     "library": Action("Library", pygame.KSCAN_L),
     "chat": Action("Chat", pygame.KSCAN_RETURN),
     "overview": Action("See the whole arena", pygame.KSCAN_V, pygame.CONTROLLER_BUTTON_BACK),

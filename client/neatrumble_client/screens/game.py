@@ -166,6 +166,7 @@ class GameScreen(Screen):
         chats = not ui.focus and ui.key(*ENTER_KEYS)
         place = self.ground.frame(CARD_SIZE[1] if self.card else 0)
         self._chat.draw(ui, self.ground.board.area.inflate(-16, -16).bottomleft)
+        draw_offer(ui, self.session)
         if chats:
             ui.set_focus(chat.FIELD)
         if self.card:

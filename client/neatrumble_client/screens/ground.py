@@ -173,6 +173,8 @@ class GroundScreen:
         shown = ground.paths or (ground.pace == "watch" and self.flights.spots)
         if ground.pace != "stop" and not (shown or ground.progress.passed):
             return "Getting ready. The first time, that takes up to a minute", theme.MUTED
+        if self._session.challenge:
+            return "Squads are fighting a challenge in the game. Esc to watch", theme.MUTED
         if ground.progress.passed:
             return f"Passed! {status.name} takes this home", theme.GOOD
         return "", theme.TEXT
