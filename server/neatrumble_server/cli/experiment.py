@@ -1,6 +1,7 @@
 """`experiment NAME`: the options and the output that all studies share."""
 
 import inspect
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -8,13 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from neatrumble_server.cli.options import Force, Json, Scheduler, Seed, Workers, report
+from neatrumble_server.cli.library.common import open_library
+from neatrumble_server.cli.options import Database, Force, Json, Scheduler, Seed, Workers, report
 from neatrumble_server.cli.progress import progress_bar
 from neatrumble_server.cli.signals import ending_as_ctrl_c
 from neatrumble_server.extras import require
+from neatrumble_shared.errors import UserError
 
 if TYPE_CHECKING:
-    from neatrumble_server.experiments.study import Study
+    from neatrumble_server.experiments.study import Results, Study
 
 MAX_RUNS = 10_000
 
@@ -57,6 +60,11 @@ def _conduct(
     show_settings: Annotated[
         bool, typer.Option("--show-settings", help="List the settings, and run nothing.")
     ] = False,
+    save: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Save a champion of each set-up, to watch them fight."),
+    ] = None,
+    db: Database = None,
     force: Force = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -75,6 +83,7 @@ def _conduct(
     if show_settings:
         report(*settings_text(study), as_json)
         return
+    champions = _Champions(study, save, db)
     folder = out or default_folder(study, seed)
     try:
         with (
@@ -91,8 +100,40 @@ def _conduct(
                 lambda done, total: show(done, total, f"{done} of {total} runs"),
                 force=force,
                 inputs=[config, *machines],
+                on_results=champions.save,
             )
     except KeyboardInterrupt:
         print(f"Stopped. Finished runs are in {folder}; the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None
-    report(summary, summary_text(study, summary), as_json)
+    text = summary_text(study, summary)
+    if champions.ref:
+        summary["saved"] = champions.ref
+        text += f"\nTo watch the champions: neatrumble solo --from {shlex.quote(champions.ref)}"
+    report(summary, text, as_json)
+
+
+class _Champions:
+    """All that could refuse their save is checked before the work."""
+
+    def __init__(self, study: "Study[Any]", name: str | None, db: str | None) -> None:
+        self._study, self._name, self._db, self.ref = study, name, db, ""
+        if name is None:
+            return
+        from neatrumble_server.library.contents import MAX_BOTS
+        from neatrumble_server.library.names import check_save_name
+
+        if study.ranked_by is None:
+            raise UserError(f"the {study.name} study has no free-for-all champions to save")
+        if len(study.setups) > MAX_BOTS:
+            raise UserError(f"a save holds at most {MAX_BOTS} champions; choose some with --setup")
+        check_save_name(name)
+        open_library(db).close()
+
+    def save(self, results: "Results") -> None:
+        from neatrumble_server.experiments.champions import typical_champions
+
+        if self._name is not None and self._study.ranked_by:
+            bots = typical_champions(results, self._study.ranked_by)
+            with open_library(self._db) as library:
+                note = f"Champions of the {self._study.name} study"
+                self.ref = library.save(self._name, bots, note=note).ref

@@ -46,4 +46,5 @@ STUDY = Study(
     ),
     shown=("strength", "worst", "vs_ace", "vs_turret"),
     conclude=conclude,
+    ranked_by="strength",
 )

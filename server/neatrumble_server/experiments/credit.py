@@ -37,4 +37,5 @@ STUDY = Study(
     ),
     shown=("vs_ace", "vs_hunter"),
     conclude=lambda results: {"claims": judge_claims(results, _CLAIMS)},
+    ranked_by="strength",
 )

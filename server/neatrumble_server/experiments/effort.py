@@ -20,6 +20,7 @@ from neatrumble_server.experiments.arenas import (
     play,
     strengths,
 )
+from neatrumble_server.experiments.champions import champion_of
 from neatrumble_server.experiments.study import Result
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.duels import SHIPS_A_SIDE
@@ -54,7 +55,7 @@ def run(effort: Effort, seed: int) -> Result:
     rng = np.random.default_rng([seed, 3])
     if effort.live_minutes:
         measures["live_vs_ace"] = _live_ratio(bots, effort.live_minutes, rng)
-    return Result(measures, curve)
+    return Result(measures, curve, champion_of(bots))
 
 
 def _train(effort: Effort, seed: int) -> tuple[list[Bot], list[dict[str, float]]]:

@@ -8,6 +8,7 @@ from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.from_machine import machine_bot, machine_brain
 from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.experiments.champions import champion_of
 from neatrumble_server.experiments.statistics import estimate, measured
 from neatrumble_server.experiments.study import Bars, Curves, Result, Results, Study
 from neatrumble_server.knowledge.reader import parse_machine
@@ -54,7 +55,7 @@ def run(settings: HeadStart, seed: int) -> Result:
     measures |= {"final_vs_machine": final.ratio, "engaged": final.engaged}
     for script in ("hunter", "ace"):
         measures[f"final_vs_{script}"] = duel([bot.champion], [script], minutes, seed).ratio
-    return Result(measures, curve)
+    return Result(measures, curve, champion_of([bot]))
 
 
 def _conclude(results: Results) -> dict[str, Any]:
@@ -81,4 +82,5 @@ def headstart_study(machine: str, arena_hours: float) -> Study[HeadStart]:
         ],
         shown=["start_vs_machine", "final_vs_machine", "final_vs_ace"],
         conclude=_conclude,
+        ranked_by="final_vs_machine",
     )

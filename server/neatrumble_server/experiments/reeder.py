@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, field
 
 from neatrumble_server.bots.recipes import Recipe, paper_recipe
 from neatrumble_server.experiments.arenas import DuelMinutes, blank_game, play, strengths
+from neatrumble_server.experiments.champions import champion_of
 from neatrumble_server.experiments.statistics import estimate, judge_claims, measured, verdict
 from neatrumble_server.experiments.study import Bars, Curves, Result, Results, Study
 from neatrumble_shared.rewards import PAPER_REWARDS, check_rewards
@@ -59,7 +60,8 @@ def run(game: Game, seed: int) -> Result:
         "early_fitness": float(np.mean(fitness[: max(len(fitness) // 4, 1)])),
     }
     bots = list(match.bots.values())
-    return Result(measures | strengths(bots, _RIVALS, game.duel_minutes, seed), curve)
+    measures |= strengths(bots, _RIVALS, game.duel_minutes, seed)
+    return Result(measures, curve, champion_of(bots))
 
 
 _MEASURES = ("final_fitness", "early_fitness", "equal_time_fitness", "vs_hunter")
@@ -118,4 +120,5 @@ STUDY = Study(
     ),
     shown=("final_fitness", *(f"vs_{pilot}" for pilot in _RIVALS)),
     conclude=conclude,
+    ranked_by="final_fitness",
 )

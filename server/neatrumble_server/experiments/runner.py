@@ -9,7 +9,7 @@ import numpy as np
 
 from neatrumble_server.experiments.reports import write_reports
 from neatrumble_server.experiments.run_store import RunStore
-from neatrumble_server.experiments.study import Result, Study
+from neatrumble_server.experiments.study import Result, Results, Study
 from neatrumble_shared.errors import UserError
 
 _Job = tuple[str, int]  # a set-up and a run
@@ -30,6 +30,7 @@ def conduct(
     *,
     force: bool = False,
     inputs: Sequence[str | Path | None] = (),
+    on_results: Callable[[Results], None] = lambda results: None,
 ) -> dict[str, Any]:
     """Do the runs that the folder lacks, write the reports, and return the summary.
 
@@ -45,9 +46,11 @@ def conduct(
             done[job] = run_store.write(*job, result)
             on_progress(len(done), len(jobs))
         results = {setup: [done[setup, run] for run in range(runs)] for setup in study.setups}
-        return write_reports(run_store, results, seeds)
+        summary = write_reports(run_store, results, seeds)
     except OSError as error:
         raise UserError(f"cannot keep the study in {folder}: {error.strerror or error}") from None
+    on_results(results)
+    return summary
 
 
 def _finish(

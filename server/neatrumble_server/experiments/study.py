@@ -9,11 +9,19 @@ from msgspec import Struct
 Settings = TypeVar("Settings", bound=Struct)
 
 
+class Champion(Struct, frozen=True):
+    """A bot, as the library packs it."""
+
+    content: bytes
+    genomes: list[bytes]
+
+
 class Result(Struct, frozen=True):
     """One run. Every number is a finite Python number; what was not measured is left out."""
 
     measures: dict[str, int | float | bool]  # so that counts stay whole in the tables
     curve: list[dict[str, int | float]] = []  # the same keys in every row
+    champion: Champion | None = None
 
 
 # Each set-up's runs, in order. Run k has the same seed in every set-up.
@@ -60,3 +68,4 @@ class Study(Generic[Settings]):
     pictures: Sequence[Curves | Bars] = ()
     shown: Sequence[str] = ()  # the measures in the printed table; all of them by default
     conclude: Callable[[Results], Mapping[str, Any]] | None = None  # more keys for the summary
+    ranked_by: str | None = None  # if its runs have champions: the measure of them
