@@ -77,13 +77,19 @@ COURSE_TERMS = (
 )
 
 
-def with_sliders(rewards: CourseRewards, changes: Mapping[str, float]) -> CourseRewards:
-    for typed, value in changes.items():
+def check_course_rewards(rewards: Mapping[str, float]) -> dict[str, float]:
+    """Return the sliders under their catalogue names, or raise UserError."""
+    checked = {}
+    for typed, value in rewards.items():
         name = known("course reward", typed, CourseRewards.__struct_fields__)
         if not -1 <= value <= 1:
             raise UserError(f"{name} must be between -1 and 1, not {value}")
-        rewards = replace(rewards, **{name: float(value)})
-    return rewards
+        checked[name] = float(value)
+    return checked
+
+
+def with_sliders(rewards: CourseRewards, changes: Mapping[str, float]) -> CourseRewards:
+    return replace(rewards, **check_course_rewards(changes))
 
 
 class Course(Struct, frozen=True, cache_hash=True):

@@ -18,8 +18,11 @@ from neatrumble_server.bots.recipes import Refinement
 from neatrumble_server.bots.simulation import advance, attach_trace, rewire
 from neatrumble_server.bots.traces import Traces, new_traces
 from neatrumble_server.compiled import Floats, Ints
+from neatrumble_server.neat.layers import Singles
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.anchor import Anchor
+from neatrumble_server.training.courses.examples import Repertoire, course_senses
+from neatrumble_server.training.distillation import Distillation
 from neatrumble_server.training.environments import Environment
 from neatrumble_server.training.goals import GoalMix
 from neatrumble_server.training.ppo import PPO, Experience
@@ -67,6 +70,7 @@ class Exploration(NamedTuple):
     habits: Genomes  # to stay close to
     hold: float  # how firmly, up to 1
     environments: Sequence[Environment]  # by arena
+    repertoire: Repertoire | None = None  # of a bot that has passed courses
 
 
 class Explored(NamedTuple):
@@ -87,6 +91,17 @@ def noise_of(module: Module) -> list[_Noise]:
     ]
 
 
+def tolerances_of(module: Module) -> Singles:
+    """For distillation. An output matters as finely as it is explored."""
+    return np.array([noise.spread or _CHOICE.spread for noise in noise_of(module)], np.float32)
+
+
+def _course_examples(repertoire: Repertoire, rng: np.random.Generator) -> list[Distillation]:
+    layout, genomes, _ = repertoire.champion
+    tolerances = map(tolerances_of, layout.modules)
+    return list(map(Distillation.of, genomes, course_senses(repertoire, rng), tolerances))
+
+
 class _Explorer:
     """Traces are laid out by arena, module and learner."""
 
@@ -94,9 +109,12 @@ class _Explorer:
         self._task, self._rng = task, np.random.default_rng(task.seed)
         self._noises = [noise_of(module) for module in task.layout.modules]
         anchors = [Anchor(genome, task.hold) for genome in task.habits if task.hold]
+        examples = _course_examples(task.repertoire, self._rng) if task.repertoire else []
         self._ppos = [
-            PPO(networks, task.settings, np.array(noises, np.float32).T.copy(), anchor)
-            for networks, noises, anchor in zip_longest(task.networks, self._noises, anchors)
+            PPO(networks, task.settings, np.array(noises, np.float32).T.copy(), anchor, kept)
+            for networks, noises, anchor, kept in zip_longest(
+                task.networks, self._noises, anchors, examples
+            )
         ]
         brain = Brain(task.layout, tuple(networks.actor for networks in task.networks))
         taps = [ppo.traced for ppo in self._ppos]
@@ -189,6 +207,7 @@ class _Explorer:
             np.diff(earned, append=0.0),
             last,
             np.zeros_like(last),
+            np.zeros(len(last), np.int64),
         )
 
     def _carry_over(self) -> None:

@@ -14,6 +14,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Genomes, Pilot
 from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.training import liveliness
+from neatrumble_server.training.courses.revision import revise
 from neatrumble_server.training.environments import Environment, senses_for
 from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.learners import evolution, refinement
@@ -87,7 +88,7 @@ def plan_lesson(bot: Bot, ship_seconds: float, company: Company) -> LessonPlan:
 def give_lesson(
     bot: Bot, executor: Executor, ship_seconds: float, company: Company = NO_COMPANY
 ) -> None:
-    """Spend up to so much effort on a bot."""
+    """Spend up to so much effort on a bot, and what it then takes to keep its courses."""
     make_ready(bot, senses_for(bot, company.environments))
     if bot.schooled_for and bot.schooled_for != bot.payments:
         bot.set_out_from_champion()
@@ -101,7 +102,10 @@ def give_lesson(
     lively = not (plan.watched and proposals) or liveliness.keep_lively(
         bot, evaluator, proposals[0], plan.watched, ship_seconds
     )
+    former = bot.best_entry()
     champion = hold_title_match(bot, evaluator, proposals, plan.title, lively=lively)
+    if bot.courses:
+        champion = revise(bot, champion, former)
     if bot.recipe.archive:
         bot.adopt(champion)
     bot.lessons += 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from neatrumble_server.bots.bot import ActorCritic
 from neatrumble_server.bots.recipes import Refinement
-from neatrumble_server.compiled import Bools, Floats, kernel
+from neatrumble_server.compiled import Bools, Floats, Ints, kernel
 from neatrumble_server.neat.layers import Layers, Singles
 from neatrumble_server.neat.optimiser import Optimiser
 from neatrumble_server.training.anchor import Anchor
@@ -26,6 +26,7 @@ class Experience(NamedTuple):
     rewards: Floats  # until the ship's next decision
     last: Bools  # a ship's last row, which only values the one before it
     final: Bools  # nothing follows it, as when a course's flight has ended
+    tasks: Ints  # numbered. Advantages are scaled within each, or one would drown the others
 
 
 @kernel
@@ -58,7 +59,7 @@ class PPO:
         self.actor, self.critic = Layers(networks.actor), Layers(networks.critic)
         self._actor_steps, self._critic_steps = Optimiser(self.actor), Optimiser(self.critic)
         self._settings, self._outputs, self._anchor = settings, outputs, anchor
-        self._distillation = distillation
+        self._distillation = distillation and distillation.fitted(self.actor)
         # The network's values that a trace must note: the inputs, and then the outputs.
         own_outputs = np.arange(networks.actor.first_output, networks.actor.first_hidden)
         self.traced = np.append(self.actor.taps, own_outputs)
@@ -74,7 +75,10 @@ class PPO:
         values = self.critic.outputs(self.critic.forward(seen.inputs[:, :senses]))[:, 0]
         advantages = _advantages(seen, values, settings.discount, settings.gae_lambda)
         returns = values + advantages
-        advantages = (advantages - advantages[rows].mean()) / (advantages[rows].std() + 1e-6)
+        for task in np.unique(seen.tasks[rows]):
+            own = rows[seen.tasks[rows] == task]
+            spread = advantages[own].std() + 1e-6
+            advantages[own] = (advantages[own] - advantages[own].mean()) / spread
         for epoch in range(settings.epochs):
             batches = np.array_split(rng.permutation(rows), max(len(rows) // settings.minibatch, 1))
             for index, batch in enumerate(batches):

@@ -16,6 +16,7 @@ from neatrumble_server.bots.from_machine import bot_from_file
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.library import exchange, ratings
 from neatrumble_server.library.autosaves import Autosaves
+from neatrumble_server.library.courses import save_course
 from neatrumble_server.library.files import FORMAT_VERSION
 from neatrumble_server.library.history import History, Mark, Sample
 from neatrumble_server.library.journal import Journal, LogEntry
@@ -27,6 +28,7 @@ from neatrumble_server.neat.network import Network
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.wire.requests import MixPart
+from tests.support.courses import EVERY_SETTING as COURSE
 from tests.support.saves import Clock, small_bot
 
 FOLDER = Path(__file__).parent / "fixtures"
@@ -61,6 +63,8 @@ def populate(library):
     veteran.give_birth()
     refined = blank_bot("Mira", changed(recipe, {"refinement": {"hidden": 2}}), rewards, 4)
     list(train(refined, 0.2, InlineExecutor()))
+    refined.keep_course(COURSE)
+    save_course(library, COURSE, author="Zoë")
     bots = [
         veteran,
         refined,

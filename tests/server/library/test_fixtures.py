@@ -11,12 +11,14 @@ from neatrumble_server import library as package
 from neatrumble_server.library import files
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.backup import restore
+from neatrumble_server.library.courses import load_course
 from neatrumble_server.library.history import History
 from neatrumble_server.library.journal import Journal
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import BUILT_IN
 from neatrumble_server.library.schema import revision_of
 from tests.server.library.make_fixtures import FOLDER, facts
+from tests.support.courses import EVERY_SETTING
 
 STEMS = sorted(path.stem for path in FOLDER.glob("*.json"))
 
@@ -55,6 +57,9 @@ def test_an_old_database_restores_and_opens(library, stem, tmp_path):
             history, has_history = History(opened.database, "main"), "format1" not in stem
             assert history.curves(["a"], 0, 1) == {"a": [(1, 0.7)] * has_history}
             assert [mark.who for mark in history.marks("a", 0)] == ["Zoë"] * has_history
+            if "format1" not in stem:
+                assert load_course(opened, EVERY_SETTING.name) == EVERY_SETTING
+                assert opened.load("Café/Mira").bots[0].courses == (EVERY_SETTING,)
 
 
 def test_the_last_bots_of_an_old_server_are_never_thinned(tmp_path):

@@ -47,6 +47,9 @@ def show(
     with open_library(db) as library:
         info, bots = library.load(ref)
     result, text = msgspec.to_builtins(info), _description(info)
+    result["courses"] = {bot.name: [each.name for each in bot.courses] for bot in bots}
+    for name, courses in result["courses"].items():
+        text += f"\n{name} has passed: {', '.join(courses)}" * bool(courses)
     if genomes:
         listed = result["genomes"] = [member for bot in bots for member in members(bot)]
         header = ("bot", "module", "rank", "fitness", "species", "hidden", "links", "digest")

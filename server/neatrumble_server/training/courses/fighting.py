@@ -10,10 +10,9 @@ from neatrumble_server.bots.traces import new_traces
 from neatrumble_server.neat.layers import Layers, Singles
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.distillation import Distillation
-from neatrumble_server.training.exploration import noise_of
+from neatrumble_server.training.exploration import tolerances_of
 from neatrumble_server.training.goals import GoalMix
 from neatrumble_server.training.rollouts import Rollout, set_up
-from neatrumble_shared.layouts import Module
 from neatrumble_shared.map_files import shipped_maps
 from neatrumble_shared.maps import OPEN
 from neatrumble_shared.rules import SCRIPTED_PILOTS, TICKS_PER_DECISION
@@ -22,7 +21,6 @@ from neatrumble_shared.scenarios import Scenario
 _COPIES, _DECISIONS = 4, 300
 _OPEN_ARENAS = 12
 _DIAL_SHARE = 0.2
-_UNEXPLORED = 0.3
 
 
 def fighting_examples(bot: Bot, genomes: Genomes, rng: np.random.Generator) -> list[Distillation]:
@@ -49,11 +47,6 @@ def fighting_examples(bot: Bot, genomes: Genomes, rng: np.random.Generator) -> l
                 traces.inputs[trace, : traces.counts[trace], : len(taps[module])]
             )
     return [
-        Distillation.of(genome, np.concatenate(parts), _tolerances(module))
+        Distillation.of(genome, np.concatenate(parts), tolerances_of(module))
         for genome, parts, module in zip(genomes, examples, brain.layout.modules, strict=True)
     ]
-
-
-def _tolerances(module: Module) -> Singles:
-    """An output matters as finely as it is explored."""
-    return np.array([noise.spread or _UNEXPLORED for noise in noise_of(module)], np.float32)

@@ -16,7 +16,7 @@ from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.courses.course_arena import CourseArena, Path, points_of
 from neatrumble_server.training.courses.flights import SUCCESS, TERMS
 from neatrumble_server.training.courses.population import SIZE, Birth, CoursePopulation, Ranking
-from neatrumble_server.training.courses.refiner import Refiner
+from neatrumble_server.training.courses.refiner import Plateau, Refiner
 from neatrumble_server.training.courses.trials import Trial, hold_trial
 from neatrumble_server.training.courses.variation import (
     Variation,
@@ -32,8 +32,11 @@ from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 from neatrumble_shared.wire.text import name_key
 
 # In one call of `rush`: updates of the refined child, and rtNEAT's decisions with and without them.
-_UPDATES, _DECISIONS_BESIDE, _DECISIONS_ALONE = 4, 4_000, 30_000
-_BIRTHS_PER_TRIAL = 40
+_UPDATES, _DECISIONS_BESIDE, _DECISIONS_ALONE = 4, 8_000, 40_000
+# Small networks that rtNEAT breeds are the ones to look at, so it has so many births to itself.
+_BIRTHS_ALONE = 800
+_BIRTHS_PER_TRIAL, _UPDATES_PER_TRIAL = 10, 3 * _UPDATES
+_BIRTHS_PER_TRIAL_ONCE_PASSED = 100  # such trials are long
 _PATHS = 12
 
 
@@ -47,6 +50,7 @@ class CourseLearner:
         if steering is None and course.goal == "reach":
             raise UserError(f"{bot.name} cannot reach a beacon: none of its modules moves the ship")
         self._bot, self._rng = bot.copy(), np.random.default_rng([seed, 3])
+        self._brought = bot.courses
         self._bot.rng = np.random.default_rng([seed, 4])
         if has_fought(bot) or bot.rules_version == 1:
             make_ready(self._bot)
@@ -75,14 +79,30 @@ class CourseLearner:
         self._refined_member = -1
         self._trial = self._latest_trial = self._try(self._champion)
         self._next_trial = self.births + _BIRTHS_PER_TRIAL
+        self._refine_from = self.births + _BIRTHS_ALONE
 
     def set_course(self, course: Course) -> None:
-        """The same members go on, and must all fly anew."""
+        """The same members go on, and must all fly anew unless it is only named otherwise."""
         check_course(course)
+        if (
+            replace(course, name=self.course.name, description=self.course.description)
+            == self.course
+        ):
+            self._rename(course)
+            return
         self._grow(lambda bot: give_senses(bot, course))
         self._population.forget_flights()
         self._paths = []
         self._begin(course)
+
+    def _rename(self, course: Course) -> None:
+        """What was passed here under the old name is this course, or a draft of it."""
+        self._bot.courses = tuple(
+            kept
+            for kept in self._bot.courses
+            if kept in self._brought or name_key(kept.name) != name_key(self.course.name)
+        )
+        self.course = course
 
     @property
     def success(self) -> float:
@@ -154,7 +174,7 @@ class CourseLearner:
 
     def rush(self) -> None:
         """Learn for a tenth of a second or so, as fast as it goes."""
-        refines = self._bot.recipe.refinement.share > 0
+        refines = self._bot.recipe.refinement.share > 0 and self.births >= self._refine_from
         if refines:
             self._refine()
         decisions = 0
@@ -205,9 +225,15 @@ class CourseLearner:
         population.admit(slot, refiner.genomes, parents, refined=True)
         self._refined_member = population.ids[slot]
         self.births += 1
-        self._latest_trial = self._challenge(refiner.genomes)
+        if refiner.updates % _UPDATES_PER_TRIAL == 0:
+            self._latest_trial = self._challenge(refiner.genomes)
+            level = self._latest_trial.own.success / self.course.pass_mark
+            if self._plateau.is_reached(refiner.updates, level):
+                self._refiner = self._new_refiner(afresh=True)
 
-    def _new_refiner(self) -> Refiner:
+    def _new_refiner(self, *, afresh: bool = False) -> Refiner:
+        if not afresh:
+            self._plateau = Plateau()
         if not self._bot.actor_critics:
             self._grow(make_ready)
             self._champion = tuple(actor for actor, _ in self._bot.actor_critics)
@@ -215,7 +241,7 @@ class CourseLearner:
         if self._refined_member in self._population.ids:
             genomes = self.brain(self._refined_member).genomes
         courses = [self.course, *(arena.course for arena in self._kept)]
-        return Refiner(self._bot, genomes, courses, self._rng)
+        return Refiner(self._bot, genomes, courses, self._rng, afresh=afresh)
 
     def _grow(self, growth: Callable[[Bot], None]) -> None:
         """Give the bot, the members and the champion the same new senses or links."""
@@ -227,10 +253,11 @@ class CourseLearner:
 
     def _try_leader_if_due(self) -> None:
         if self.births >= self._next_trial:
-            self._next_trial = self.births + _BIRTHS_PER_TRIAL
             ranking = self.ranking()
             leader = max(ranking.order[: SIZE // 10], key=lambda slot: ranking.flights[slot])
             self._challenge(self._population.brains[leader])
+            wait = _BIRTHS_PER_TRIAL_ONCE_PASSED if self.passed else _BIRTHS_PER_TRIAL
+            self._next_trial = self.births + wait
 
     def _challenge(self, genomes: Genomes) -> Trial:
         trial = self._try(genomes)

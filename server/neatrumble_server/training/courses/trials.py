@@ -15,9 +15,9 @@ from neatrumble_server.training.courses.population import FORGETTING_COST
 from neatrumble_shared.courses import TEST_FLIGHTS, Course
 
 _FEWEST_FLIGHTS = 25
-# Some favourite is bound to be lucky. To pass it flies twice the test, and must clear the mark by
-# so many standard errors, so that it will pass the test on any seed.
-_PASSING_FLIGHTS, _PASSING_MARGIN = 2 * TEST_FLIGHTS, 3.0
+# Some favourite is bound to be lucky, and a bot that has passed should pass the test on any seed.
+# So it flies three times as many starts, and may fail only this part of what the mark allows.
+_PASSING_FLIGHTS, _PASSING_FAILURES = 3 * TEST_FLIGHTS, 0.3
 
 
 class Record(NamedTuple):
@@ -62,8 +62,7 @@ def check_kept(
 
 
 def _passing_share(course: Course) -> float:
-    mark = course.pass_mark
-    return min(mark + _PASSING_MARGIN * math.sqrt(mark * (1 - mark) / _PASSING_FLIGHTS), 1.0)
+    return min(1 - (1 - course.pass_mark) * _PASSING_FAILURES, course.pass_mark + 0.15)
 
 
 def _fly(

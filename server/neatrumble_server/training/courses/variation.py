@@ -17,7 +17,7 @@ from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.rng import draw_seed
 from neatrumble_shared.courses import Course
 from neatrumble_shared.layouts import Module
-from neatrumble_shared.sensors import RANGE_SENSORS
+from neatrumble_shared.sensors import DIAL_SENSORS, RANGE_SENSORS
 
 _BEACON_SENSORS = ("beacon.dx", "beacon.dy", "beacon.seen", "beacon.near")
 _FOUNDERS_NUDGE = 0.35
@@ -53,6 +53,14 @@ def ancestor_of(bot: Bot) -> Genomes:
     if bot.archive or bot.births >= len(populations[0]):
         return bot.champion.genomes
     return tuple(cross(each.genomes[0], each.genomes[1:], True, 0) for each in populations)
+
+
+def without_steering(genome: Genome) -> Genome:
+    """The dials' links stay, since no course would bring them back."""
+    links = genome.copy_links()
+    dials = _marked(genome.inputs, DIAL_SENSORS, 1, len(genome.nodes))
+    links["weight"][_outputs(genome, ("move",))[links["target"]] & ~dials[links["source"]]] = 0.0
+    return Genome(genome.inputs, genome.outputs, genome.nodes, links)
 
 
 class Variation:

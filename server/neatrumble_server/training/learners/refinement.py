@@ -16,6 +16,7 @@ from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.crossover import cross
 from neatrumble_server.neat.widening import with_silent_genes_of
 from neatrumble_server.rng import draw_seed
+from neatrumble_server.training.courses.examples import Repertoire
 from neatrumble_server.training.environments import draw_environment
 from neatrumble_server.training.evaluator import Evaluator, wants_powerups
 from neatrumble_server.training.exploration import UPDATE_SECONDS, Exploration, Explored, explore
@@ -77,6 +78,7 @@ def _round(
             bot.habits.genomes,
             bot.habits.hold(bot.practised),
             [draw_environment(bot, evaluator.environments, learners) for _ in drawn],
+            Repertoire(bot.champion, bot.courses) if bot.courses else None,
         )
         for drawn in sides
     ]
