@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from neatrumble_server.bots.brain import Brain, output_nodes
 from neatrumble_server.neat.genome import BIAS, build_genome
 from neatrumble_server.training.courses.course_arena import CourseArena, take_test
-from neatrumble_server.training.courses.flights import PROGRESS
+from neatrumble_server.training.courses.flights import PROGRESS, TERMS
 from neatrumble_shared.course_files import shipped_courses
 from neatrumble_shared.layouts import Layout, Module
 from tests.support.courses import EVERY_SETTING
@@ -55,7 +55,7 @@ def test_a_turret_stays_put_and_stays_dead():
     course = replace(COURSES["turret"], opponents=(weak,))
     arena = CourseArena(course)
     arena.seat(GUNNER)
-    arena.fly(1)
+    assert any(arena.fly(seed)[TERMS.index("kill")] for seed in range(20))
     [[x, y, _, alive]] = arena.surroundings().opponents
     assert (x, y, alive) == (pytest.approx(weak.x, abs=0.1), pytest.approx(weak.y, abs=0.1), 0)
 
@@ -64,8 +64,8 @@ def test_the_other_goals_are_to_destroy_and_to_survive():
     weak = replace(COURSES["turret"].opponents[0], shield=1)
     destroy = replace(COURSES["turret"], goal="destroy", opponents=(weak,))
     survive = replace(COURSES["turret"], goal="survive", beacon=None)
-    shares = [take_test(brain, destroy, 0, 10).success for brain in (GUNNER, STRAIGHT, IDLE)]
-    assert shares == [1, 0, 0]
+    shares = [take_test(brain, destroy, 0, 30).success for brain in (GUNNER, STRAIGHT, IDLE)]
+    assert shares[0] > 0.3 and shares[1:] == [0, 0]  # shots that meet head on destroy each other
     assert take_test(IDLE, survive, 0, 10).success == 1
     assert take_test(STRAIGHT, replace(COURSES["turret"], goal="survive"), 0, 10).success < 0.5
 
