@@ -31,23 +31,23 @@ class GroundPanel:
         self._module = 0
         self._moved: dict[str, tuple[float, float]] = {}  # by term: what was last sent, and when
 
-    def draw(self, ui: Ui, area: FRect, enabled: bool) -> None:
+    def draw(self, ui: Ui, area: FRect, enabled: bool, admin: bool) -> None:
         rows = Column(area, 8)
-        self._go(ui, rows.take(40), enabled)
+        self._go(ui, rows.take(40), enabled, admin)
         self._progress(ui, rows.take(92))
         if self._ground.picked is None:
             self._sliders(ui, Column(rows.rest(), 0), enabled)
         else:
             self._member(ui, Column(rows.rest(), 6), self._ground.picked, enabled)
 
-    def _go(self, ui: Ui, row: FRect, enabled: bool) -> None:
+    def _go(self, ui: Ui, row: FRect, enabled: bool, admin: bool) -> None:
         ground, keys = self._ground, enabled and not ui.focus
         running = ground.pace != "stop"
         if running:
             self._pace = ground.pace
         go, *cells = split(row, 1.1, 1, 1.15, gap=4)
         may_go = enabled and fault_of(ground.course) is None
-        label, usable = ("Pause", enabled) if running else ("Go", may_go)
+        label, usable = ("Pause", enabled or admin) if running else ("Go", may_go)
         if ui.button(label, go, primary=not running, enabled=usable, size=17) or (
             keys and usable and ui.key(pygame.K_SPACE)
         ):

@@ -60,7 +60,7 @@ class GroundScreen:
         foot = FRect(board.x, board.bottom + 4, board.w + _STRIP, _FOOT - 4)
         ui.text(self._advice(), foot.midleft, 12, theme.MUTED, room=foot.w)
         card = panels.take(card_height, _GAP if card_height else 0)
-        self._panel.draw(ui, ui.panel(panels.rest()), self._helps)
+        self._panel.draw(ui, ui.panel(panels.rest()), self._helps, self._session.admin)
         if self.ground.progress.passed and not self._passed:
             self._app.speaker.play("win")
         self._passed = self.ground.progress.passed

@@ -49,22 +49,16 @@ class GroundRun:
         return self.ground.bots is self._bots and self._grounds.is_intact(self.ground)
 
     async def run(self) -> None:
-        for live in self._bots:
-            live.at_ground = True
-        try:
-            await self.worker.call(ground_jobs.begin, self._bots[0].bot, self._game.seed())
-            due = self._clock.monotonic()
-            while self._current and not self.over:
-                await self._advance()
-                now = self._clock.monotonic()
-                if not self.ground.running or now - self._home_at > _HOMECOMING_SECONDS:
-                    await self.come_home()
-                due = max(due + _FRAME_SECONDS, now - _MOST_CATCHING_UP)
-                await asyncio.sleep(due - self._clock.monotonic())
-            await self.come_home()
-        finally:
-            for live in self._bots:
-                live.at_ground = False
+        await self.worker.call(ground_jobs.begin, self._bots[0].bot, self._game.seed())
+        due = self._clock.monotonic()
+        while self._current and not self.over:
+            await self._advance()
+            now = self._clock.monotonic()
+            if not self.ground.running or now - self._home_at > _HOMECOMING_SECONDS:
+                await self.come_home()
+            due = max(due + _FRAME_SECONDS, now - _MOST_CATCHING_UP)
+            await asyncio.sleep(due - self._clock.monotonic())
+        await self.come_home()
 
     async def come_home(self) -> None:
         """Give the live bots all that has been learned so far. The run goes on."""
@@ -129,7 +123,7 @@ class GroundRun:
 
     def _send_networks(self, report: Report) -> None:
         for user, visit in self._grounds.visitors(self.ground).items():
-            if visit.picked is None or user.link is None:
+            if visit.picked is None or user.link is None or not self.ground.is_open_to(user.id):
                 continue
             if not visit.has_network and visit.picked in report.networks:
                 visit.has_network = True

@@ -37,7 +37,7 @@ class LiveBot:
     history: History = field(default_factory=History)
     squad: Squad | None = None
     steered: bool = False  # its payments have changed since its last lesson began
-    at_ground: bool = False  # a training ground has a copy, which will take its place
+    at_ground: bool = False  # it skips practice, so that a blank bot is still blank at Go
 
     @property
     def name(self) -> str:

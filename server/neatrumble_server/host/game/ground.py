@@ -47,6 +47,10 @@ class Ground:
     def running(self) -> bool:
         return self.pace != "stop"
 
+    def is_open_to(self, person: str) -> bool:
+        """Whether somebody may help, and see the networks."""
+        return self.squad is None or self.squad.trains(person)
+
     def change_course(self, course: Course) -> None:
         if course != self.course:
             self.earlier.append(self.course)

@@ -106,6 +106,10 @@ class Grounds:
                 for user in [u for u, visit in self.visits.items() if visit.ground is ground]:
                     self.leave(user)
                 self.all.remove(ground)
+        in_use = [g for g in self.all if g.placed or g.running or self.visitors(g)]
+        trainees = {live for ground in in_use for live in ground.bots}
+        for live in self._game.all_bots:
+            live.at_ground = live in trainees
 
     def status(self, ground: Ground) -> GroundStatus:
         return GroundStatus(
@@ -123,7 +127,7 @@ class Grounds:
         for user, visit in self.visits.items():
             if user.link and not user.console:
                 ground = visit.ground
-                helps = ground.squad is None or ground.squad.trains(user.id)
+                helps = ground.is_open_to(user.id)
                 facts = (ground.version, ground.placed, helps, bool(ground.earlier))
                 if (state := GroundState(self.status(ground), *facts)) != visit.told:
                     visit.told = state

@@ -65,6 +65,7 @@ async def kick(
     done = await _confirm(ctx, store, "ban" if request.ban else "kick", f"{verb} {name}{why}")
     if request.ban and any(squad.owner.id == person for squad in game.squads):
         async with lineups.lock:
+            await lineups.catch_up()
             for live in game.all_bots:
                 if live.squad and live.squad.owner.id == person:
                     squads.give_back(live)

@@ -47,7 +47,8 @@ def undo_course(ctx: RequestContext, _: requests.UndoCourse, grounds: Grounds) -
 async def set_pace(
     ctx: RequestContext, request: requests.SetGroundPace, grounds: Grounds, lineups: LineupStore
 ) -> Done:
-    ground = grounds.helped_by(ctx.sender)
+    halts = ctx.sender.admin and request.pace == "stop"
+    ground = grounds.visit_of(ctx.sender).ground if halts else grounds.helped_by(ctx.sender)
     if request.pace != "stop":
         async with lineups.lock:
             if not ground.backed_up:

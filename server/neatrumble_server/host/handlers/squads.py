@@ -88,6 +88,7 @@ async def adopt(
             await lineups.set_aside([live], ctx.author, f"adopted {live.name}")
             squads.adopt(sender, live)
         else:
+            await lineups.catch_up()
             squads.give_back(live)
         done = ctx.announce("adopt", f"{'adopted' if request.keep else 'gave back'} {live.name}")
         await squads.store()

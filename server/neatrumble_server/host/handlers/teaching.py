@@ -42,6 +42,7 @@ async def teach(
             squads.require_quota(sender, 1)
             game.require_seats(1)
         ctx.spend("loads")
+        await lineups.catch_up()
         pupil = await library.call(teach_bot, shown, old.bot if old else None, game.seed())
         if old:
             name, meta = old.name, replace(old.meta, checkpoint=None)

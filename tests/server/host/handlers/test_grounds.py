@@ -134,6 +134,18 @@ def test_a_squad_learns_as_one_and_only_its_trainers_may_help(server):
         assert [one.courses for one in library.load(ref).bots] == [(BEACON,)] * 2
 
 
+def test_a_lost_worker_stops_its_ground_until_go(server):
+    ann = server.join("Ann")
+    bot = open_ground(ann, pace="watch")
+    until(lambda: listing(ann, bot).progress.seconds)
+    (worker,) = (one for one in server.process.children() if "ground_jobs" in one.cmdline()[-1])
+    worker.kill()
+    assert "worker was lost" in until(lambda: listing(ann, bot).status.trouble)
+    before = listing(ann, bot).progress.seconds
+    ask(ann, requests.SetGroundPace("watch"))
+    until(lambda: listing(ann, bot).progress.seconds > before)
+
+
 def test_a_bot_that_is_removed_is_saved_with_what_it_learned_and_its_visitors_are_told(server):
     ann = server.join("Ann")
     bot = open_ground(ann, pace="watch")
