@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any, TypeVar
 
 from neatrumble_server.extras import require
@@ -17,6 +18,7 @@ _Result = TypeVar("_Result")
 _ENDING_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
+_UNGUARDED = 86  # a worker's exit code
 
 
 class InlineExecutor(Executor):
@@ -45,12 +47,35 @@ def _signals_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+class _WorkerContext(SpawnContext):
+    """Names the processes that it makes, and keeps them for their exit codes."""
+
+    NAME = "neatrumble-worker"
+
+    def __init__(self) -> None:
+        self.workers: list[SpawnProcess] = []
+
+    def Process(self, **options: Any) -> SpawnProcess:  # type: ignore[override]
+        self.workers.append(SpawnProcess(name=self.NAME, **options))
+        return self.workers[-1]
+
+
+def check_main_guard() -> None:
+    """End a worker that is running its parent's script, which it only meant to import.
+
+    Until that import is over, a worker has its name and no parent.
+    """
+    is_worker = multiprocessing.current_process().name == _WorkerContext.NAME
+    if is_worker and multiprocessing.parent_process() is None:
+        os._exit(_UNGUARDED)
+
+
 class _WorkerPool(ProcessPoolExecutor):
     """Worker processes that end with their parent, and not before."""
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, context: SpawnContext) -> None:
         with _signals_held():  # this starts multiprocessing's resource tracker
-            super().__init__(workers, multiprocessing.get_context("spawn"), _start_worker)
+            super().__init__(workers, context, _start_worker)
 
     def submit(self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
         with _signals_held():  # this may start a worker
@@ -87,16 +112,24 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
     if workers == 1:
         yield InlineExecutor()
         return
-    others = set(multiprocessing.active_children())
-    with _WorkerPool(workers) as pool:
-        try:
-            yield pool
-        except BaseException as failure:
-            # A study's run can take minutes, and nobody is left to read its result.
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
-            if isinstance(failure, BrokenExecutor):
-                raise UserError("a worker process died, perhaps for lack of memory") from None
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
+    check_main_guard()
+    context = _WorkerContext()
+    try:
+        with _WorkerPool(workers, context) as pool:
+            try:
+                yield pool
+            except BaseException:
+                # A study's run can take minutes, and nobody is left to read its result.
+                for worker in context.workers:
+                    if worker.pid is not None:
+                        worker.kill()
+                raise
+            finally:
+                pool.shutdown(cancel_futures=True)
+    except BrokenExecutor:
+        if any(worker.exitcode == _UNGUARDED for worker in context.workers):
+            raise UserError(
+                "each worker imports the script that started it, and this one then ran again: "
+                'put its calls under `if __name__ == "__main__":`'
+            ) from None
+        raise UserError("a worker process died, perhaps for lack of memory") from None
