@@ -8,6 +8,7 @@ _PACKAGES = {
     "lab": ("matplotlib", "scipy", "neat"),
     "cluster": ("distributed",),
     "env": ("pettingzoo",),
+    "onnx": ("onnx",),
 }
 
 

@@ -16,7 +16,7 @@ from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot, clone_bot
 from neatrumble_server.bots.from_machine import bot_from_file, is_machine_file
-from neatrumble_server.bots.strength import rating_of
+from neatrumble_server.bots.revision import revise
 from neatrumble_server.library.checkpoints import Checkpoints
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name, check_text
@@ -24,7 +24,7 @@ from neatrumble_server.modes.headless import headless_mode, scenario_on
 from neatrumble_server.replays.duels import check_length, record_duel
 from neatrumble_server.training import duels, trainer
 from neatrumble_server.training.environments import Environment
-from neatrumble_server.training.executors import open_executor
+from neatrumble_server.training.executors import check_main_guard, open_executor
 from neatrumble_server.training.lessons import Company
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import load_map
@@ -55,7 +55,7 @@ def _newcomer(
 
 def _heir(name: str, save: Save, seed: int | None) -> Bot:
     """Without a seed of its own, it goes on exactly as the saved bot would have."""
-    saved = max(save._bots, key=lambda bot: rating_of(bot.match_ups))
+    saved = save._strongest
     bot = saved.copy() if seed is None else clone_bot(saved, name, seed)
     bot.name = name
     return bot
@@ -111,6 +111,7 @@ def train(
     That version is kept up to date as the run goes. If anything interrupts it, the lessons that
     were finished are saved before the error goes on.
     """
+    check_main_guard()  # a worker that went on would save a version of its own
     # All that could refuse the save is checked now, not after hours of work.
     name, rewards = check_save_name(name), check_rewards(rewards or {})
     check_text(note, "a note", MAX_NOTE)
@@ -121,11 +122,13 @@ def train(
     start = os.fspath(start) if isinstance(start, os.PathLike) else start
     if start is None or (isinstance(start, str) and is_machine_file(start)):
         bot = _newcomer(name, start, preset, recipe, seed or 0)
-    elif preset or recipe:
-        raise UserError("a saved bot keeps its recipe: give no preset or recipe with it")
+    elif preset:
+        raise UserError("a saved bot keeps its recipe: give no preset, only changes as a recipe")
     else:
         start = load(start, db=db) if isinstance(start, str) else start
         bot = _heir(name, start, seed)
+        if recipe:
+            revise(bot, recipe)
     bot.steer(rewards)
     company = Company(_opponents(against, db), environments=_environments(modes, maps))
     with open_library(db) as library:

@@ -3,12 +3,19 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from neatrumble_server.api.policy import Policy
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.bots.strength import rating_of
+from neatrumble_server.library.courses import load_course
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.records import SaveInfo
+from neatrumble_shared.course_files import read_course, shipped_courses
+from neatrumble_shared.courses import Course
 from neatrumble_shared.rules import SCRIPTED_PILOTS
+from neatrumble_shared.util.spelling import meant
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,14 @@ class Save:
     @property
     def bots(self) -> list[str]:
         return [bot.name for bot in self._bots]
+
+    @property
+    def _strongest(self) -> Bot:
+        return max(self._bots, key=lambda bot: rating_of(bot.match_ups))
+
+    def policy(self) -> Policy:
+        """The champion, with its dials as saved. Of several bots, the one measured strongest."""
+        return Policy(self._strongest.name, self._strongest.champion)
 
 
 # A save, a reference to one, or the name of a scripted pilot.
@@ -55,3 +70,15 @@ def pilots_of(contestant: Contestant, db: str | None) -> list[Pilot]:
             return [name]
         contestant = load(contestant, db=db)
     return [bot.champion for bot in contestant._bots]
+
+
+def course_of(source: str | os.PathLike[str] | Course, db: str | None) -> Course:
+    """A course, its file, or the name of one that is shipped or in the library."""
+    if isinstance(source, Course):
+        return source
+    if not isinstance(source, str) or source.strip().lower().endswith(".toml"):
+        return read_course(Path(source))
+    if name := meant(source, shipped_courses()):
+        return shipped_courses()[name]
+    with open_library(db) as library:
+        return load_course(library, source)

@@ -31,14 +31,14 @@ _USUAL_INPUT, _USUAL_OUTPUT = 0.3, 1.2
 def make_ready(bot: Bot, senses: tuple[str, ...] = ()) -> None:
     """Modules that have all the default senses also gain `senses`."""
     if bot.rules_version == 1:
-        _modernise(bot)
+        modernise(bot)
     if bot.recipe.practises:
         gain_senses(bot, lambda module: senses * ({*BASIC_SENSORS} <= {*module.sensors}))
     if bot.recipe.refinement.share > 0 and not bot.actor_critics:
         _prepare_refinement(bot)
 
 
-def _modernise(bot: Bot) -> None:
+def modernise(bot: Bot) -> None:
     """A module that had all the default senses gets today's. A designed one keeps its own."""
     bot.recipe, bot.rules_version = modernised(bot.recipe), RULES_VERSION
     for scored, points in zip(bot.populations, bot.points, strict=True):

@@ -14,7 +14,7 @@ from neatrumble_server.arena.senses import (
     new_sensor_buffers,
     read_sensors,
 )
-from neatrumble_server.arena.state import BRAIN, EMPTY, Arena
+from neatrumble_server.arena.state import BRAIN, EMPTY, Arena, Ship
 from neatrumble_server.arena.tick import tick
 from neatrumble_server.arena.watch import keep_time, nearest_enemy, nearest_in_sight
 from neatrumble_server.bots.brain import Brain, check_fit
@@ -29,10 +29,12 @@ from neatrumble_shared.rules import SIGHT, TICKS_PER_DECISION
 from neatrumble_shared.scenarios import FIGHT
 
 _ABSENT = -1
-_STATE_THRESHOLD = 0.6
-_BUTTON_THRESHOLD = 0.5
+STATE_THRESHOLD = 0.6
+BUTTON_THRESHOLD = 0.5
 _CHOICES = len(DIRECTIONS)
-_COMPASS = np.array([(math.cos(k * math.tau / 8), math.sin(k * math.tau / 8)) for k in range(8)])
+COMPASS = np.array(
+    [*((math.cos(k * math.tau / 8), math.sin(k * math.tau / 8)) for k in range(8)), (0.0, 0.0)]
+)
 
 
 class Decoding(Record):
@@ -185,33 +187,38 @@ def _think(arena: Arena, buffers: BrainBuffers, seat: int) -> None:
     ship.move_x = ship.move_y = ship.fire_x = ship.fire_y = 0.0
     ship.mine = False
     for row in range(seat * MAX_MODULES, seat * MAX_MODULES + buffers.modules[seat]):
-        decoding, view = buffers.decodings[row], buffers.sensing.views[row]
-        if not ship.alive:
-            decoding.state = 0
-            continue
-        values = buffers.values[row, : 2 * decoding.nodes]
-        read_sensors(arena, seat, buffers.sensing, row, values[1:])
-        for state in range(decoding.states):
-            values[1 + view.sensors + state] = state == decoding.state
-        steps, weights, sources = buffers.programs
-        step, wire = decoding.program * MAX_NODES, decoding.program * MAX_WIRES
-        steps = steps[step : step + decoding.nodes - decoding.first_output]
-        activate(Program(steps, weights[wire:], sources[wire:]), values)
-        if decoding.trace_row != _ABSENT:
-            tally = arena.tallies[ship.tally_row]
-            explore(buffers.traces, decoding.trace_row, tally, values, decoding.first_output)
-        if decoding.states:
-            highest = _highest(values, decoding.first_output, decoding.states)
-            if values[decoding.first_output + highest] > _STATE_THRESHOLD:
-                decoding.state = highest
-        held = buffers.settings[row, decoding.state]
-        if decoding.move != _ABSENT:
-            ship.move_x, ship.move_y = _stick(decoding, view, values, decoding.move, held[0:2])
-        holding = decoding.hold != _ABSENT and values[decoding.hold] > _BUTTON_THRESHOLD
-        if decoding.shoot != _ABSENT and not holding:
-            ship.fire_x, ship.fire_y = _stick(decoding, view, values, decoding.shoot, held[2:4])
-        if decoding.mine != _ABSENT:
-            ship.mine = values[decoding.mine] + held[4] * (decoding.states > 0) > _BUTTON_THRESHOLD
+        if ship.alive:
+            read_sensors(arena, seat, buffers.sensing, row, buffers.values[row, 1:])
+            decide(buffers, row, ship, arena.tallies[ship.tally_row])
+        else:
+            buffers.decodings[row].state = 0
+
+
+@inner
+def decide(buffers: BrainBuffers, row: int, ship: Ship, tally: Floats) -> None:
+    """Run a module whose sensors have been read, and set its controls on the ship."""
+    decoding, view = buffers.decodings[row], buffers.sensing.views[row]
+    values = buffers.values[row, : 2 * decoding.nodes]
+    for state in range(decoding.states):
+        values[1 + view.sensors + state] = state == decoding.state
+    steps, weights, sources = buffers.programs
+    step, wire = decoding.program * MAX_NODES, decoding.program * MAX_WIRES
+    steps = steps[step : step + decoding.nodes - decoding.first_output]
+    activate(Program(steps, weights[wire:], sources[wire:]), values)
+    if decoding.trace_row != _ABSENT:
+        explore(buffers.traces, decoding.trace_row, tally, values, decoding.first_output)
+    if decoding.states:
+        highest = _highest(values, decoding.first_output, decoding.states)
+        if values[decoding.first_output + highest] > STATE_THRESHOLD:
+            decoding.state = highest
+    held = buffers.settings[row, decoding.state]
+    if decoding.move != _ABSENT:
+        ship.move_x, ship.move_y = _stick(decoding, view, values, decoding.move, held[0:2])
+    holding = decoding.hold != _ABSENT and values[decoding.hold] > BUTTON_THRESHOLD
+    if decoding.shoot != _ABSENT and not holding:
+        ship.fire_x, ship.fire_y = _stick(decoding, view, values, decoding.shoot, held[2:4])
+    if decoding.mine != _ABSENT:
+        ship.mine = values[decoding.mine] + held[4] * (decoding.states > 0) > BUTTON_THRESHOLD
 
 
 @inner
@@ -231,7 +238,7 @@ def _stick(
     x, y = values[place], values[place + 1]
     if decoding.directions:
         choice = _highest(values, place, _CHOICES)
-        x, y = (_COMPASS[choice, 0], _COMPASS[choice, 1]) if choice < 8 else (0.0, 0.0)
+        x, y = COMPASS[choice, 0], COMPASS[choice, 1]
     elif decoding.states:
         x, y = x + held[0], y + held[1]
     scale = 1.0 / max(math.sqrt(x * x + y * y), 1.0)

@@ -86,6 +86,13 @@ class Population:
             self._move_threshold()
         self._review(self.next_id % len(self))
 
+    def add(self, child: Genome) -> None:
+        """Give it a new slot. Evolution itself never does."""
+        self.genomes.append(child)
+        self.ids.append(self.next_id)
+        self.next_id, self.species = self.next_id + 1, np.append(self.species, -1)
+        self._place(len(self) - 1, self._representatives())
+
     def evolve(self, fitness: Floats, rng: np.random.Generator) -> int | None:
         """One step of rtNEAT. Return the child's slot, whose fitness the caller must renew."""
         slot = self.weakest(fitness)

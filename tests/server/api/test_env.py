@@ -1,10 +1,18 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from neatrumble_server.api import UserError, train
 from neatrumble_server.api.env import ArenaEnv
+from neatrumble_server.library.courses import save_course
+from neatrumble_server.library.library import Library
+from neatrumble_shared.course_files import course_text, shipped_courses
 from neatrumble_shared.rewards import TERM_NAMES, TERMS
+from neatrumble_shared.sensors import FAR_WIDTHS
 
 SENSES = ["ship1.seen", "centre.dx", "centre.dy"]
 
@@ -25,8 +33,11 @@ def episode(env, policy, seed=0):
 
 
 @pytest.mark.filterwarnings("error")
-def test_pettingzoos_api_test_passes():
-    parallel_api_test(ArenaEnv(3), num_cycles=500)
+@pytest.mark.parametrize(
+    "options", [{"agents": 3}, {"mode": "hill", "map": "citadel"}, {"course": "gauntlet"}]
+)
+def test_pettingzoos_api_test_passes(options):
+    parallel_api_test(ArenaEnv(**options), num_cycles=500)
 
 
 def test_pettingzoos_seed_test_passes():
@@ -89,6 +100,65 @@ def test_team_mates_are_not_enemies():
     assert enemies == 0 < allies
 
 
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_copies_differ_until_they_are_seeded(duplicate):
+    env = ArenaEnv()
+    for seed, alike in ((None, False), (None, False), (1, True)):
+        one, other = (duplicate(env).reset(seed)[0]["agent_0"] for _ in range(2))
+        assert np.array_equal(one, other) == alike
+        env.reset()
+
+
+def test_the_state_is_the_whole_arena():
+    env = ArenaEnv(1, ["hunter"], sensors=["enemy.x", "enemy.y"], frame="world", seconds=2)
+    assert env.state() in env.state_space
+    env.reset(seed=0)
+    seen = env.step({})[0]["agent_0"]
+    state = dict(zip(env.state_names, env.state(), strict=True))
+    offset = [(state[f"seat1.{axis}"] - state[f"seat0.{axis}"]) / FAR_WIDTHS for axis in "xy"]
+    assert seen == pytest.approx(offset, abs=1e-6)
+    assert (state["time"], state["agent_0.enemy.y"]) == (pytest.approx(1 / 30), seen[1])
+
+
+def test_agents_that_find_the_hill_round_the_walls_win_the_round():
+    env = ArenaEnv(2, [], mode="Hill", map="citadel", teams=[2, 1], seconds=200)
+    way = [env.sensors.index(name) for name in ("hill.way_x", "hill.way_y")]
+    seen, _ = env.reset(seed=0)
+    earned = 0.0
+    while env.agents:
+        action = [*seen["agent_0"][way], 0, 0, 0]
+        seen, rewards, terminated, truncated, infos = env.step({"agent_0": action})
+        earned += rewards["agent_0"]
+    assert all(terminated.values()) and not any(truncated.values())
+    winner, loser = infos.values()
+    assert (winner["won"], winner["team_score"]) == (True, 60)
+    assert (loser["won"], loser["rival_score"]) == (False, 60)
+    assert earned > 200
+
+
+def test_a_defender_who_never_shoots_loses_to_the_waves():
+    env = ArenaEnv(1, ["ace"] * 3, mode="waves", seconds=600, sensors=["enemy.dx", "enemy.dy"])
+    _, info = episode(env, lambda seen: [*seen, 0, 0, 0])
+    assert (info["won"], info["team_score"], info["deaths"] >= 3) == (False, 0, True)
+
+
+def test_a_course_comes_by_name_from_a_file_or_from_the_library(tmp_path):
+    course, file = shipped_courses()["beacon"], tmp_path / "Mine.TOML"
+    file.write_text(course_text(course), encoding="utf-8")
+    with Library() as library:
+        save_course(library, replace(course, name="kept"))
+    options = {"sensors": ["beacon.dx", "beacon.dy"], "frame": "world"}
+    results = [
+        episode(ArenaEnv(course=source, **options), lambda seen: [*seen, 0, 0, 0])
+        for source in (" Beacon", file, str(file), "kept")
+    ]
+    assert results == results[:1] * 4 and results[0][1]["success"]
+    only_success = dict.fromkeys(course.rewards.__struct_fields__, 0) | {"success": 0.25}
+    env = ArenaEnv(course=course, rewards=only_success, **options)
+    assert episode(env, lambda seen: [*seen, 0, 0, 0])[0] == 25
+    assert episode(env, lambda seen: [0] * 5)[0] == 0
+
+
 def test_a_picture_shows_the_ships():
     env = ArenaEnv(render_mode="rgb_array")
     env.reset(seed=0)
@@ -107,6 +177,18 @@ def test_a_picture_shows_the_ships():
         ({"opponents": ["nobody"]}, "nobody"),
         ({"seconds": float("nan")}, "seconds"),
         ({"rewards": {"kill": 3}}, "between"),
+        ({"sensors": []}, "at least one"),
+        ({"sensors": ["ship1.near[radius=9]"]}, "from 50 to 1000"),
+        ({"sensors": ["ship1.near[goal=1]"]}, "only a dial"),
+        ({"sensors": ["dial_fire.gap[goal=1]", "dial_fire.goal[goal=0]"]}, "more than one goal"),
+        ({"mode": "hil"}, "did you mean 'hill'"),
+        ({"mode": "waves", "opponents": []}, "waves need"),
+        ({"map": "canyn"}, "canyon"),
+        ({"teams": [1, 3]}, "1 or 2"),
+        ({"course": "nowhere"}, "nowhere"),
+        ({"course": "maze", "agents": 2}, "leave out agents"),
+        ({"course": "maze", "map": "open"}, "leave out map"),
+        ({"course": "maze", "rewards": {"hill": 1}}, "course reward"),
     ],
 )
 def test_bad_options_are_refused(options, message):

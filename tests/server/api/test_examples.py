@@ -28,6 +28,12 @@ def test_pettingzoo_agent(capsys):
     assert sum(map(int, kills)) > 0
 
 
+def test_batched_learning(capsys):
+    runpy.run_path(ROOT / "examples" / "batched_learning.py")
+    first, *_, last = map(int, re.findall(r"(\d+)% arrive", capsys.readouterr().out))
+    assert first < 40 and last > 80
+
+
 @pytest.mark.parametrize(
     ("page", "module", "count"), [("studies", reeder, 4), ("classroom", ablation, 2)]
 )

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+
+import numpy as np
 import pytest
 
 from neatrumble_server.api import UserError, duel, load, train
@@ -55,6 +59,8 @@ def test_an_ace_beats_a_turret():
         ({"start": "nobody"}, "nobody"),
         ({"start": "nobody", "preset": "paper"}, "keeps its recipe"),
         ({"workers": 2, "scheduler": "127.0.0.1"}, "not both"),
+        ({"start": "starter", "recipe": {"layout": "modular"}}, "keeps its layout"),
+        ({"start": "starter", "recipe": {"refinement": {"hidden": 3}}}, "keeps its hidden"),
         ({"workers": 0}, "at least 1"),
         ({"seed": -1}, "seed"),
         ({"note": "x" * 2000}, "note"),
@@ -81,3 +87,42 @@ def test_a_machine_is_a_start_and_the_bot_itself_an_opponent():
     assert load("m").note == "from a file"
     with Library() as library:
         assert library.load(save.ref).bots[0].recipe.layout.modules[0].states
+
+
+def test_a_recipe_takes_numpys_values():
+    recipe = {
+        "epsilon": np.float32(0.5),
+        "archive": np.True_,
+        "breeding": {"size": np.int64(6)},
+        "schooling": {"opponents": np.array(["ace", "hunter"])},
+    }
+    kept = train("np", arena_hours=0.2, recipe=recipe)._bots[0].recipe
+    assert (kept.epsilon, kept.breeding.size, kept.schooling.opponents) == (
+        0.5,
+        6,
+        ("ace", "hunter"),
+    )
+
+
+def test_training_goes_on_with_a_changed_recipe():
+    train("r", arena_hours=0.2, recipe={"layout": "modular"})
+    for size, share in ((30, 0.95), (4, 0.0), (9, 0.5)):
+        breeding = {"size": size, "mutation": {"add_node": 0.5}}
+        recipe = {"layout": "modular", "breeding": breeding, "refinement": {"share": share}}
+        train("r", start="r", arena_hours=0.3, recipe=recipe)
+        (bot,) = load("r")._bots
+        assert [len(scored.population) for scored in bot.populations] == [size] * 2
+        assert (bot.breeding.mutation.add_node, bot.recipe.refinement.share) == (0.5, share)
+
+
+def test_a_script_without_a_main_guard_is_told_so_and_saves_nothing_twice(tmp_path):
+    script = tmp_path / "careless.py"
+    script.write_text(
+        "from neatrumble_server.api import train\n"
+        "train('ann', arena_hours=0.2)\n"
+        "train('ann', arena_hours=0.2, workers=2)\n"
+    )
+    errors = subprocess.run([sys.executable, script], capture_output=True, text=True).stderr
+    assert errors.count("Traceback") == 1
+    assert 'if __name__ == "__main__":' in errors.splitlines()[-1]
+    assert load("ann").version == 1

@@ -17,14 +17,22 @@ File = Annotated[Path, typer.Argument(metavar="FILE")]
 def export(
     ref: Ref, file: File, force: Force = False, db: Database = None, as_json: Json = False
 ) -> None:
-    """Write a save to a file, such as ann.rumble, to keep or to give away."""
+    """Write a save to a file such as ann.rumble, or its champion to one such as ann.onnx."""
     Outputs(file, force=True, db=db)  # whether it needs --force depends on the save
     with open_library(db) as library:
-        info, data = library.export(ref)
+        if file.suffix.lower() == ".onnx":
+            from neatrumble_server.api.saves import described
+
+            info, bots = library.load(ref)
+            policy = described(info, bots).policy()
+            data, what = policy.to_onnx(), f"the champion of {info.ref}/{policy.name}"
+        else:
+            info, data = library.export(ref)
+            what = info.ref
     alike = file.is_file() and file.stat().st_size == len(data)
     if not (alike and read_bytes(file, len(data)) == data):
         Outputs(force=force, db=db).write(file, data)
-    report(info, f"Wrote {info.ref} to {file}", as_json)
+    report(info, f"Wrote {what} to {file}", as_json)
 
 
 def import_(
