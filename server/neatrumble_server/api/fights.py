@@ -2,13 +2,16 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
-from itertools import product
+from itertools import product, repeat
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
+from neatrumble_server.api.courses import CourseSource, courses_of
 from neatrumble_server.api.saves import Contestant, Save, described, load, open_library, pilots_of
 from neatrumble_server.bots import recipes
 from neatrumble_server.bots.bot import Bot
@@ -23,9 +26,11 @@ from neatrumble_server.library.names import MAX_NAME, MAX_NOTE, check_save_name,
 from neatrumble_server.modes.headless import headless_mode, scenario_on
 from neatrumble_server.replays.duels import check_length, record_duel
 from neatrumble_server.training import duels, trainer
-from neatrumble_server.training.environments import Environment
+from neatrumble_server.training.courses.trainer import CourseProgress, train_on_courses
+from neatrumble_server.training.environments import PLAIN, Environment
 from neatrumble_server.training.executors import check_main_guard, open_executor
 from neatrumble_server.training.lessons import Company
+from neatrumble_shared.courses import check_course_rewards, with_sliders
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import load_map
 from neatrumble_shared.maps import Map
@@ -86,10 +91,15 @@ def _parents(library: Library, start: Save | str | None) -> list[str]:
     return [start.ref] if library.info(start.ref).digest == start.digest else []
 
 
+def usual_hours(on_courses: bool) -> float:
+    """On courses it is only a limit, since a run ends when they are passed."""
+    return 256.0 if on_courses else 16.0
+
+
 def train(
     name: str,
     *,
-    arena_hours: float = 16.0,
+    arena_hours: float | None = None,
     seed: int | None = None,
     preset: str | None = None,
     recipe: Mapping[str, Any] | None = None,
@@ -98,9 +108,10 @@ def train(
     against: Sequence[Contestant] = (),
     modes: Sequence[str] = ("free",),
     maps: Sequence[str | Path | Map] = ("open",),
+    courses: Sequence[CourseSource] = (),
     author: str = "",
     note: str = "",
-    on_lesson: Callable[[trainer.Progress], None] = lambda lesson: None,
+    on_lesson: Callable[[Any], None] = lambda lesson: None,
     stop: Callable[[], bool] = lambda: False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -113,7 +124,9 @@ def train(
     """
     check_main_guard()  # a worker that went on would save a version of its own
     # All that could refuse the save is checked now, not after hours of work.
-    name, rewards = check_save_name(name), check_rewards(rewards or {})
+    name = check_save_name(name)
+    rewards = (check_course_rewards if courses else check_rewards)(rewards or {})
+    arena_hours = usual_hours(bool(courses)) if arena_hours is None else arena_hours
     check_text(note, "a note", MAX_NOTE)
     check_text(author, "an author's name", MAX_NAME)
     _check_seed(seed or 0)
@@ -129,16 +142,27 @@ def train(
         bot = _heir(name, start, seed)
         if recipe:
             revise(bot, recipe)
-    bot.steer(rewards)
+    bot.steer({} if courses else rewards)
     company = Company(_opponents(against, db), environments=_environments(modes, maps))
+    if courses and company != Company([], environments=[PLAIN]):
+        raise UserError("a course has its own map and opponents: give no others, and no mode")
+    syllabus = [
+        replace(course, rewards=with_sliders(course.rewards, rewards))
+        for course in courses_of(courses, db)
+    ]
     with open_library(db) as library:
         checkpoints = Checkpoints(library, name, author, note, _parents(library, start))
         whole: Bot | None = None
         failure: UserError | None = None
         try:
-            with _executor(workers, scheduler) as executor:
-                for lesson in trainer.train(bot, arena_hours, executor, company):
-                    whole = bot.copy()
+            with _executor(*(None, None) if courses else (workers, scheduler)) as executor:
+                lessons: Iterator[tuple[Bot, trainer.Progress | CourseProgress]] = (
+                    train_on_courses(bot, syllabus, arena_hours)
+                    if courses
+                    else zip(repeat(bot), trainer.train(bot, arena_hours, executor, company))
+                )
+                for trained, lesson in lessons:
+                    whole = trained.copy()
                     checkpoints.offer(whole, lesson.arena_hours, arena_hours)
                     on_lesson(lesson)
                     if stop():

@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from neatrumble_server.cli import cluster, duel, fsm, library, maps, run, studies, tournament, train
+from neatrumble_server.cli import (
+    cluster,
+    courses,
+    duel,
+    fsm,
+    library,
+    maps,
+    run,
+    studies,
+    tournament,
+    train,
+)
 from neatrumble_shared.errors import UserError
 
 _HELP = "Host an arena, train bots, and look after the library of saves."
@@ -14,7 +25,7 @@ app = typer.Typer(
 )
 for _command in (duel.duel, maps.maps, run.run, tournament.tournament, train.train):
     app.command()(_command)
-for _group in (cluster.group, studies.group, fsm.group, library.group):
+for _group in (cluster.group, courses.group, studies.group, fsm.group, library.group):
     app.add_typer(_group)
 
 

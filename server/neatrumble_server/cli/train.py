@@ -17,12 +17,15 @@ from neatrumble_shared.strength import strength_text
 from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.util.tables import csv_bytes
 
-_PLOTTED = ("strength", "fitness", "species", "links")
+_PLOTTED = ("fitness", "species", "links")
 
 
 def train(
     name: Annotated[str, typer.Argument(help="The result is the next version of this save.")],
-    arena_hours: Annotated[float, Option(help="Effort: ten ships for so many hours.")] = 16.0,
+    arena_hours: Annotated[
+        float | None,
+        Option(help="Effort: ten ships for so many hours. Default: 16, or up to 256 on courses."),
+    ] = None,
     seed: Annotated[
         int | None, Option(min=0, help="Default: 0, or the saved bot's own run goes on.")
     ] = None,
@@ -45,6 +48,10 @@ def train(
         list[str] | None,
         Option("--map", metavar="NAME|FILE.toml", help="Practise on this map. Repeat for more."),
     ] = None,
+    course: Annotated[
+        list[str] | None,
+        Option(metavar="NAME|FILE.toml", help="Learn this course instead. Repeat for more."),
+    ] = None,
     note: Annotated[str, Option(help="Kept with the save.")] = "",
     curves: Annotated[Path | None, Option("--csv", help="Write the curves here.")] = None,
     plot: Annotated[Path | None, Option(help="Draw the curves in this PNG file.")] = None,
@@ -61,36 +68,45 @@ def train(
         require("lab", "--plot")
         if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise UserError("--plot takes a file name that ends in .png, .svg or .pdf")
-    outputs = Outputs(curves, plot, force=force, inputs=[recipe, start, *(maps or ())], db=db)
+    inputs = [recipe, start, *(maps or ()), *(course or ())]
+    outputs = Outputs(curves, plot, force=force, inputs=inputs, db=db)
     recipe_file = read_toml(recipe)
 
     from neatrumble_server import api
+    from neatrumble_server.api.fights import usual_hours
+    from neatrumble_server.training.courses.trainer import CourseProgress
     from neatrumble_server.training.executors import core_count
     from neatrumble_server.training.trainer import Progress
 
-    lessons: list[Progress] = []
+    hours = usual_hours(bool(course)) if arena_hours is None else arena_hours
+    lessons: list[Progress | CourseProgress] = []
     with (
         interruption("Finishing this lesson, then saving.") as interrupted,
         progress_bar("Training") as show,
         recipe_file.located() as changes,
     ):
 
-        def on_lesson(lesson: Progress) -> None:
+        def on_lesson(lesson: Progress | CourseProgress) -> None:
             lessons.append(lesson)
-            strength = strength_text(lesson.strength, lesson.worst_against, lesson.worst_ratio)
-            show(lesson.arena_hours, arena_hours, f"strength {strength}")
+            if isinstance(lesson, CourseProgress):
+                done = 1 if lesson.passed else lesson.success
+                show(done, 1, f"{lesson.course}: {lesson.success:.0%} succeed")
+            else:
+                strength = strength_text(lesson.strength, lesson.worst_against, lesson.worst_ratio)
+                show(lesson.arena_hours, hours, f"strength {strength}")
 
         save = api.train(
             name,
-            arena_hours=arena_hours,
+            arena_hours=hours,
             seed=seed,
             preset=preset,
             recipe=changes,
-            rewards=parse_rewards(reward or ()),
+            rewards=(_course_rewards if course else parse_rewards)(reward or ()),
             start=start,
             against=against or (),
             modes=mode or ["free"],
             maps=maps or ["open"],
+            courses=course or (),
             note=note,
             on_lesson=on_lesson,
             stop=interrupted.is_set,
@@ -99,14 +115,39 @@ def train(
             db=db,
         )
     last = lessons[-1]
+    if isinstance(last, CourseProgress):
+        outcome = _course_outcome(last.course, last.success, passed=last.passed)
+    else:
+        outcome = (
+            f"Its strength is about {last.strength:.2f}; its worst match-up is "
+            f"{last.worst_against}, at {last.worst_ratio:.2f}."
+        )
     report(
         {"name": save.name, "version": save.version, "digest": save.digest, **last._asdict()},
-        f"Saved {save.ref} after {last.arena_hours:.1f} arena-hours. "
-        f"Its strength is about {last.strength:.2f}; its worst match-up is {last.worst_against}, "
-        f"at {last.worst_ratio:.2f}.",
+        f"Saved {save.ref} after {last.arena_hours:.1f} arena-hours. {outcome}",
         as_json,
     )
     _write_curves(outputs, [lesson._asdict() for lesson in lessons], curves, plot, save.ref)
+
+
+def _course_rewards(assignments: Sequence[str]) -> dict[str, float]:
+    rewards = {}
+    for assignment in assignments:
+        name, _, text = assignment.partition("=")
+        try:
+            rewards[name] = float(text)
+        except ValueError:
+            raise UserError(f"expected TERM=VALUE, such as haste=0.5: {assignment!r}") from None
+    return rewards
+
+
+def _course_outcome(course: str, success: float, *, passed: bool) -> str:
+    if passed:
+        return f"It has passed {course}: {success:.0%} of its flights succeed."
+    return (
+        f"It has not passed {course}: {success:.0%} of its flights succeed. A pass takes a margin "
+        "over the mark, and its earlier courses too. --from goes on."
+    )
 
 
 def _write_curves(
@@ -122,7 +163,8 @@ def _write_curves(
         if plot:
             from neatrumble_server.experiments.plots import draw_run
 
+            level = "success" if "success" in rows[0] else "strength"
             with outputs.replacing(plot) as scratch:
-                draw_run(scratch, rows, "arena_hours", _PLOTTED, title)
+                draw_run(scratch, rows, "arena_hours", (level, *_PLOTTED), title)
     except UserError as error:
         raise UserError(f"{title} is saved, but its curves were not written: {error}") from None

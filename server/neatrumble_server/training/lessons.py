@@ -14,7 +14,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Genomes, Pilot
 from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.training import liveliness
-from neatrumble_server.training.courses.revision import revise
+from neatrumble_server.training.courses.retention import retain_courses
 from neatrumble_server.training.environments import Environment, senses_for
 from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.learners import evolution, refinement
@@ -105,7 +105,7 @@ def give_lesson(
     former = bot.best_entry()
     champion = hold_title_match(bot, evaluator, proposals, plan.title, lively=lively)
     if bot.courses:
-        champion = revise(bot, champion, former)
+        champion = retain_courses(bot, champion, former)
     if bot.recipe.archive:
         bot.adopt(champion)
     bot.lessons += 1

@@ -14,7 +14,7 @@ _FLIGHTS = 60
 _UPDATES, _ROUNDS = 12, 2  # of refinement
 
 
-def revise(bot: Bot, champion: ArchiveEntry, former: ArchiveEntry | None) -> ArchiveEntry:
+def retain_courses(bot: Bot, champion: ArchiveEntry, former: ArchiveEntry | None) -> ArchiveEntry:
     """A champion that fails a course is refined on it. If that does not bring it up to the one
     before it, that one stays.
     """
