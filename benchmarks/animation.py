@@ -1,6 +1,6 @@
 """Makes the README's animation, from a blank bot's real training.
 
-    python -m benchmarks.animation [--out docs/images/evolution.gif] [--seed 1]
+    python -m benchmarks.animation [--out docs/images/evolution.gif] [--seed 2]
 
 Real time is shown at double speed. Of the fast-forward, only the beginning is shown.
 """
@@ -20,8 +20,8 @@ from neatrumble_client.preferences import SMALLEST_WINDOW, Preferences
 from neatrumble_shared.course_files import shipped_courses
 
 STEP = 2 / GIF_RATE  # seconds of the ground in each frame
-RUSHED_FRAMES = 14
-SLIGHT = 20  # of 255
+RUSHED_FRAMES = 12
+SLIGHT = 26  # of 255
 
 
 def watch(app, stage, seconds):
@@ -71,7 +71,7 @@ def film(app, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--out", type=Path, default=Path("docs/images/evolution.gif"))
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
     open_display(driver_chosen=True)

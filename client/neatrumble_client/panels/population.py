@@ -94,6 +94,7 @@ class PopulationStrip:
         for place, ranked in enumerate(ranking):
             if ranked.member in old:
                 bar = old[ranked.member]
+                bar.place = bar.place if singly else place
             elif singly:
                 bar = _Bar(ranked, place, 0.0, born=now)
                 for parent in old.keys() & ranked.parents:

@@ -28,7 +28,7 @@ _TRAIL_LIGHT, _TRAIL_WIDTH = 0.7, 1.5
 _FADE_SECONDS = 0.1
 _FADE = 248  # of 255: a trail halves in two seconds
 _RING_SECONDS = 0.6
-_BEST_SPEED = 2.0
+_BEST_SPEED, _BEST_SECONDS = 2.0, 4.0  # a long flight is shown faster still
 _BEST_REST = 0.5  # seconds at its end, before the next is shown
 _BLACK = (0, 0, 0)
 
@@ -103,14 +103,13 @@ class FlightRenderer:
             self._fade(200)
             for path, succeeded in paths.latest:
                 if len(points := self._points(path)) > 1:
-                    colour = _dimmed(theme.GOOD if succeeded else BOT_COLOURS[0], _TRAIL_LIGHT)
+                    colour = theme.GOOD if succeeded else _dimmed(BOT_COLOURS[0], 0.45)
                     pygame.draw.aalines(self._layer, colour, False, points)
         canvas.blit(self._layer, (0, 0), special_flags=pygame.BLEND_RGB_ADD)
-        rate = _BEST_SPEED * TICK_RATE / wire.TICKS_PER_FRAME
-        if now - self._best_since > len(self._best) / rate + _BEST_REST:
+        if now - self._best_since > len(self._best) / self._best_rate + _BEST_REST:
             self._best, self._best_since = self._points(paths.best), now
         if len(self._best) > 1:
-            reached = min((now - self._best_since) * rate, len(self._best) - 1.001)
+            reached = min((now - self._best_since) * self._best_rate, len(self._best) - 1.001)
             *flown, ahead = self._best[: int(reached) + 2]
             step = pygame.Vector2(ahead) - flown[-1]
             x, y = flown[-1] + step * (reached % 1)
@@ -118,6 +117,11 @@ class FlightRenderer:
             ui, area = self._ui, self._board.area
             at = (area.x + x / ui.scale, area.y + y / ui.scale - 18)
             ui.text("best so far", at, 12, theme.GOLD, bold=True, anchor="midbottom")
+
+    @property
+    def _best_rate(self) -> float:
+        """Points a second."""
+        return max(_BEST_SPEED * TICK_RATE / wire.TICKS_PER_FRAME, len(self._best) / _BEST_SECONDS)
 
     def clear(self) -> None:
         self.spots, self._flights = {}, {}
@@ -173,7 +177,9 @@ class FlightRenderer:
                 angle = round(heading / math.tau * glow.BOLT_ANGLES) % glow.BOLT_ANGLES
                 picture = glow.bolt(colour, length, angle)
             else:
-                picture = glow.spark(colour, max(length // 3, 3), 0.7)
+                picture = glow.spark(
+                    colour, max(length // 3, 3), 0.4 if kind == wire.OWN_SHOT else 0.7
+                )
             layer = lights if kind in (wire.FOES_SHOT, wire.OWN_SHOT) else bodies
             layer.append(_centred(picture, (x * zoom, y * zoom)))
         canvas.fblits(lights, pygame.BLEND_RGB_ADD)

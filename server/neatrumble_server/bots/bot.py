@@ -268,5 +268,4 @@ class Bot:
             self.archive = ()  # no title match will follow, so the fittest must stand for the bot
         breeding = _cautious(self.breeding) if self.archive else self.breeding
         for scored, points in zip(self.populations, self.points, strict=True):
-            child = scored.population.breed(scored.fitness(points), self.rng, breeding)
-            self.births += scored.admit(child, points)
+            self.births += scored.breed_live(points, self.rng, breeding)

@@ -23,6 +23,7 @@ class ScoredPopulation:
     live: Floats
     turn: int = 0  # the slot that iterative selection flies next
     engaged: list[int] = field(default_factory=list)  # ids with a live episode still open
+    parents: dict[int, tuple[int, ...]] = field(default_factory=dict)  # of those born live, by id
 
     @classmethod
     def untried(cls, population: Population) -> Self:
@@ -97,6 +98,15 @@ class ScoredPopulation:
         if slot is not None:
             self.put(slot, child, practice)
         return slot is not None
+
+    def breed_live(self, points: Floats, rng: np.random.Generator, breeding: Breeding) -> bool:
+        """One step of rtNEAT. Return whether the child found a place."""
+        population, child = self.population, self.population.next_id
+        slots = population.choose_parents(self.fitness(points), rng, breeding)
+        known = self.parents | {child: tuple(population.ids[slot] for slot in slots)}
+        admitted = self.admit(population.child_of(slots, rng, breeding), points)
+        self.parents = {member: known[member] for member in population.ids if member in known}
+        return admitted
 
     def put(self, slot: int, child: Genome, practice: Floats | None) -> None:
         self.population.replace(slot, child)

@@ -57,12 +57,22 @@ class Population:
     ) -> Genome:
         """Return a child, which is not yet a member."""
         breeding = breeding or self.breeding
+        return self.child_of(self.choose_parents(fitness, rng, breeding), rng, breeding)
+
+    def choose_parents(
+        self, fitness: Floats, rng: np.random.Generator, breeding: Breeding
+    ) -> list[int]:
         count = 1 + breeding.mates if rng.random() < breeding.crossover else 1
         rng_state = np.array([draw_seed(rng)])
-        slots = draw_parents(
+        slots: list[int] = draw_parents(
             fitness, self.species, breeding.pressure, breeding.parents, count, rng_state
-        )
-        parent, *mates = (self.genomes[slot] for slot in slots.tolist())
+        ).tolist()
+        return slots
+
+    def child_of(
+        self, slots: Sequence[int], rng: np.random.Generator, breeding: Breeding
+    ) -> Genome:
+        parent, *mates = (self.genomes[slot] for slot in slots)
         if mates:
             parent = cross(parent, mates, rng.random() < breeding.averaging, draw_seed(rng))
         return mutate(parent, breeding.mutation, draw_seed(rng))

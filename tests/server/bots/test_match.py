@@ -178,3 +178,14 @@ def test_behaviour_is_a_rate_over_the_last_five_seconds():
 def test_bad_layout_is_refused(make, message):
     with pytest.raises(UserError, match=message):
         make()
+
+
+def test_a_child_born_live_knows_its_parents_for_as_long_as_it_stays():
+    bot = blank_bot("Vega", paper_recipe(), PAPER_REWARDS, 1)
+    scored = bot.populations[0]
+    for _ in range(30):
+        members, child = set(scored.population.ids), scored.population.next_id
+        scored.live[:, SECONDS] += 1  # as if all had flown
+        bot.give_birth()
+        assert scored.parents[child] and members.issuperset(scored.parents[child])
+    assert set(scored.population.ids).issuperset(scored.parents)

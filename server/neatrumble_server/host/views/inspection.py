@@ -59,7 +59,10 @@ def _ranking(bot: Bot, module: int) -> list[Ranked]:
     population, praise = scored.population, scored.live[:, PRAISE].tolist()
     fitness = [None if math.isnan(value) else value for value in scored.fitness(points).tolist()]
     ids, species = population.ids, population.species.tolist()
-    return [Ranked(ids[s], species[s], praise[s], fitness[s]) for s in scored.ranking(points)]
+    return [
+        Ranked(ids[s], species[s], praise[s], fitness[s], scored.parents.get(ids[s], ()))
+        for s in scored.ranking(points)
+    ]
 
 
 def _thoughts(match: Match, live: LiveBot) -> Thoughts:

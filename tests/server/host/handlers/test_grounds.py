@@ -27,11 +27,13 @@ def _running(tmp_path_factory):
 
 @pytest.fixture
 def server(_running):
-    yield _running
+    """Each test leaves no ground behind it, and may stop the server."""
+    yield _running if _running.process.poll() is None else _running.start()
     _running.dismiss()
-    admin = _running.admin()
-    for ground in ask(admin, requests.ListGrounds()).grounds:
-        ask(admin, requests.Remove(ground.status.bot))
+    if _running.process.poll() is None:
+        admin = _running.admin()
+        for ground in ask(admin, requests.ListGrounds()).grounds:
+            ask(admin, requests.Remove(ground.status.bot))
     assert "Traceback" not in _running.log
 
 
@@ -181,4 +183,3 @@ def test_stopping_the_server_keeps_what_a_running_ground_has_learned(server):
     assert server.stop() == 0
     with Library(server.db) as library:
         assert library.load(f"auto:main/{bot}").bots[0].births >= learned
-    server.start()
