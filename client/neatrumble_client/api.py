@@ -15,11 +15,12 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.maps import Map
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.rules import WEAPON_NAMES
+from neatrumble_shared.scenarios import PHASES
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import Roster
 from neatrumble_shared.wire.snapshot import Snapshot, unpack
 
-__all__ = ["Asteroid", "Player", "Ship", "Shot", "UserError", "View", "join"]
+__all__ = ["Asteroid", "Hill", "Player", "Ship", "Shot", "UserError", "View", "join"]
 
 _POLL_SECONDS = 0.002
 
@@ -54,6 +55,13 @@ class Shot(NamedTuple):
     own: bool
 
 
+class Hill(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    holder: int  # a team, or 0
+
+
 class View(NamedTuple):
     """What a window would show. Units are pixels, seconds and radians; y runs down."""
 
@@ -64,6 +72,10 @@ class View(NamedTuple):
     shots: list[Shot]
     powerup: Point | None
     beacon: Point | None
+    phase: str  # "fight", "countdown" or "standings"
+    scores: dict[int, int]  # by team, in a mode that has teams
+    hill: Hill | None  # in that mode alone
+    wave: int  # 0 outside waves
 
 
 def _view(snapshot: Snapshot, roster: Roster) -> View:
@@ -85,6 +97,7 @@ def _view(snapshot: Snapshot, roster: Roster) -> View:
         others = [ship for ship, hidden in seen if not hidden or ship.team == me.team != 0]
         others.sort(key=lambda ship: math.hypot(ship.x - me.x, ship.y - me.y))
     shots = scene.shots[["x", "y", "heading", "weapon", "owner"]].tolist()
+    state = snapshot.state
     return View(
         snapshot.tick,
         me,
@@ -93,6 +106,10 @@ def _view(snapshot: Snapshot, roster: Roster) -> View:
         [Shot(x, y, way, WEAPON_NAMES[weapon], by == seat) for x, y, way, weapon, by in shots],
         snapshot.powerup[:2] if snapshot.powerup else None,
         snapshot.beacon,
+        PHASES[state.phase],
+        dict(enumerate(state.scores, start=1)) if roster.teams else {},
+        Hill(*state.hill, state.holder) if state.hill else None,
+        state.wave,
     )
 
 
@@ -140,6 +157,12 @@ class Player(AbstractContextManager["Player"]):
 
     def place_beacon(self, spot: Point | None, squad: str | None = None) -> None:
         self._ask(requests.PlaceBeacon(spot and (float(spot[0]), float(spot[1])), squad))
+
+    def choose_team(self, team: str | int) -> None:
+        """By its name, or by its number as views give it."""
+        assert self._link.roster
+        names: dict[object, str] = dict(enumerate(self._link.roster.teams, start=1))
+        self._ask(requests.ChooseTeam(names.get(team, str(team))))
 
     def found_squad(
         self,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from neatrumble_client.api import UserError, join
-from neatrumble_shared.wire.requests import Kick
+from neatrumble_shared.wire.requests import Kick, SetMode
 from tests.support.habits import show_flying
 from tests.support.servers import CODE, PATIENCE, Server, ask
 
@@ -77,3 +77,19 @@ def test_a_player_teaches_a_bot(server):
         show_flying(server, player.name, lambda *move: player.fly(move=move))
         assert player.teach("Echo")["name"] == "Echo"
         assert player.status()["bots"][-1]["owner"] == "Tutor"
+
+
+def test_a_player_sees_the_round_and_chooses_a_team(server):
+    with join(server.address, code=CODE, name="Climber") as player:
+        plain = next(player.views(PATIENCE))
+        assert (plain.hill, plain.scores, plain.wave) == (None, {}, 0)
+        ask(server.admin(), SetMode("hill"))
+        view = next(
+            view for view in player.views(PATIENCE) if view.hill and view.me and view.scores
+        )
+        assert view.hill[:2] == pytest.approx((player.map.hill.x, player.map.hill.y), abs=1)
+        assert [*view.scores] == [1, 2] and view.phase in ("countdown", "fight")
+        for choice, team in ((2, 2), ("orange", 1)):
+            player.choose_team(choice)
+            assert any(view.me and view.me.team == team for view in player.views(PATIENCE))
+        ask(server.admin(), SetMode("free"))
