@@ -181,7 +181,7 @@ def test_bad_layout_is_refused(make, message):
 
 
 def test_a_child_born_live_knows_its_parents_for_as_long_as_it_stays():
-    bot = blank_bot("Vega", paper_recipe(), PAPER_REWARDS, 1)
+    bot = blank_bot("Vega", Recipe(), PAPER_REWARDS, 1)
     scored = bot.populations[0]
     for _ in range(30):
         members, child = set(scored.population.ids), scored.population.next_id
