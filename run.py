@@ -2,6 +2,7 @@
 """Play or test neatrumble from a checkout. What it needs is installed into .venv on first use.
 
 python3 run.py              open the game
+python3 run.py join         join a game, with a smaller install that has no server
 python3 run.py ARGS         neatrumble ARGS, such as: solo
 python3 run.py server ARGS  neatrumble-server ARGS, such as: run
 python3 run.py test [ARGS]  the tests; ARGS go to pytest
@@ -10,6 +11,8 @@ python3 run.py setup        only install, with the development tools
 
 import hashlib
 import os
+import re
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -21,16 +24,21 @@ VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 STAMP = VENV / "neatrumble-installed"
-# Each includes the ones before it. The game alone is much the quickest to install.
-GAME, SERVER, DEVELOPMENT = LEVELS = (".", ".[postgres,lab,cluster,env]", ".[dev]")
+# Each includes the ones before it.
+CLIENT, GAME, SERVER, DEVELOPMENT = LEVELS = (
+    "client",
+    ".",
+    ".[postgres,lab,cluster,env]",
+    ".[dev]",
+)
 OLDEST_PYTHON = (3, 11)
+NO_NUMBA = re.compile(r"(No matching distribution found for|depends on) (numba|llvmlite)")
 
 
 def fingerprint() -> str:
     """Changes when the dependencies do, or when the checkout moves."""
-    declared = b"".join(
-        (ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")
-    )
+    names = ("pyproject.toml", "client/pyproject.toml", "constraints.txt")
+    declared = b"".join((ROOT / name).read_bytes() for name in names)
     return hashlib.sha256(os.fsencode(ROOT) + declared).hexdigest()
 
 
@@ -39,21 +47,42 @@ def is_installed(level: str) -> bool:
     return PYTHON.exists() and STAMP.exists() and STAMP.read_text() in enough
 
 
-def succeeds(*command: "str | Path") -> bool:
-    # Standard output is left to the program that was asked for: a script may be reading it.
-    return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr) == 0
+def complaint_of(*command: "str | Path") -> "str | None":
+    """All that a command printed, if it failed."""
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run(command, cwd=ROOT, errors="replace", **pipes)
+    return done.stdout if done.returncode else None
+
+
+def requirements(level: str) -> "list[str]":
+    """The client runs from the checkout, which spares fetching a tool to build it."""
+    import tomllib  # an older Python must get as far as being told so
+
+    if level != CLIENT:
+        return ["--editable", level]
+    project = tomllib.loads((ROOT / "client/pyproject.toml").read_text("utf-8"))["project"]
+    return project["dependencies"]
 
 
 def install(level: str) -> None:
     print(f"Installing into {VENV}. This is needed once, and takes a minute.", file=sys.stderr)
+    usable = PYTHON.exists() and complaint_of(PYTHON, "-c", "import pip") is None
+    if not usable and (complaint := complaint_of(sys.executable, "-m", "venv", "--clear", VENV)):
+        sys.exit(
+            f"{complaint}error: could not make .venv; on Debian or Ubuntu, install python3-venv"
+        )
     STAMP.unlink(missing_ok=True)
-    usable = PYTHON.exists() and succeeds(PYTHON, "-c", "import pip")
-    if not usable and not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
-        sys.exit("error: could not make .venv; on Debian or Ubuntu, install python3-venv first")
-    options = ("--quiet", "--disable-pip-version-check", "--no-compile", "-c", "constraints.txt")
-    if not succeeds(PYTHON, "-m", "pip", "install", *options, "--editable", level):
-        sys.exit("error: the installation failed for the reason above; run this again to retry")
-    STAMP.write_text(f"{fingerprint()} {level}")
+    options = ("--only-binary", ":all:", "--no-compile", "-c", "constraints.txt")
+    complaint = complaint_of(PYTHON, "-m", "pip", "install", *options, *requirements(level))
+    if complaint is None:
+        STAMP.write_text(f"{fingerprint()} {level}")
+    elif NO_NUMBA.search(complaint):
+        sys.exit(
+            "error: numba has no build for this Python here; `python3 run.py join` needs none, "
+            "and to play solo or host, delete .venv and run this with Python 3.13"
+        )
+    else:
+        sys.exit(f"{complaint}error: the installation failed as above; run this again to retry")
 
 
 def prepare(level: str) -> None:
@@ -69,8 +98,17 @@ def prepare(level: str) -> None:
 def become(*command: "str | Path") -> None:
     """Signals and the exit status then belong to the program itself."""
     if os.name == "nt":
+        # Ctrl-C reaches both, and here it would kill the program while that saves.
+        signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call(command))
     os.execv(command[0], command)
+
+
+def needs_server(arguments: "list[str]") -> bool:
+    """Only the menu and `solo` start one."""
+    words = [word for at, word in enumerate(arguments) if arguments[at - 1 : at] != ["--db"]]
+    words = [word for word in words if word == "--help" or not word.startswith("-")]
+    return words[:1] in ([], ["solo"])
 
 
 def main(arguments: "list[str]") -> None:
@@ -88,9 +126,13 @@ def main(arguments: "list[str]") -> None:
     elif first == ["server"]:
         prepare(SERVER)
         become(PROGRAMS / "neatrumble-server", *rest)
-    else:
+    elif needs_server(arguments):
         prepare(GAME)
         become(PROGRAMS / "neatrumble", *arguments)
+    else:
+        prepare(CLIENT)
+        os.environ["PYTHONPATH"] = os.pathsep.join(str(ROOT / top) for top in ("client", "shared"))
+        become(PYTHON, "-P", "-m", "neatrumble_client", *arguments)
 
 
 if __name__ == "__main__":

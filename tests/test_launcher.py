@@ -12,24 +12,26 @@ ROOT = Path(__file__).parents[1]
 @pytest.fixture
 def launcher(tmp_path, monkeypatch):
     """The launcher in another checkout, noting what it would install and run."""
-    for name in ("run.py", "pyproject.toml", "constraints.txt"):
-        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "client").mkdir()
+    for name in ("run.py", "pyproject.toml", "client/pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path / name)
     spec = importlib.util.spec_from_file_location("launcher", tmp_path / "run.py")
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    module.installed, module.ran, module.online = [], [], True
+    module.installed, module.ran, module.complaint = [], [], None
 
-    def succeeds(*command):
+    def complaint_of(*command):
         if "venv" in command:
             module.PROGRAMS.mkdir(parents=True)
             module.PYTHON.touch()
         if "install" in command:
-            module.installed.append(command[-1])
-            return module.online
-        return True
+            module.installed.append(command[-1] if "--editable" in command else command)
+            return module.complaint
+        return None
 
-    module.succeeds = succeeds
+    module.complaint_of = complaint_of
     module.become = lambda program, *rest: module.ran.append([program.stem, *rest])
+    monkeypatch.setenv("PYTHONPATH", "")  # which it sets
     monkeypatch.chdir(tmp_path)
     return module
 
@@ -52,9 +54,30 @@ def test_new_pins_install_again(launcher, tmp_path):
 
 
 def test_a_failed_installation_is_tried_again(launcher):
-    launcher.online = False
-    with pytest.raises(SystemExit, match="installation failed"):
+    launcher.complaint = "No matching distribution found for hatchling\n"
+    with pytest.raises(SystemExit, match="hatchling\nerror: the installation failed"):
         launcher.main([])
-    launcher.online = True
+    launcher.complaint = None
     launcher.main([])
     assert (launcher.installed, launcher.ran) == ([".", "."], [["neatrumble"]])
+
+
+@pytest.mark.parametrize(
+    "words", ["join", "join solo", "--db solo replay x", "--no-discovery status host", "--help"]
+)
+def test_what_starts_no_server_gets_the_client_alone(launcher, words):
+    for arguments in (words.split(), ["--db", "join", "solo"], words.split()):
+        launcher.main(arguments)
+    thin, whole = launcher.installed
+    assert "pygame" in str(thin) and "numba" not in str(thin) and whole == "."
+    assert launcher.ran[0] == ["python", "-P", "-m", "neatrumble_client", *words.split()]
+
+
+@pytest.mark.parametrize(
+    "said", ["No matching distribution found for numba>=0.62", "neatrumble depends on numba>=0.62"]
+)
+def test_without_a_build_of_numba_one_line_says_what_to_do(launcher, said):
+    launcher.main(["join"])
+    launcher.complaint = f"Collecting much\n{said}\n"
+    with pytest.raises(SystemExit, match=r"^error: numba .*run.py join.*Python 3.13$"):
+        launcher.main([])

@@ -22,6 +22,7 @@ from neatrumble_client.commands.console import Force, QuitAfter, Screenshot
 from neatrumble_client.replay_command import replay
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.scenarios import Mode
+from neatrumble_shared.util.streams import print_utf8
 
 # Left alone, pygame prints a greeting, SDL ignores the click that focuses a window, and Windows
 # blurs the picture on a dense screen.
@@ -94,7 +95,9 @@ def solo(
 @app.command()
 def join(
     context: typer.Context,
-    address: Annotated[str, typer.Argument(help="host, host:port, or a ws:// or wss:// URL.")],
+    address: Annotated[
+        str, typer.Argument(help="host, host:port, or a ws:// or wss:// URL. Default: choose one.")
+    ] = "",
     code: Annotated[
         str | None, typer.Option(envvar="NEATRUMBLE_CODE", help="The join or admin code.")
     ] = None,
@@ -132,7 +135,8 @@ for _panel, _module in _PANELS.items():
 
 
 def main() -> None:
+    print_utf8()
     try:
-        app()
+        app(prog_name="neatrumble")
     except UserError as refusal:
         sys.exit(f"error: {refusal}")

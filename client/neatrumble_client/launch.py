@@ -9,6 +9,7 @@ from pathlib import Path
 import pygame
 
 from neatrumble_client.app import App, Screen, open_display
+from neatrumble_client.net.local_server import NO_SERVER, can_host
 from neatrumble_client.preferences import load_preferences, preferences_path, save_preferences
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.join import JoinScreen
@@ -38,13 +39,18 @@ class Launch:
         self._run(lambda _: self._home())
 
     def solo(self, options: Sequence[str], mode: Mode) -> None:
+        if not can_host():
+            raise UserError(NO_SERVER)
         inputs = [o.partition("=")[2] for o in options if o.startswith(("--from=", "--map="))]
         options = [*self._server_options(), *options]
         self._run(lambda app: Starting(app, False, options, self._way_back(app), mode), inputs)
 
     def join(self, address: str, code: str | None, watch: bool) -> None:
+        if not address and self.quit_after is not None:
+            raise UserError("--quit-after needs the address of a game")
+
         def first(app: App) -> Screen:
-            if code is None and self.quit_after is None:
+            if not address or (code is None and self.quit_after is None):
                 return JoinScreen(self.discovery, lambda: app.show(self._home()), address)
             role: Role = "spectator" if watch else "player"
             return Joining(app, address, code or "", role, self._way_back(app))

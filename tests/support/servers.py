@@ -126,7 +126,10 @@ class Server:
         return self._log.read_text()
 
     def stop(self):
-        self.process.terminate()
+        if os.name == "nt":  # where `terminate` kills
+            self.process.stdin.close()
+        else:
+            self.process.terminate()
         return self.process.wait(PATIENCE)
 
     def kill(self):

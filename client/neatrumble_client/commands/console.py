@@ -1,8 +1,6 @@
 """What the terminal commands share: their options, one request, and printing."""
 
-import io
 import json
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -65,8 +63,6 @@ def request_command(build: Callable[..., Request[Done]]) -> Callable[..., None]:
 
 
 def show(result: object, lines: Iterable[str], as_json: bool) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # names come in every script
     print(json.dumps(_untagged(msgspec.to_builtins(result))) if as_json else "\n".join(lines))
 
 

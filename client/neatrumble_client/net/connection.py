@@ -249,7 +249,7 @@ class Connection(AbstractContextManager["Connection"]):
 
     async def _ping(self) -> None:
         while True:
-            self._outbox.put_nowait(messages.Ping(time.monotonic_ns() // 1000))
+            self._outbox.put_nowait(messages.Ping(time.perf_counter_ns() // 1000))
             await asyncio.sleep(1.0)
 
     def _take(self, message: ServerMessage) -> None:
@@ -258,7 +258,7 @@ class Connection(AbstractContextManager["Connection"]):
                 self._answer(message)
                 return
             case messages.Ping():
-                self.round_trip = time.monotonic() - message.id / 1e6
+                self.round_trip = time.perf_counter() - message.id / 1e6
                 return
             case Welcome():
                 self._enter(message)

@@ -38,7 +38,10 @@ class Browser:
         if info is None or not info.parsed_addresses():
             self._found.pop(name, None)
             return
-        told = {key: plain_line(value or "") for key, value in info.decoded_properties.items()}
+        told = {
+            key.decode(errors="replace"): plain_line((value or b"").decode(errors="replace"))
+            for key, value in info.properties.items()
+        }
         players = told.get("players", "")
         self._found[name] = Found(
             told.get("name", "")[:64],

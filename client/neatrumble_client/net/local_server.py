@@ -6,11 +6,20 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
+from importlib.util import find_spec
 
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.results import Listening
 
 _SERVER = "from neatrumble_server.cli.main import main; main()"
+NO_SERVER = (
+    "solo play and hosting need the whole game, and this is the client alone: "
+    "in the checkout, run `python3 run.py`, or `pip install .`"
+)
+
+
+def can_host() -> bool:
+    return find_spec("neatrumble_server") is not None
 
 
 class LocalServer:

@@ -9,6 +9,7 @@ from neatrumble_client.art.palette import BOT_COLOURS, COLOURS
 from neatrumble_client.dialogs.game_menu import choose_colour
 from neatrumble_client.dialogs.replays import ReplaysDialog
 from neatrumble_client.dialogs.settings import SettingsDialog
+from neatrumble_client.net.local_server import NO_SERVER, can_host
 from neatrumble_client.screens.backdrop import draw_chase, draw_space
 from neatrumble_client.screens.join import JoinScreen
 from neatrumble_client.screens.new_game import NewGameScreen
@@ -75,10 +76,16 @@ class MenuScreen(Screen):
         def home() -> None:
             app.show(self)
 
+        def new_game(lan: bool) -> None:
+            if can_host():
+                app.show(NewGameScreen(lan, self._options, home))
+            else:
+                app.dialog = Message("This needs more", f"{NO_SERVER[0].upper()}{NO_SERVER[1:]}")
+
         if ui.button("Play solo", rows.take(52), primary=True, size=18) or ui.key(*ENTER_KEYS):
-            app.show(NewGameScreen(False, self._options, home))
+            new_game(lan=False)
         if ui.button("Host a game", rows.take(48), size=17):
-            app.show(NewGameScreen(True, self._options, home))
+            new_game(lan=True)
         if ui.button("Join a game", rows.take(48), size=17):
             app.show(JoinScreen(self.discovery, home))
         learn, replays, settings, leave = split(rows.take(38), 1, 1, 1, 1, gap=10)

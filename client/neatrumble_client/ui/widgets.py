@@ -43,6 +43,7 @@ class Ui(Canvas):
         self._drawn: list[_Widget] = []
         self._names: Counter[str] = Counter()
         self._editor: LineEditor | None = None
+        self._typing = True  # as SDL begins
         self._fields: list[str] = []
         self._covered: list[FRect] = []
         self._in_the_way: list[FRect] = []
@@ -74,7 +75,17 @@ class Ui(Canvas):
             self.set_focus(None)
         elif kept and self.focus and self.key(pygame.K_TAB):
             self.set_focus(self._fields[(self._fields.index(self.focus) + 1) % len(self._fields)])
+        self._set_typing(self.focus is not None)
         self._draw_tip()
+
+    def _set_typing(self, typing: bool) -> None:
+        """While text input is on, an input method takes W, A, S and D for itself."""
+        if typing and not self._typing:
+            pygame.key.start_text_input()
+        elif self._typing and not typing:
+            pygame.key.stop_text_input()
+            pygame.key.set_repeat(0)  # the line editor turns it on
+        self._typing = typing
 
     def key(self, *keys: int) -> bool:
         """Whether one of these keys went down in this frame."""
@@ -225,6 +236,7 @@ class Ui(Canvas):
             spot = self.place(inside)
             if self._editor is None or self._editor.spot != spot:
                 self._editor = LineEditor(self.surface, spot, self.pixels(14), text, limit)
+                pygame.key.set_text_input_rect(spot)  # for an input method's candidates
             text = self._editor.edit(self.events, self.seconds)
             self._editor.draw(self.surface)
         if not text:

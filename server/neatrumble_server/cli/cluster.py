@@ -47,9 +47,9 @@ def scheduler(address: _Address = _HERE) -> None:
 @group.command()
 def worker(address: _Address = _HERE, workers: Workers = None) -> None:
     """Lend this machine's cores to a scheduler."""
+    from neatrumble_server.platforms import core_count
     from neatrumble_server.training.cluster.executor import endpoint
     from neatrumble_server.training.cluster.nodes import run_workers
-    from neatrumble_server.training.executors import core_count
 
     place, count = endpoint(address), workers or core_count()
     print(f"Joining {place.url}", flush=True)

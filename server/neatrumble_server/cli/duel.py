@@ -38,7 +38,7 @@ def duel(
 ) -> None:
     """Five ships a side, evolution frozen. A ratio above 1 means that A is the stronger."""
     from neatrumble_server import api
-    from neatrumble_server.training.executors import core_count
+    from neatrumble_server.platforms import core_count
 
     workers = workers or (core_count() if minutes >= _MINUTES_WORTH_WORKERS else 1)
     result = api.duel(

@@ -16,7 +16,9 @@ from neatrumble_server.cli import (
     tournament,
     train,
 )
+from neatrumble_server.platforms import signal_console_close
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.util.streams import print_utf8
 
 _HELP = "Host an arena, train bots, and look after the library of saves."
 
@@ -30,6 +32,8 @@ for _group in (cluster.group, courses.group, studies.group, fsm.group, library.g
 
 
 def main() -> None:
+    print_utf8()
+    signal_console_close()
     try:
         app()
     except UserError as refusal:

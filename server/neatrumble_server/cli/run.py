@@ -15,6 +15,7 @@ from typer import Option
 
 from neatrumble_server.cli.options import Database, Json, report
 from neatrumble_server.cli.signals import ending_signals
+from neatrumble_server.platforms import allow_many_connections, take_standard_input
 from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.util.qr import print_qr
 from neatrumble_shared.wire.limits import DEFAULT_PORT
@@ -81,6 +82,7 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Host an arena. Stopping saves the bots, and starting again resumes them."""
+    from neatrumble_server.host.event_loop import new_event_loop
     from neatrumble_server.host.settings import Settings, load_settings
 
     given = {
@@ -93,7 +95,9 @@ def run(
     logging.getLogger("neatrumble_server").setLevel(logging.INFO)
     # Each port scan and half-open connection would otherwise leave a traceback.
     logging.getLogger("websockets").setLevel(logging.CRITICAL)
-    asyncio.run(_host(settings, afresh, source is not None, attached, as_json))
+    allow_many_connections()
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+        runner.run(_host(settings, afresh, source is not None, attached, as_json))
 
 
 async def _host(
@@ -108,8 +112,8 @@ async def _host(
         with suppress(RuntimeError):  # it has stopped already
             loop.call_soon_threadsafe(stop.set)
 
-    def follow_parent() -> None:
-        while os.read(sys.stdin.fileno(), 4096):
+    def follow_parent(pipe: int) -> None:
+        while os.read(pipe, 4096):
             pass
         if not playing.is_set():
             os._exit(1)
@@ -126,7 +130,7 @@ async def _host(
         sys.stdout.flush()
 
     if attached:
-        threading.Thread(target=follow_parent, daemon=True).start()
+        threading.Thread(target=follow_parent, args=[take_standard_input()], daemon=True).start()
     await run_server(
         settings, stop, ready, afresh=afresh, source_given=source_given, or_any_port=attached
     )

@@ -2,18 +2,21 @@
 
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+from neatrumble_server.platforms import ENDING_SIGNALS
+
 
 def ending_signals() -> list[signal.Signals]:
-    # Under nohup, a closed terminal is ignored and must stay so.
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        return [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
-    return [signal.SIGINT, signal.SIGTERM]
+    """Under nohup, a closed terminal is ignored and must stay so."""
+    return [
+        kind
+        for kind in ENDING_SIGNALS
+        if kind.name != "SIGHUP" or signal.getsignal(kind) != signal.SIG_IGN
+    ]
 
 
 @contextmanager

@@ -74,8 +74,8 @@ def train(
 
     from neatrumble_server import api
     from neatrumble_server.api.fights import usual_hours
+    from neatrumble_server.platforms import core_count
     from neatrumble_server.training.courses.trainer import CourseProgress
-    from neatrumble_server.training.executors import core_count
     from neatrumble_server.training.trainer import Progress
 
     hours = usual_hours(bool(course)) if arena_hours is None else arena_hours

@@ -68,7 +68,7 @@ def configure(inputs: int, outputs: int, size: int) -> Any:
     parts = (neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "neat.ini")
-        with path.open("w") as file:
+        with path.open("w", encoding="utf-8") as file:
             parser.write(file)
         return neat.Config(neat.DefaultGenome, *parts, str(path))
 

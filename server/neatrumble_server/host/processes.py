@@ -14,6 +14,7 @@ from typing import Any, TypeVar, TypeVarTuple, cast
 
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.worker.frames import NUMBER, Message, frames
+from neatrumble_server.platforms import apart_from_terminal
 
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
@@ -75,8 +76,7 @@ class Worker:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                # Out of Ctrl-C's reach, but in this session: Linux weighs niceness only within one.
-                process_group=0,
+                **apart_from_terminal(),
             )
         writer, reader = self._process.stdin, self._process.stdout
         assert writer is not None and reader is not None

@@ -11,13 +11,10 @@ from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any, TypeVar
 
 from neatrumble_server.extras import require
+from neatrumble_server.platforms import ENDING_SIGNALS, MOST_WORKERS, core_count, signals_held
 from neatrumble_shared.errors import UserError
 
 _Result = TypeVar("_Result")
-# Each of these can reach a whole process group. The parent alone decides what to finish.
-_ENDING_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-]
 _UNGUARDED = 86  # a worker's exit code
 
 
@@ -28,23 +25,6 @@ class InlineExecutor(Executor):
         future: Future[_Result] = Future()
         future.set_result(task(*args, **kwargs))
         return future
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def _signals_held() -> Iterator[None]:
-    """A process that is started inside is deaf to them from its first moment."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class _WorkerContext(SpawnContext):
@@ -74,16 +54,16 @@ class _WorkerPool(ProcessPoolExecutor):
     """Worker processes that end with their parent, and not before."""
 
     def __init__(self, workers: int, context: SpawnContext) -> None:
-        with _signals_held():  # this starts multiprocessing's resource tracker
-            super().__init__(workers, context, _start_worker)
+        with signals_held():  # this starts multiprocessing's resource tracker
+            super().__init__(min(workers, MOST_WORKERS), context, _start_worker)
 
     def submit(self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
-        with _signals_held():  # this may start a worker
+        with signals_held():  # this may start a worker
             return super().submit(task, *args, **kwargs)
 
 
 def _start_worker() -> None:
-    for kind in _ENDING_SIGNALS:
+    for kind in ENDING_SIGNALS:  # the parent alone decides what to finish
         signal.signal(kind, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from platformdirs import user_config_path
 
@@ -32,4 +34,6 @@ def test_each_server_gets_its_own_lasting_token_from_a_private_file():
     assert len(set(tokens)) == 4
     assert tokens == [token_for(url) for url in urls]
     assert token_for("wss://localhost:2") == tokens[-1]
-    assert (user_config_path("neatrumble") / "identity").stat().st_mode & 0o077 == 0
+    assert (
+        os.name == "nt" or (user_config_path("neatrumble") / "identity").stat().st_mode & 0o077 == 0
+    )

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pygame
 import pytest
 from hypothesis import given
@@ -166,3 +168,13 @@ def test_any_text_stays_on_one_line_inside_its_room(text, room):
     assert drawn.width <= room + 2 and drawn.height < 36
     wrapped = lettering.wrap(text, 14, room)
     assert "".join("".join(wrapped).split()) == "".join(lettering.printable(text).split())
+
+
+def test_text_input_and_key_repeat_are_on_only_in_a_field(user, form, monkeypatch):
+    switched = []
+    for word in ("start", "stop"):
+        monkeypatch.setattr(pygame.key, f"{word}_text_input", partial(switched.append, word))
+    user.fill("Field", "wasd")
+    assert switched == ["stop", "start"] and pygame.key.get_repeat() != (0, 0)
+    user.click("Go")
+    assert switched == ["stop", "start", "stop"] and pygame.key.get_repeat() == (0, 0)

@@ -4,9 +4,12 @@ import signal
 import subprocess
 import time
 
+import pytest
+
 from tests.support.servers import SERVER
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs process groups")
 def test_a_parallel_study_that_is_interrupted_resumes_to_the_result_of_one_worker(tmp_path):
     (tmp_path / "short.toml").write_text("max_evaluations = 600\nbreeding.size = 30\n")
     command = [*SERVER, "experiment", "xor", "--config", "short.toml", "--setup", "neatrumble"]

@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -39,7 +40,7 @@ def test_a_backup_of_either_kind_restores_everything(library, home, file):
     assert back_up(library.database.url, file) == 1
     assert restore(home.database, file) == 1
     assert everything_in(home) == everything_in(library)
-    assert file.stat().st_mode & 0o077 == 0  # it holds the codes
+    assert os.name == "nt" or file.stat().st_mode & 0o077 == 0  # it holds the codes
 
 
 @pytest.mark.parametrize("source", ["a backup", "the live file"])

@@ -66,7 +66,7 @@ def test_the_default_library_is_a_private_file_in_the_data_folder():
     with Library() as library:
         path = Path(str(library.database))
     assert path == Path(os.environ["XDG_DATA_HOME"]) / "neatrumble" / "library.sqlite"
-    assert path.stat().st_mode & 0o077 == 0
+    assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ def listening(processes):
     }
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs SIGSTOP")
 def test_two_workers_give_the_local_digest_also_when_one_is_killed(tmp_path, monkeypatch):
     options = {"arena_hours": 1, "seed": 5}
     local = api.train("local", **options)
@@ -131,7 +132,7 @@ def test_addresses_are_read_as_people_type_them(tmp_path, monkeypatch):
 def test_keys_are_private_and_never_replaced(tmp_path):
     assert make_keys(tmp_path)
     key = (tmp_path / "key.pem").read_bytes()
-    assert stat.S_IMODE((tmp_path / "key.pem").stat().st_mode) == 0o600
+    assert os.name == "nt" or stat.S_IMODE((tmp_path / "key.pem").stat().st_mode) == 0o600
     assert not make_keys(tmp_path)
     (tmp_path / "cert.pem").unlink()
     with pytest.raises(UserError, match="not all three"):

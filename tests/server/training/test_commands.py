@@ -43,6 +43,7 @@ def test_trained_save_has_curves_and_can_duel(tmp_path):
     assert result["low"] <= result["ratio"] == ratio <= result["high"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs process groups")
 @pytest.mark.parametrize(("ending", "workers"), [("SIGINT", 1), ("SIGHUP", 2), ("SIGTERM", 2)])
 def test_a_signal_to_the_whole_group_ends_the_run_with_its_save(ending, workers):
     command = [*SERVER, "train", "Vega", "--arena-hours", "5000", f"--workers={workers}", "--json"]

@@ -13,8 +13,8 @@ from neatrumble_server.host.processes import Worker, WorkerLost
 from neatrumble_server.host.records import ServerRecord
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.worker import practice_jobs
+from neatrumble_server.platforms import core_count
 from neatrumble_server.training.environments import environment_of
-from neatrumble_server.training.executors import core_count
 from neatrumble_server.training.practice import absorb, assign
 from neatrumble_shared.errors import UserError
 

@@ -12,7 +12,8 @@ from neatrumble_server.host.records import BotMetadata, Owner, Recruits
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.worker import squad_jobs
-from neatrumble_server.host.worker.lineups import STARTER, teach_bot
+from neatrumble_server.host.worker.lineups import teach_bot
+from neatrumble_server.library.names import STARTER
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.limits import MAX_NAME, MAX_TRAINERS, USUAL_SQUAD

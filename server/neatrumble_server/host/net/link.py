@@ -36,8 +36,9 @@ class Socket(ServerConnection):
         tcp = cast(asyncio.Transport, transport)
         self.tls = OptionalTls(tcp, self._handshakes, super().data_received)
         super().connection_made(cast(asyncio.Transport, self.tls))
-        for buffer in (socket.SO_SNDBUF, socket.SO_RCVBUF):
-            transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, buffer, _SOCKET_BUFFER)
+        with suppress(OSError):  # macOS refuses options once the peer has reset the connection
+            for buffer in (socket.SO_SNDBUF, socket.SO_RCVBUF):
+                tcp.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, buffer, _SOCKET_BUFFER)
         if hasattr(transport, "max_size"):
             transport.max_size = READ_BYTES
 

@@ -4,7 +4,7 @@ import asyncio
 import errno
 import ipaddress
 import logging
-import os
+import re
 import secrets
 import socket
 from collections.abc import Callable
@@ -13,11 +13,20 @@ import ifaddr
 from zeroconf import IPVersion, ServiceInfo
 from zeroconf.asyncio import AsyncZeroconf
 
+from neatrumble_server.platforms import set_listener_options
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.limits import PROTOCOL_VERSION, SERVICE_TYPE
 
 _log = logging.getLogger(__name__)
 _REFRESH_SECONDS = 2.0
+# What Linux, macOS and Windows call the adapters of VPNs, containers and virtual machines.
+_VIRTUAL = re.compile(
+    r"^(docker|br-|veth|virbr|lx[cd]br|cni|podman|vboxnet|vmnet|bridge1\d\d|u?tun|tap|wg|zt|ppp|ipsec)"
+    r"|virtual|vpn|tunnel|wintun|wireguard|tailscale|zerotier|hamachi|anyconnect",
+    re.IGNORECASE,
+)
+# Routers at home and school hand these out, the first most often.
+_USUAL = [ipaddress.ip_network(net) for net in ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")]
 
 
 class LanAddresses(list[str]):
@@ -33,29 +42,40 @@ def bind(host: str, port: int, *, or_any_port: bool) -> socket.socket:
     """Take the port now, so that a mistake shows at once. It listens once the game is ready."""
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     try:
-        if os.name == "posix":
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        set_listener_options(listener)
         listener.bind((host.strip(), port))
     except (TypeError, UnicodeError):
         listener.close()
         raise UserError(f"cannot listen on {host[:80]!r}: it is no address") from None
     except OSError as error:
         listener.close()
-        if or_any_port and error.errno == errno.EADDRINUSE:
+        # Windows refuses the ports that it has reserved for its virtual machines.
+        if or_any_port and port and error.errno in (errno.EADDRINUSE, errno.EACCES):
             return bind(host, 0, or_any_port=False)
         raise cannot_listen(host, port, error) from None
     return listener
 
 
 def lan_hosts(bound: str) -> list[str]:
-    """The addresses by which other computers reach a socket that is bound to this one."""
+    """The addresses by which other computers reach a socket bound to this one, likeliest first."""
     address = ipaddress.ip_address(bound)
     if not address.is_unspecified:
         return [] if address.is_loopback else [bound]
-    found = (ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips)
-    hosts = [ipaddress.ip_address(ip) for ip in found if isinstance(ip, str)]
-    usable = sorted((h for h in hosts if not h.is_loopback), key=lambda host: host.is_link_local)
-    return [str(host) for host in usable]
+    found = [
+        (_unlikeliness(adapter.nice_name, ip.ip, ip.network_prefix), ip.ip)
+        for adapter in ifaddr.get_adapters()
+        for ip in adapter.ips
+        if isinstance(ip.ip, str) and not ipaddress.ip_address(ip.ip).is_loopback
+    ]
+    return [host for _, host in sorted(found)]
+
+
+def _unlikeliness(adapter: str, address: str, prefix: int) -> tuple[bool, bool, int]:
+    """The default route is no guide, since a VPN takes it over."""
+    host = ipaddress.ip_address(address)
+    virtual = bool(_VIRTUAL.search(adapter)) or prefix == 32
+    rank = next((rank for rank, network in enumerate(_USUAL) if host in network), len(_USUAL))
+    return host.is_link_local, virtual, rank
 
 
 def own_host(bound: str) -> str:

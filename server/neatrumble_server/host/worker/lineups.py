@@ -15,7 +15,7 @@ from neatrumble_server.host.settings import DEFAULT_BOTS, Settings
 from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.knowledge.files import examples, load_machine
 from neatrumble_server.knowledge.reader import parse_machine
-from neatrumble_server.library.names import MATCH_ME
+from neatrumble_server.library.names import MATCH_ME, STARTER
 from neatrumble_server.library.provenance import Checkpoint
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
@@ -23,7 +23,6 @@ from neatrumble_shared.scenarios import MODES, Mode
 from neatrumble_shared.wire.requests import AddBot
 
 BLANK = "blank"
-STARTER = "starter"
 
 
 def configured(settings: Settings) -> Configured:

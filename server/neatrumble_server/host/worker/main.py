@@ -5,14 +5,12 @@ import queue
 import signal
 import threading
 import traceback
-from contextlib import suppress
 from importlib import import_module
 from typing import IO
 
 from neatrumble_server.host.worker.frames import NUMBER, Message, frames
+from neatrumble_server.platforms import lower_priority, take_standard_input
 from neatrumble_shared.errors import UserError
-
-_NICEST = 19
 
 
 def serve(module: str, niceness: int) -> None:
@@ -22,14 +20,10 @@ def serve(module: str, niceness: int) -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     calls: queue.SimpleQueue[list[bytes]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), calls), daemon=True).start()
+    pipe = os.fdopen(take_standard_input(), "rb")
+    threading.Thread(target=_listen, args=(pipe, calls), daemon=True).start()
     import_module(module)
-    if hasattr(os, "nice"):
-        os.nice(niceness)
-    if niceness == _NICEST and hasattr(os, "SCHED_IDLE"):
-        # Even the nicest process finishes its time slice before a tick that falls due can run.
-        with suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    lower_priority(niceness)
     while True:
         outcome = _perform(calls.get())
         try:

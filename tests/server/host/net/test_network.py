@@ -1,10 +1,13 @@
 """Being found from another computer, here another network namespace."""
 
+import errno
 import json
 import shutil
+import socket
 import subprocess
 import sys
 
+import ifaddr
 import pytest
 
 from neatrumble_server.host.net import network
@@ -13,6 +16,38 @@ from tests.support.servers import CODE, PATIENCE, QUIET, SERVER
 
 def test_a_server_on_loopback_has_nowhere_to_announce_itself():
     assert network.lan_hosts("127.0.0.1") == network.lan_hosts("::1") == []
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        ("docker0", "172.17.0.1", 16),
+        ("utun4", "10.8.0.2", 24),
+        ("bridge100", "192.168.64.1", 24),
+        ("VirtualBox Host-Only Ethernet Adapter", "192.168.56.1", 24),
+        ("Hyper-V Virtual Ethernet Adapter", "172.16.0.1", 20),
+        ("work", "10.0.0.1", 32),
+        ("unheard of", "100.101.1.2", 10),
+        ("eth0", "169.254.3.4", 16),
+    ],
+)
+def test_the_address_on_the_real_network_comes_first(monkeypatch, other):
+    found = [("lo", "127.0.0.1", 8), other, ("Intel(R) Wi-Fi 6", "172.20.10.2", 28)]
+    adapters = [ifaddr.Adapter(n, n, [ifaddr.IP(ip, prefix, n)]) for n, ip, prefix in found]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    assert network.lan_hosts("0.0.0.0") == ["172.20.10.2", other[1]]
+
+
+def test_a_window_hosts_on_another_port_if_the_system_has_reserved_the_usual(monkeypatch):
+    class Reserving(socket.socket):
+        def bind(self, address):
+            if address[1]:
+                raise PermissionError(errno.EACCES, "forbidden by its access permissions")
+            super().bind(address)
+
+    monkeypatch.setattr(socket, "socket", Reserving)
+    with network.bind("127.0.0.1", 7447, or_any_port=True) as listener:
+        assert listener.getsockname()[1] not in (0, 7447)
 
 
 # Runs in one new namespace, and starts the server in a second, at the far end of a cable.
