@@ -14,7 +14,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Genomes, Pilot
 from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.training import liveliness
-from neatrumble_server.training.courses.retention import retain_courses
+from neatrumble_server.training.courses.retention import prepare_first_fight, retain_courses
 from neatrumble_server.training.environments import Environment, senses_for
 from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.learners import evolution, refinement
@@ -96,6 +96,8 @@ def give_lesson(
             bot.actor_critics = ()
             make_ready(bot)
     bot.schooled_for = bot.payments
+    if bot.courses:
+        prepare_first_fight(bot)
     plan = plan_lesson(bot, ship_seconds, company)
     evaluator = Evaluator(executor, plan.opponents, company.environments)
     proposals = [g for learner, effort in plan.stages for g in learner(bot, evaluator, effort)]

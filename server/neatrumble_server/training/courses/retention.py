@@ -1,4 +1,4 @@
-"""The end of a lesson for a bot that has passed courses: its champion must still fly them."""
+"""Lessons for a bot that has passed courses, whose champion must go on flying them."""
 
 import numpy as np
 
@@ -9,9 +9,19 @@ from neatrumble_server.compiled import Floats
 from neatrumble_server.training.courses.course_arena import CourseArena
 from neatrumble_server.training.courses.refiner import Refiner
 from neatrumble_server.training.courses.trials import check_kept
+from neatrumble_server.training.courses.variation import has_fought, without_steering
 
 _FLIGHTS = 60
 _UPDATES, _ROUNDS = 12, 2  # of refinement
+
+
+def prepare_first_fight(bot: Bot) -> None:
+    """Steering that was learned only on courses is a worse start for a fighter than none.
+
+    The actor gets the courses back from the champion, by distillation.
+    """
+    if not has_fought(bot):
+        bot.refine_from(tuple(without_steering(actor) for actor, _ in bot.actor_critics))
 
 
 def retain_courses(bot: Bot, champion: ArchiveEntry, former: ArchiveEntry | None) -> ArchiveEntry:

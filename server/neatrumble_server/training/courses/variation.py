@@ -20,6 +20,7 @@ from neatrumble_shared.layouts import Module
 from neatrumble_shared.sensors import DIAL_SENSORS, RANGE_SENSORS
 
 _BEACON_SENSORS = ("beacon.dx", "beacon.dy", "beacon.seen", "beacon.near")
+_NEVER_ON_A_COURSE = (*DIAL_SENSORS, "hill", "ally1", "owner")
 _FOUNDERS_NUDGE = 0.35
 _NUDGES = np.log([0.03, 0.4])
 _WEIGHT_LIMIT = 8.0
@@ -35,7 +36,8 @@ def uses_weapons(course: Course) -> bool:
 
 def has_fought(bot: Bot) -> bool:
     """Whether it has a way of fighting to lose."""
-    return bool(bot.lessons or bot.habits.genomes)
+    has_machine = any(module.states for module in bot.recipe.layout.modules)
+    return bool(bot.lessons or bot.refined_hours or bot.habits.genomes or has_machine)
 
 
 def give_senses(bot: Bot, course: Course) -> None:
@@ -56,10 +58,10 @@ def ancestor_of(bot: Bot) -> Genomes:
 
 
 def without_steering(genome: Genome) -> Genome:
-    """The dials' links stay, since no course would bring them back."""
+    """Links from what is never sensed on a course stay, since none would bring them back."""
     links = genome.copy_links()
-    dials = _marked(genome.inputs, DIAL_SENSORS, 1, len(genome.nodes))
-    links["weight"][_outputs(genome, ("move",))[links["target"]] & ~dials[links["source"]]] = 0.0
+    idle = _marked(genome.inputs, _NEVER_ON_A_COURSE, 1, len(genome.nodes))
+    links["weight"][_outputs(genome, ("move",))[links["target"]] & ~idle[links["source"]]] = 0.0
     return Genome(genome.inputs, genome.outputs, genome.nodes, links)
 
 
