@@ -28,7 +28,7 @@ STAMP = VENV / "neatrumble-installed"
 CLIENT, GAME, SERVER, DEVELOPMENT = LEVELS = (
     "client",
     ".",
-    ".[postgres,lab,cluster,env]",
+    ".[postgres,lab,cluster,env,onnx]",
     ".[dev]",
 )
 OLDEST_PYTHON = (3, 11)

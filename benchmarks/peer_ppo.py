@@ -3,7 +3,7 @@
     pip install stable-baselines3
     python -m benchmarks.peer_ppo
 
-The peer has its default settings and one thread. It flies five agents of the PettingZoo environment
+The peer has its default settings and one thread. It flies five agents of an `ArenaVecEnv`
 against five hunters alone, with the default senses and sliders, and its rewards normalised. Neither
 side's time includes the duels that test it.
 """
@@ -11,12 +11,11 @@ side's time includes the duels that test it.
 import argparse
 import time
 
-import numpy as np
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.vec_env import VecEnv, VecNormalize
+from stable_baselines3.common.vec_env import VecNormalize
 
-from neatrumble_server.api.env import ArenaEnv
+from neatrumble_server.api.sb3 import ArenaVecEnv
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.training.duels import SHIPS_A_SIDE, duel
@@ -27,47 +26,18 @@ GOAL, TEST_MINUTES = 2.0, 9
 STEPS_BETWEEN_TESTS = 5 * 2048 * SHIPS_A_SIDE
 
 
-def arena(seconds):
-    return ArenaEnv(SHIPS_A_SIDE, ["hunter"] * SHIPS_A_SIDE, seconds=seconds)
-
-
-class Agents(VecEnv):
-    """Each agent of one arena as an environment of its own."""
-
-    def __init__(self, seed):
-        self._env = arena(60)
-        self._env.reset(seed)
-        spaces = self._env.observation_space("agent_0"), self._env.action_space("agent_0")
-        super().__init__(SHIPS_A_SIDE, *spaces)
-
-    def reset(self):
-        return np.array([*self._env.reset()[0].values()])
-
-    def step_async(self, actions):
-        self._actions = dict(zip(self._env.agents, actions, strict=True))
-
-    def step_wait(self):
-        seen, rewards, _, over, _ = (np.array([*d.values()]) for d in self._env.step(self._actions))
-        ends = [{"terminal_observation": row, "TimeLimit.truncated": True} for row in seen]
-        return (self.reset(), rewards, over, ends) if over[0] else (seen, rewards, over, [{}] * 5)
-
-    def get_attr(self, name, indices=None):
-        return [getattr(self._env, name)] * self.num_envs
-
-    close = set_attr = env_method = env_is_wrapped = lambda *_: None
+def arenas(count, seconds):
+    return ArenaVecEnv(count, SHIPS_A_SIDE, ["hunter"] * SHIPS_A_SIDE, seconds=seconds)
 
 
 def peer_ratio(model, seed):
-    env, losses = arena(180), np.zeros(2)
-    for turn in range(TEST_MINUTES // 3):
-        seen, _ = env.reset(seed + turn)
-        ships = env._match.arena.ships
-        ships["side"][SHIPS_A_SIDE:] = 1
-        while env.agents:
-            actions, _ = model.predict(np.array([*seen.values()]), deterministic=True)
-            seen, *_ = env.step(dict(zip(env.agents, actions, strict=True)))
-        losses += ships["lost"].reshape(2, -1).sum(1)
-    return losses[1] / max(losses[0], 1) * (losses[1] >= 2 * TEST_MINUTES)
+    env, over = arenas(TEST_MINUTES // 3, 180), [False]
+    env.seed(seed)
+    seen = env.reset()
+    while not over[0]:
+        seen, _, over, infos = env.step(model.predict(seen, deterministic=True)[0])
+    beaten = sum(info["opponents_lost"] for info in infos[::SHIPS_A_SIDE])
+    return beaten / max(sum(info["lost"] for info in infos), 1) * (beaten >= 2 * TEST_MINUTES)
 
 
 def ours(seed):
@@ -78,7 +48,7 @@ def ours(seed):
 
 
 def theirs(seed):
-    model = PPO("MlpPolicy", VecNormalize(Agents(seed), norm_obs=False), seed=seed, device="cpu")
+    model = PPO("MlpPolicy", VecNormalize(arenas(1, 60), norm_obs=False), seed=seed, device="cpu")
     while True:
         model.learn(STEPS_BETWEEN_TESTS, reset_num_timesteps=False)
         yield lambda: peer_ratio(model, seed)

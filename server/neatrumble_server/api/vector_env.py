@@ -49,6 +49,8 @@ class ArenaVectorEnv(VectorEnv[Singles, ArrayLike, NDArray[Any]]):
     ) -> tuple[Singles, dict[str, Any]]:
         if options and "reset_mask" in options:
             raise UserError("agents share their arenas, so a reset_mask cannot reset some of them")
+        if isinstance(seed, Sequence):  # one for each sub-environment
+            seed = [each for each in seed if each is not None] or None
         self._batch.reset(seed)
         self._started = True
         return self._batch.observations.copy(), self._infos()
