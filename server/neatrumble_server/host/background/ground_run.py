@@ -1,6 +1,7 @@
 """One ground's turn in a worker: driving its learner by the clock, and bringing the bot home."""
 
 import asyncio
+import math
 from dataclasses import dataclass
 
 from neatrumble_server.bots.factory import clone_bot
@@ -12,7 +13,7 @@ from neatrumble_server.host.game.grounds import Grounds
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.processes import Worker
 from neatrumble_server.host.worker import ground_jobs
-from neatrumble_server.host.worker.ground_jobs import Orders, Report
+from neatrumble_server.host.worker.ground_jobs import Orders, Report, TraineeLost
 from neatrumble_shared.courses import Course
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import DT
@@ -37,11 +38,11 @@ class GroundRun:
 
     def __post_init__(self) -> None:
         self.over = False  # the worker is wanted back
-        self.began = self._clock.monotonic()  # running, when it last set off
+        self.began = math.inf  # when it last set off, which getting ready does not count toward
         self._bots = self.ground.bots
         self._course: Course | None = None  # as the worker has it
         self._learned, self._coming_home = False, asyncio.Lock()
-        self._home_at = self._ranked_at = self.began
+        self._home_at = self._ranked_at = self._clock.monotonic()
         self._shown_to: object = None
 
     @property
@@ -92,12 +93,14 @@ class GroundRun:
         ground.judgements, self._shown_to, asked = [], shown_to, self._clock.monotonic()
         try:
             report = await self.worker.call(ground_jobs.advance, orders, small=True)
+        except TraineeLost:
+            raise
         except UserError as fault:
             if ground.course is course:
                 ground.trouble = str(fault)
                 self._grounds.set_pace(ground, "stop")
             return
-        self._course = course
+        self._course, self.began = course, min(self.began, self._clock.monotonic())
         self._learned |= pace != "stop" or bool(orders.judgements)
         if version == ground.version:
             took = {"stop": 0.0, "watch": _FRAME_SECONDS, "fast": self._clock.monotonic() - asked}

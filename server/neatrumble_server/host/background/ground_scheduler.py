@@ -103,7 +103,7 @@ class GroundScheduler:
             self._grounds.set_pace(ground, ground.pace)
 
     def _fail(self, run: GroundRun, failure: Exception) -> None:
-        lost = isinstance(failure, WorkerLost)
+        lost = isinstance(failure, WorkerLost | ground_jobs.TraineeLost)
         _log.warning("A training ground has stopped: %s", failure, exc_info=not lost)
         cause = "its worker was lost" if lost else "of an error, which the server's log describes"
         run.over, run.ground.trouble = True, f"it stopped because {cause}; press Go to go on"

@@ -18,6 +18,10 @@ from neatrumble_shared.wire.limits import Pace
 from neatrumble_shared.wire.messages import Flights, MemberThoughts, Paths, PickedMember, Ranked
 
 
+class TraineeLost(UserError):
+    """The process that `begin` ran in died between two calls."""
+
+
 class Judgement(NamedTuple):
     member: int
     breed: bool  # or else remove it
@@ -128,10 +132,14 @@ def begin(bot: Bot, seed: int) -> None:
 
 
 def advance(orders: Orders) -> Report:
-    assert _trainee is not None
-    return _trainee.advance(orders)
+    return _begun().advance(orders)
 
 
 def result() -> Bot:
-    assert _trainee is not None
-    return _trainee.result()
+    return _begun().result()
+
+
+def _begun() -> Trainee:
+    if _trainee is None:
+        raise TraineeLost("its worker has been replaced")
+    return _trainee

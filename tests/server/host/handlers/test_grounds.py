@@ -56,7 +56,7 @@ def births(server, bot):
 def test_a_watcher_sees_the_flights_births_and_a_slider_reranking(server):
     ann, bob = server.join("Ann"), server.join("Bob")
     ask(bob, requests.VisitGround(open_ground(ann, pace="watch")))
-    until(lambda: not bob.snapshot.own.alive)
+    until(lambda: bob.snapshot and not bob.snapshot.own.alive)
     learners = widened(heard(bob, messages.Flights).learners, flights.LEARNER)
     assert len(set(learners["member"])) == 60
     heard(bob, messages.GroundRanking, lambda m: any(ranked.parents for ranked in m.ranking))
@@ -140,7 +140,7 @@ def test_a_lost_worker_stops_its_ground_until_go(server):
     ann = server.join("Ann")
     bot = open_ground(ann, pace="watch")
     until(lambda: listing(ann, bot).progress.seconds)
-    (worker,) = (one for one in server.process.children() if "ground_jobs" in one.cmdline()[-1])
+    (worker,) = (one for one in server.process.children() if "ground_jobs" in str(one.cmdline()))
     worker.kill()
     assert "worker was lost" in until(lambda: listing(ann, bot).status.trouble)
     before = listing(ann, bot).progress.seconds
@@ -154,7 +154,7 @@ def test_a_bot_that_is_removed_is_saved_with_what_it_learned_and_its_visitors_ar
     learned = until(lambda: (count := listing(ann, bot).progress.births) > 5 and count)
     ref = ask(ann, requests.Remove(bot)).text.split()[-1]
     assert bot in heard(ann, messages.GroundClosed).reason
-    until(lambda: ann.snapshot.own.alive)
+    until(lambda: ann.snapshot and ann.snapshot.own.alive)
     with Library(server.db) as library:
         assert library.load(f"{ref}/{bot}").bots[0].births >= learned
 
