@@ -16,7 +16,9 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -32,6 +34,8 @@ CLIENT, GAME, SERVER, DEVELOPMENT = LEVELS = (
     ".[dev]",
 )
 OLDEST_PYTHON = (3, 11)
+# These share no dependency with the rest of the client's, and take pip about as long.
+SELF_CONTAINED = ("numpy", "pillow", "websockets", "zeroconf")
 NO_NUMBA = re.compile(r"(No matching distribution found for|depends on) (numba|llvmlite)")
 
 
@@ -54,26 +58,43 @@ def complaint_of(*command: "str | Path") -> "str | None":
     return done.stdout if done.returncode else None
 
 
-def requirements(level: str) -> "list[str]":
-    """The client runs from the checkout, which spares fetching a tool to build it."""
+def batches(level: str) -> "list[list[str]]":
+    """What to give to each of the pips that run side by side.
+
+    The client runs from the checkout, which spares fetching a tool to build it.
+    """
     import tomllib  # an older Python must get as far as being told so
 
     if level != CLIENT:
-        return ["--editable", level]
+        return [["--editable", level]]
     project = tomllib.loads((ROOT / "client/pyproject.toml").read_text("utf-8"))["project"]
-    return project["dependencies"]
+    apart = [one for one in project["dependencies"] if one.startswith(SELF_CONTAINED)]
+    return [apart, [one for one in project["dependencies"] if one not in apart]]
+
+
+def make_venv(level: str) -> "list[str | Path]":
+    """Return the command for pip. The client borrows this one, since adding one takes seconds."""
+    if PYTHON.exists() and complaint_of(PYTHON, "-c", "import pip") is None:
+        return [PYTHON, "-m", "pip"]
+    borrows = level == CLIENT and find_spec("pip") is not None
+    options = ["--clear", "--without-pip"] if borrows else ["--clear"]
+    if complaint := complaint_of(sys.executable, "-m", "venv", *options, VENV):
+        sys.exit(
+            f"{complaint}error: could not make .venv; on Debian or Ubuntu, install python3-venv"
+        )
+    return [sys.executable, "-m", "pip", "--python", PYTHON] if borrows else [PYTHON, "-m", "pip"]
 
 
 def install(level: str) -> None:
     print(f"Installing into {VENV}. This is needed once, and takes a minute.", file=sys.stderr)
-    usable = PYTHON.exists() and complaint_of(PYTHON, "-c", "import pip") is None
-    if not usable and (complaint := complaint_of(sys.executable, "-m", "venv", "--clear", VENV)):
-        sys.exit(
-            f"{complaint}error: could not make .venv; on Debian or Ubuntu, install python3-venv"
-        )
+    pip = make_venv(level)
     STAMP.unlink(missing_ok=True)
     options = ("--only-binary", ":all:", "--no-compile", "-c", "constraints.txt")
-    complaint = complaint_of(PYTHON, "-m", "pip", "install", *options, *requirements(level))
+    with ThreadPoolExecutor() as threads:
+        said = threads.map(
+            lambda some: complaint_of(*pip, "install", *options, *some), batches(level)
+        )
+    complaint = next((one for one in said if one is not None), None)
     if complaint is None:
         STAMP.write_text(f"{fingerprint()} {level}")
     elif NO_NUMBA.search(complaint):

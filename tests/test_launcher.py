@@ -68,8 +68,9 @@ def test_a_failed_installation_is_tried_again(launcher):
 def test_what_starts_no_server_gets_the_client_alone(launcher, words):
     for arguments in (words.split(), ["--db", "join", "solo"], words.split()):
         launcher.main(arguments)
-    thin, whole = launcher.installed
-    assert "pygame" in str(thin) and "numba" not in str(thin) and whole == "."
+    *thin, whole = launcher.installed
+    assert str(thin).count("pygame-ce") == str(thin).count("numpy") == 1
+    assert "numba" not in str(thin) and whole == "."
     assert launcher.ran[0] == ["python", "-P", "-m", "neatrumble_client", *words.split()]
 
 
