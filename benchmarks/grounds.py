@@ -3,7 +3,8 @@
     python -m benchmarks.grounds [--seconds 60]
 
 A server with the default settings runs by itself, then with four watched grounds at real time, and
-then with those fast-forwarded and a fifth in the queue. The watchers are on the same computer.
+then with those fast-forwarded and a fifth in the queue. The watchers are on the same computer. A
+thread that only sleeps until each tick is due shows how late the computer itself makes things.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.crowd import ticks_within
+from benchmarks.crowd import sleep_through, ticks_within
 from neatrumble_shared.course_files import shipped_courses
 from neatrumble_shared.wire import requests
 from tests.support.servers import Server, ask, until
@@ -22,8 +23,9 @@ GROUNDS = 4
 
 def _measure(server, links, seconds, pace):
     before, end = server.metrics(), time.monotonic() + seconds
+    punctual = []
     while time.monotonic() < end:
-        time.sleep(0.5)
+        punctual.append(sleep_through(0.5))
         for link in links:
             link.poll()
             if pace:  # passing would end a fast-forward
@@ -31,6 +33,7 @@ def _measure(server, links, seconds, pace):
     grown = {name: value - before.get(name, 0) for name, value in server.metrics().items()}
     return {
         "ticks_finished_within": ticks_within(grown),
+        "idle_sleeper_within_8_ms": round(sum(punctual) / len(punctual), 4),
         "skipped_ticks": grown["skipped_ticks_total"],
         "server_cpu_share": round(grown["process_cpu_seconds_total"] / seconds, 2),
     }
