@@ -323,7 +323,7 @@ def test_player_chooses_match_me_and_turns_it_off(user, enter):
     game = enter()
     user.see("Nobody can hurt you until you fly or fire")
     user.click("Arena", "Match me", "Load!")
-    user.see("held back to strength")
+    user.see("held back to")
     user.click("Inspect")
     user.see("AN EARLIER CHAMPION")
     user.until(lambda: game.session.roster.matched)

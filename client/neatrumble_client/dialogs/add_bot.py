@@ -6,7 +6,7 @@ from pygame import FRect
 
 from neatrumble_client.dialogs.designer import Designer
 from neatrumble_client.dialogs.prompts import RequestDialog
-from neatrumble_client.levels import level_refs
+from neatrumble_client.levels import SHARED_LEVELS
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
@@ -16,7 +16,7 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.util.files import read_text
 from neatrumble_shared.wire.limits import MAX_MACHINE_CHARACTERS, MAX_NAME
 from neatrumble_shared.wire.requests import AddBot, ListExamples
-from neatrumble_shared.wire.results import Names, SaveInfo
+from neatrumble_shared.wire.results import Names
 
 _ACROSS = 4
 
@@ -25,9 +25,8 @@ class AddBotDialog(RequestDialog):
     title = "Add a bot"
     size = (620, 500)
 
-    def __init__(self, session: Session, levels: list[SaveInfo]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session.pending)
-        self._levels = levels
         self._name = ""
         self._examples: list[str] = []
         self.pending.ask(ListExamples(), self._take_examples, self.refuse)
@@ -36,7 +35,7 @@ class AddBotDialog(RequestDialog):
         rows = Column(body)
         self._name = ui.field("Bot name", rows.take(34), self._name, "Name (optional)", MAX_NAME)
         name = self._name.strip() or None
-        trained = {label: AddBot(name, save=ref) for label, ref in level_refs(self._levels).items()}
+        trained = {label: AddBot(name, save=ref) for ref, label in SHARED_LEVELS.items()}
         self._offer(ui, rows, "Already trained", trained | {"Like the first bots": AddBot(name)})
         blank = {
             "Blank": AddBot(name, preset="default"),

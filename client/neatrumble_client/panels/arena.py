@@ -9,7 +9,7 @@ from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.dialogs.add_bot import AddBotDialog
 from neatrumble_client.dialogs.loading import LoadConfirmation
 from neatrumble_client.dialogs.prompts import Confirmation, Prompt
-from neatrumble_client.levels import level_refs, levels_among
+from neatrumble_client.levels import SHARED_LEVELS
 from neatrumble_client.panels.hosting import HostControls
 from neatrumble_client.panels.scores import badge
 from neatrumble_client.panels.squads import adoption_button
@@ -21,7 +21,7 @@ from neatrumble_client.ui.charts import short_number
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.strength import strength_text
 from neatrumble_shared.wire import requests
-from neatrumble_shared.wire.results import Entries, Entry, Names, Person, SaveInfo, Saves
+from neatrumble_shared.wire.results import Entries, Entry, Names, Person
 
 PARTNERS = {
     "turret": "Stands still and shoots",
@@ -41,7 +41,6 @@ class ArenaPanel:
         self._app, self._session = app, session
         self._host = HostControls(app, session)
         self._tab = "Bots"
-        self._levels: list[SaveInfo] = []
         self._bans: list[str] = []
         self._log: list[Entry] = []
         self._asked_at = -1e9
@@ -56,10 +55,8 @@ class ArenaPanel:
         pages.get(tab, self._history)(ui, rows)
 
     def _refresh(self) -> None:
-        def take(result: Saves | Names | Entries) -> None:
-            if isinstance(result, Saves):
-                self._levels = levels_among(result.saves)
-            elif isinstance(result, Names):
+        def take(result: Names | Entries) -> None:
+            if isinstance(result, Names):
                 self._bans = result.names
             else:
                 self._log = result.entries
@@ -68,9 +65,7 @@ class ArenaPanel:
             """Nobody asked for this, and a banner already tells of a lost link or database."""
 
         ask = self._session.pending.ask
-        if self._tab == "Bots" and not self._levels:
-            ask(requests.Browse(), take, ignore)
-        elif self._tab == "People" and self._session.admin:
+        if self._tab == "People" and self._session.admin:
             ask(requests.ListBans(), take, ignore)
         elif self._tab == "History":
             ask(requests.ReadLog(100), take, ignore)
@@ -84,7 +79,7 @@ class ArenaPanel:
             for ship in ships:
                 self._ship_row(ui, listed.take(_ROW), ship)
         if ui.button("Add a bot…", rows.take(30), primary=True, enabled=enabled):
-            self._app.dialog = AddBotDialog(session, self._levels)
+            self._app.dialog = AddBotDialog(session)
         ui.heading("Add a scripted sparring partner", rows.take(18, 4))
         cells = split(rows.take(26), *[1] * len(PARTNERS), gap=4)
         for (pilot, habit), cell in zip(PARTNERS.items(), cells, strict=True):
@@ -94,8 +89,8 @@ class ArenaPanel:
     def _draw_levels(self, ui: Ui, rows: Column) -> None:
         session, enabled = self._session, self._session.may_change_bots
         ui.heading("Set the level of the bots", rows.take(16, 4))
-        row, refs = rows.take(26), level_refs(self._levels) if self._levels else {}
-        for (label, ref), cell in zip(refs.items(), split(row, 1, 1, 1, 1), strict=False):
+        cells = split(rows.take(26), *[1] * len(SHARED_LEVELS))
+        for (ref, label), cell in zip(SHARED_LEVELS.items(), cells, strict=True):
             tip = f"Load {ref}. The present bots are saved first."
             if ui.button(label, cell, enabled=enabled, tip=tip):
                 load = requests.Load(ref)
@@ -113,7 +108,7 @@ class ArenaPanel:
         elif standing:
             notes.append(f"{short_number(standing.practised)} h practised")
             if standing.held_to is not None:
-                notes.append(f"held back to strength {standing.held_to:.2g}")
+                notes.append(f"held back to {standing.held_to:.2g}")
             elif standing.strength:
                 notes.append(f"strength {strength_text(*standing.strength)}")
         adopt, remove = _person_row(ui, row, ship, " · ".join(notes))

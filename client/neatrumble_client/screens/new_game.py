@@ -5,7 +5,7 @@ from pathlib import Path
 
 from neatrumble_client.app import App, Screen
 from neatrumble_client.dialogs.map_picker import MapPicker
-from neatrumble_client.levels import LEVELS, MATCH_ME
+from neatrumble_client.levels import MATCH_ME, SHARED_LEVELS
 from neatrumble_client.screens.backdrop import draw_page
 from neatrumble_client.screens.waiting import Starting
 from neatrumble_client.ui import theme
@@ -16,7 +16,7 @@ from neatrumble_shared.maps import Map
 from neatrumble_shared.scenarios import MODES, Mode
 
 _RESUME, _MACHINE = "resume", "machine"
-_ORIGINS = {_RESUME: "Carry on", MATCH_ME: "Match me", **LEVELS, "blank": "Blank"}
+_ORIGINS = {_RESUME: "Carry on", **SHARED_LEVELS, "blank": "Blank"}
 _MEANINGS = {
     _RESUME: "The bots as you left them. The first time, they start on {}.",
     MATCH_ME: "Our best bots, held back to suit how well you fly. Good for a first flight.",
