@@ -162,8 +162,10 @@ class Benchmark:
             row(label(setting), ", ".join(f"{share:.0%}" for share in shares))
 
     def practised(self, sliders, lessons):
-        bot = clone_bot(self.bot, "pupil", 0)
-        bot.steer(sliders)
+        match = new_game([self.bot], 0)
+        match.steer(sliders)
+        match.step()
+        bot = match.bots[0].copy()
         for _ in range(lessons):
             assignment = assign(bot, peers=[bot.copy(), bot.copy()])
             list(absorb(bot, assignment, practise(assignment)))
@@ -219,7 +221,7 @@ def main():
     parser.add_argument("--save", default="starter")
     parser.add_argument("--db")
     parser.add_argument("--games", type=int, default=6, help="for each figure")
-    parser.add_argument("--lessons", type=int, default=4, help="of an arena-hour each")
+    parser.add_argument("--lessons", type=int, default=8, help="of an arena-hour each")
     options = parser.parse_args()
     if options.games < 2 or not set(options.parts) <= set(PARTS):
         parser.error(f"it takes 2 games or more, and the parts are {', '.join(PARTS)}")

@@ -39,7 +39,7 @@ MAX_COURSES = 8
 LEAST_BOLDNESS, MOST_BOLDNESS = -2.0, 6.0
 _ADOPTED = 9  # one more than a shortlist
 # After a payment has moved by 1, a bot learns as fast as it did with so many arena-hours behind it.
-_FRESH_HOURS = 8.0
+_FRESH_HOURS = 96.0
 # A network that is asked for no mines still lays this amount. One that lays fewer is not asked.
 _FEWEST_MINES = 0.05
 _TINY = sys.float_info.min  # mutation takes the logarithm of a nudge, so none may round to 0
@@ -203,6 +203,10 @@ class Bot:
             entry.genomes if entry else self.fittest(),
             tuple(self.goals.tolist()),
         )
+
+    @property
+    def actors(self) -> Genomes:
+        return tuple(actor for actor, _ in self.actor_critics)
 
     def fittest(self) -> Genomes:
         return tuple(

@@ -68,7 +68,8 @@ class EpisodeRunner:
         """After a change of rewards: bring in the archive's answer, and fly the best now."""
         answer = self.bot.best_entry()
         if self.bot.recipe.archive and answer is not None and answer is not self._heeded:
-            self.bot.adopt(answer)
+            # Refined members are all much alike, so none of the old ones would suit.
+            self.bot.adopt(answer, wholly=bool(self.bot.actor_critics))
         self._heeded = answer
         self._arena.goals[self.seat] = self.bot.goals
         if self.bot.recipe.selection == "greedy":

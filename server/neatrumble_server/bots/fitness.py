@@ -28,7 +28,7 @@ from neatrumble_server.arena.tally import (
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.compiled import Floats, kernel
 from neatrumble_shared.layouts import Control, Module
-from neatrumble_shared.rewards import TERMS
+from neatrumble_shared.rewards import DEFAULT_REWARDS, TERMS
 
 PERIOD = 8.0
 # One episode is mostly luck: a practice record this long counts half, the population's mean half.
@@ -63,7 +63,9 @@ def weights(
             points[_COLUMN_OF[term.name]] = rewards[term.name] * term.scale
     if recipe.all_or_nothing_accuracy:
         points[ACCURATE], points[LANDED] = points[LANDED] / PERIOD, 0.0
-    points[ALONE] = -recipe.costs.alone * ("move" in controls)
+    # People who punish hits hard have asked for a bot that keeps away.
+    timidity = max(DEFAULT_REWARDS["shield_hit"] - rewards["shield_hit"], 0.0)
+    points[ALONE] = -recipe.costs.alone * (1 - timidity) * ("move" in controls)
     points[STUCK] = -recipe.costs.stuck * ("move" in controls)
     points[BLIND_FIRE] = -recipe.costs.blind_fire * ("shoot" in controls)
     caution = (1 + max(-boldness, 0.0)) * ("move" in controls)

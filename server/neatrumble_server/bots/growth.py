@@ -23,8 +23,6 @@ from neatrumble_shared.sensors import DIAL_SENSORS
 
 _CRITIC_HIDDEN = 32
 _ROOMY = MAX_NODES - 16  # a champion may have a few more nodes than any member
-# An old bot's steps are too small to make use of a new sense. It learns as one of so many hours.
-_AGE_WITH_NEW_SENSES = 96.0
 _USUAL_INPUT, _USUAL_OUTPUT = 0.3, 1.2
 
 
@@ -70,7 +68,6 @@ def gain_senses(bot: Bot, wanted: Callable[[Module], tuple[str, ...]]) -> None:
             bot.actor_critics, bot.recipe.layout.modules, strict=False
         )
     )
-    bot.refined_hours = min(bot.refined_hours, _AGE_WITH_NEW_SENSES)
 
 
 def _prepare_refinement(bot: Bot) -> None:

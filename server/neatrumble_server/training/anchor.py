@@ -11,8 +11,15 @@ from neatrumble_server.neat.layers import Layers, Singles
 
 _WEIGHT = 0.1
 _RIDGE = 0.01
-# Past these an output changes nothing, so it may go as far as it likes.
-_RANGES = {"move.x": (-1, 1), "move.y": (-1, 1), "shoot.y": (0, 0), "hold": (0, 0)}
+# Past these an output changes nothing, so it may go as far as it likes. The gun is not held at all:
+# a bot whose teacher never fired would stay helpless.
+_RANGES = {
+    "move.x": (-1, 1),
+    "move.y": (-1, 1),
+    "shoot.x": (0, 0),
+    "shoot.y": (0, 0),
+    "hold": (0, 0),
+}
 
 
 class Anchor:

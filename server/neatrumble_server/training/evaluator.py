@@ -31,7 +31,9 @@ class Evaluator:
     opponents: OpponentPool
     environments: Sequence[Environment] = ()
 
-    def send(self, bot: Bot, learners: Sequence[Genomes]) -> RolloutBatch:
+    def send(
+        self, bot: Bot, learners: Sequence[Genomes], *, with_dials: bool = False
+    ) -> RolloutBatch:
         """Start an episode for each learner, a crew to an arena.
 
         Each seat's opponent is drawn alone, so that one arena is much as hard as the next.
@@ -39,7 +41,7 @@ class Evaluator:
         size, seats = bot.recipe.schooling.learners, len(self.opponents.sides()[0].pilots)
         crews = [learners[first : first + size] for first in range(0, len(learners), size)]
         sides = [[self.opponents.draw(bot.rng).pilots[s] for s in range(seats)] for _ in crews]
-        return self._start(bot, crews, sides)
+        return self._start(bot, crews, sides, with_dials)
 
     def tallies(self, bot: Bot, batch: RolloutBatch) -> Floats:
         """Wait for a batch. Return a row for each learner, in the order that they were sent."""
@@ -64,16 +66,22 @@ class Evaluator:
         return np.stack(by_side, axis=1)
 
     def _start(
-        self, bot: Bot, crews: Sequence[Sequence[Genomes]], sides: Sequence[Sequence[Pilot]]
+        self,
+        bot: Bot,
+        crews: Sequence[Sequence[Genomes]],
+        sides: Sequence[Sequence[Pilot]],
+        with_dials: bool = False,
     ) -> RolloutBatch:
+        brain = bot.champion if with_dials else Brain(bot.recipe.layout, ())
         environments = [draw_environment(bot, self.environments, len(crew)) for crew in crews]
         rollouts = [
             Rollout(
-                [*(Brain(bot.recipe.layout, genomes) for genomes in crew), *side],
+                [*(brain._replace(genomes=genomes) for genomes in crew), *side],
                 bot.recipe.schooling.episode_seconds,
                 draw_seed(bot.rng),
                 len(crew),
-                beacon=bot.payments["beacon"] != 0 or turn % _BEACON_EVERY == 0,
+                beacon=(bot.rewards if with_dials else bot.payments)["beacon"] != 0
+                or turn % _BEACON_EVERY == 0,
                 powerups="plenty" if wants_powerups(bot) else "early",
                 scenario=environments[turn].scenario,
                 sides=environments[turn].loadouts,

@@ -13,6 +13,7 @@ from neatrumble_server.bots.fitness import score
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.crossover import with_weights_of
 from neatrumble_server.training.evaluator import Evaluator, copies_in_crew
+from neatrumble_server.training.leaps import NO_LEAP, Leap
 
 # In standard errors: whoever does so much worse against any one opponent has forgotten it.
 _FORGOTTEN = 3.0
@@ -36,18 +37,20 @@ def hold_title_match(
     rules: TitleRules,
     *,
     lively: bool = True,
+    leap: Leap = NO_LEAP,
 ) -> ArchiveEntry:
     """The proposals meet the champion and its heir, against each opponent in turn.
 
     Gains are soon too small for one match to prove, so the heir gets the benefit of the doubt. It
-    takes little risk, and a line of heirs averages out the luck of many lessons.
+    takes little risk, and a line of heirs averages out the luck of many lessons. It also takes
+    the whole of a leap that the actor has made.
     """
     reigning, contenders = bot.best_entry(), list(proposals) or [bot.champion.genomes]
     margins = [rules.margin] * len(contenders)
     if reigning and rules.heir_step == 1:
         margins[0] = rules.heir_margin
     elif reigning:
-        pairs = zip(contenders[0], reigning.genomes, strict=True)
+        pairs = zip(contenders[0], leap.applied_to(reigning.genomes), strict=True)
         contenders.append(
             tuple(with_weights_of(new, old, 1 - rules.heir_step) for new, old in pairs)
         )

@@ -45,7 +45,7 @@ def refine(bot: Bot, evaluator: Evaluator, ship_seconds: float, *, age: float) -
     for share in np.array_split(range(updates), rounds):
         children = _round(bot, evaluator, arenas, len(share), settings.learning_rate * slowing)
     bot.take_in([tuple(networks.actor for networks in child.networks) for child in children])
-    return [tuple(networks.actor for networks in bot.actor_critics)]
+    return [bot.actors]
 
 
 def _inherit_structure(bot: Bot) -> None:
