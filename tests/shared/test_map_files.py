@@ -116,7 +116,7 @@ def test_a_map_grows_with_the_ships_and_the_largest_fits_in_a_snapshot():
 
 
 def test_the_manuals_example_is_a_map():
-    manual = (Path(__file__).parents[2] / "docs" / "maps.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "modes.md").read_text("utf-8")
     map = parse_map(manual.split("```toml")[1].partition("```")[0], "example.toml")
     assert (len(map.walls), [zone.team for zone in map.spawns]) == (6, [1, 2])
     assert all(f"| `{name}` |" in manual for name in shipped_maps())

@@ -43,7 +43,7 @@ def run(
     name: Annotated[
         str | None, Option(help="Each name has its own bots, codes and log. Default: main.")
     ] = None,
-    preset: Annotated[str | None, Option(help="`default` or `paper`.")] = None,
+    preset: Annotated[str | None, Option(help="default, evolution or paper.")] = None,
     bots: Annotated[int | None, Option(min=0, max=64, help="How many. Default: 10.")] = None,
     seats: Annotated[
         int | None, Option(min=1, max=64, help="Ships in all, and a world fixed for as many.")

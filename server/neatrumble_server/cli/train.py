@@ -32,7 +32,7 @@ def train(
     start: Annotated[
         str | None, Option("--from", metavar="SAVE|FILE.toml", help="A save or a state machine.")
     ] = None,
-    preset: Annotated[str | None, Option(help="default or paper.")] = None,
+    preset: Annotated[str | None, Option(help="default, evolution or paper.")] = None,
     recipe: Annotated[Path | None, Option(help="A TOML file of changes to the recipe.")] = None,
     reward: Annotated[
         list[str] | None, Option(metavar="TERM=VALUE", help="Set a slider. Repeat for more.")

@@ -3,10 +3,13 @@
 As in Cornelius's thesis there are three layers: a node for each threshold, an AND node for each
 rule, and an OR output for each state. Exactness takes three changes to his recipe:
 
-- Hidden nodes are steps, not sigmoids.
+- Hidden nodes are steps, since sigmoids disagree with a rule near its thresholds.
 - Every threshold node asks `x > c` or `x < c`, with weights of exactly ±1 and ∓c. The sign of
-  x − c is never rounded away. `x <= c` and `x >= c` are those nodes, negated in the AND.
-- A rule that fires silences the later rules that would lead elsewhere.
+  x − c is never rounded away. `x <= c` and `x >= c` are those nodes, negated in the AND, so a
+  test and its opposite move together. The thesis gives `>` and `>=` one bias, and weights of ±50,
+  with which an ordinary mutation would hardly shift a threshold.
+- A rule that fires silences the later rules that would lead elsewhere. The thesis does not order
+  rules that fire together.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,4 +1,25 @@
-"""The exported file: one save, as data only. docs/library.md describes the format."""
+"""The exported file: one save, as data only. Other programs may rely on this format.
+
+Bytes  Hold
+0-15   `neatrumble save` and a line feed
+16-19  The format version, big-endian
+20-23  The length of the body, big-endian
+24-55  The SHA-256 of the body. It detects damage, and does not prove who wrote the file
+56-    The body: `SaveFile` as a MessagePack map, compressed by zlib
+
+`ancestry` has lists of digests: the parents, the grandparents, and so on. `bots` has a `StoredBot`
+(bots/stored.py) for each, which names its genomes by the SHA-256 of their bytes. `genomes` has each
+once, as the bytes of a MessagePack array: input names, output names, nodes, links. The other keys
+are as in `library show --json`.
+
+Nodes and links are packed little-endian. A node is an id (int64), depth and plasticity (float64)
+and an activation (uint8); outputs come first, then hidden nodes. A link is a source and a target
+(uint16), a weight (float64) and an enabled flag (uint8). Its ends count the bias, the inputs, then
+the stored nodes.
+
+Format 1, of release 0.1.0, has the same header and keys but `private`. Its bots have no actors,
+critics, league record or courses, and their recipes no `costs` or `refinement`.
+"""
 
 import hashlib
 import struct

@@ -1,4 +1,4 @@
-"""Replays: a stored format of what was to be seen. docs/replays.md describes it.
+"""Replays: a stored format of what was to be seen. `file` describes it.
 
 Only `conversion` knows the protocol and the rules, so either can change and leave old files whole.
 """

@@ -1,7 +1,9 @@
 """A replay as bytes. Reading gives one that can be played to its end, or a `UserError`.
 
-The file is `MAGIC`, the SHA-256 of all that follows, the version and the header's length, the
-header, and a list of blocks, each compressed by itself. Header, list and blocks are MessagePack.
+The file is `MAGIC`, the SHA-256 of all that follows, the version and the header's length (two
+bytes each, little-endian), the header, and a list of blocks, each compressed by zlib. Header, list
+and blocks are MessagePack: `contents` declares them, and `tables` their columns. The checksum
+guards against accidents, and is no signature.
 """
 
 import hashlib
