@@ -1,4 +1,4 @@
-"""The examples, and the study files in the docs, run as they are written."""
+"""The examples, and the files in the docs, run as they are written."""
 
 import re
 import runpy
@@ -9,8 +9,14 @@ import pytest
 
 from neatrumble_server.experiments import ablation, reeder
 from neatrumble_server.experiments.variations import varied
+from neatrumble_server.host.settings import Settings, load_settings
 
 ROOT = Path(__file__).parents[3]
+
+
+def toml_in(page):
+    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    return re.findall(r"```toml\n(.*?)```", text, re.DOTALL)
 
 
 def test_train_and_duel(capsys):
@@ -38,6 +44,11 @@ def test_batched_learning(capsys):
     ("page", "module", "count"), [("studies", reeder, 4), ("classroom", ablation, 2)]
 )
 def test_the_docs_study_files(page, module, count):
-    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    (block,) = re.findall(r"```toml\n(.*?)```", text, re.DOTALL)
+    (block,) = (block for block in toml_in(page) if "[setups." in block)
     assert len(set(map(repr, varied(module.STUDY, tomllib.loads(block)).setups.values()))) == count
+
+
+def test_the_classrooms_settings_file(tmp_path):
+    (block,) = (block for block in toml_in("classroom") if "[setups." not in block)
+    (path := tmp_path / "class.toml").write_text(block)
+    assert load_settings(path, {}).grounds.workers > Settings().grounds.workers

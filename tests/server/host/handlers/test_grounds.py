@@ -60,16 +60,19 @@ def test_a_watcher_sees_the_flights_births_and_a_slider_reranking(server):
     learners = widened(heard(bob, messages.Flights).learners, flights.LEARNER)
     assert len(set(learners["member"])) == 60
     heard(bob, messages.GroundRanking, lambda m: any(ranked.parents for ranked in m.ranking))
+    heard(bob, messages.GroundRanking, lambda m: m.ranking[9].fitness is not None)
 
     ask(ann, requests.SetGroundPace("stop"))
     unpaid = dict.fromkeys(QUICK.rewards.__struct_fields__, 0.0)
     ask(bob, requests.SteerCourse(unpaid))
     heard(bob, messages.GroundRanking, lambda m: not any(ranked.fitness for ranked in m.ranking))
     ask(bob, requests.SteerCourse({"speed": 1.0}))
-    fastest = heard(bob, messages.GroundRanking, lambda m: m.ranking[0].fitness).ranking[0]
+    paid = heard(bob, messages.GroundRanking, lambda m: m.ranking[0].fitness).ranking
+    fastest = {r.member for r in paid if r.fitness == paid[0].fitness}  # twins can tie
     ask(bob, requests.SteerCourse({"speed": -1.0}))
     ranking = heard(bob, messages.GroundRanking, lambda m: m.ranking[0].fitness <= 0).ranking
-    assert [r.member for r in ranking if r.fitness is not None][-1] == fastest.member
+    judged = [r.member for r in ranking if r.fitness is not None]
+    assert set(judged[-len(fastest) :]) == fastest != set(judged)
 
     ask(bob, requests.VisitGround(None))
     until(lambda: bob.snapshot.own.alive)
