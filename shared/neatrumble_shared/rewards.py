@@ -70,7 +70,7 @@ _DEPARTURES: dict[str, dict[str, float]] = {
     "default": {},
     "aggressive": {"approach": 0.4, "fire": 0.5, "damage": 0.4, "kill": 0.4, "death": 0.0},
     "sniper": {"accuracy": 1.0, "damage": 0.0, "kill": 0.3},
-    "evasive": {"speed": 0.35, "shield_hit": -1.0, "death": -0.3, "damage": 0.0, "kill": 0.0},
+    "evasive": {"speed": 0.4, "shield_hit": -1.0, "death": -0.3, "damage": 0.0, "kill": 0.0},
     "pacifist": {"fire": -1.0, "mine": -1.0, "damage": -0.5, "kill": -0.5},
 }
 TEMPERAMENTS = {name: DEFAULT_REWARDS | sliders for name, sliders in _DEPARTURES.items()}

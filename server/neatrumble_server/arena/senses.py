@@ -51,6 +51,7 @@ _MOST_THREAT = float(THREAT_FEATURES["level"].highest)
 _TARGET_FRAME, _SHIP_FRAME, _WORLD_FRAME = range(3)
 _FRAMES = {"target": _TARGET_FRAME, "ship": _SHIP_FRAME, "world": _WORLD_FRAME}
 _CONE_COS_SQUARED = math.cos(math.radians(15)) ** 2
+_KEEPING_AWAY, _NEXT_TO_NONE = 0.35, 0.03  # a gap, and an amount of nearness
 _RHYTHM = np.sin(np.linspace(0, math.tau, round(1.6 * TICK_RATE), endpoint=False))
 
 
@@ -378,6 +379,8 @@ def _describe_dial(
         dx, dy = ship.beacon_x - ship.x, ship.beacon_y - ship.y
     elif dial == APPROACH_DIAL and enemy != NOBODY:
         dx, dy = arena.ships[enemy].x - ship.x, arena.ships[enemy].y - ship.y
+        # Out of sight there is no gap, but a ship that waits there is soon found.
+        gap = max(gap - _KEEPING_AWAY * max(1 - goal / _NEXT_TO_NONE, 0.0), -1.0)
     # A goal at an end of the scale pulls hardest. One in the middle leaves room for dodging.
     firmness = (1 + 2 * (2 * goal - 1) ** 4) / 3
     scale = firmness * gap / max(math.sqrt(dx * dx + dy * dy), 1e-9)

@@ -21,7 +21,7 @@ _TRIGGERS = {
     ("dial_fire.goal", "hold"): -0.3,
     ("dial_fire.asked", "hold"): 0.5,
     # Asked to get close, it does so before it shoots, or nobody would live to arrive.
-    ("dial_approach.gap", "hold"): 1.4,
+    ("dial_approach.gap", "hold"): 0.75,
     # Past the trigger even with nothing in sight. `hold` then says when.
     ("dial_fire.gap", "shoot.x"): 2.0,
     ("dial_fire.asked", "shoot.x"): 0.3,
