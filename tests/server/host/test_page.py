@@ -19,14 +19,14 @@ from neatrumble_server.library.thinning import DAY
 from neatrumble_server.training.ladder.ladder import DUELS
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.limits import MAX_NAME
 from tests.support.browser import browser
 from tests.support.past import simulate_evening, simulate_history
 from tests.support.saves import small_bot
 from tests.support.servers import ADMIN_CODE, CODE, Server, any_certificate, ask, fetch, until
 
-NOTE = "<script>alert(1)</script>"
-SCRIPT = "<script>alert()</script>"  # a name has room for one letter less
-LONG = "W" * 24
+SCRIPT = "<script>alert(1)</script>"
+LONG = "W" * MAX_NAME
 VIEWS = {
     "": ["Playing now", SCRIPT, "set speed to -0.50", "A day ago", "veteran", "How to join"],
     "?span=all": ["months ago", "Earlier"],
@@ -35,8 +35,8 @@ VIEWS = {
     f"squad?name={SCRIPT}": [SCRIPT, "Its bots"],
     "evening": [SCRIPT, "starter@1", "points", "The latest results"],
     "ladder": ["starter@1", "scripted pilot"],
-    "saves": [NOTE, "marked@1"],
-    "save?ref=marked": [NOTE, "Download", "starter@1"],
+    "saves": [SCRIPT, "marked@1"],
+    "save?ref=marked": [SCRIPT, "Download", "starter@1"],
 }
 
 
@@ -50,7 +50,7 @@ def server(tmp_path_factory):
         Autosaves(library, "main").write([small_bot()])
         library.clock = lambda: now
         Autosaves(library, "main").write([starter], parents=["starter"])
-        library.save("marked", [small_bot()], author=LONG, note=NOTE, parents=["starter"])
+        library.save("marked", [small_bot()], author=LONG, note=SCRIPT, parents=["starter"])
         for points, name in enumerate((*BUILT_IN, "marked")):
             ratings.record(library.database, name, Rating(1400 - 200 * points, 9, DUELS))
         curves = dict.fromkeys(("free/group", "free/bot/vega"), starter.strength.rating)
@@ -123,7 +123,7 @@ def test_a_visitor_taps_their_way_to_a_squad_and_to_a_download_that_imports(
     chromium.follow("Week")
     assert chromium.text("h1").startswith(SCRIPT) and chromium.text("main [aria-current]") == "Week"
     chromium.follow("Saves", within="header")
-    chromium.find("input").send_keys(NOTE)
+    chromium.find("input").send_keys(SCRIPT)
     chromium.follow("Search")
     assert "1 save found" in chromium.text()
     chromium.follow("marked")

@@ -16,9 +16,9 @@ def test_invisible_characters_do_not_make_another_name(copy):
     assert name_key(clean_name(copy)) == name_key("Ann")
 
 
-@pytest.mark.parametrize("name", ["", "  ", "\u200b\u2800", "x" * 25])
+@pytest.mark.parametrize("name", ["", "  ", "\u200b\u2800", "x" * 33])
 def test_a_name_must_be_visible_and_short(name):
-    with pytest.raises(UserError, match="1 to 24"):
+    with pytest.raises(UserError, match="1 to 32"):
         clean_name(name)
 
 
