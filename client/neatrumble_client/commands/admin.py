@@ -78,7 +78,7 @@ def practice(
 def mode(
     mode: Annotated[Mode, typer.Argument(case_sensitive=False)],
 ) -> Request[Done]:
-    """Switch to another game mode. Each has its own bots."""
+    """Switch to another game mode. The bots stay, but hero mode has its own."""
     return requests.SetMode(mode)
 
 

@@ -9,8 +9,13 @@ from neatrumble_server.library.names import AUTO
 from neatrumble_server.library.provenance import Provenance
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_shared.maps import OPEN, Map
-from neatrumble_shared.scenarios import Mode
+from neatrumble_shared.scenarios import MODES, Mode
 from neatrumble_shared.wire.results import Entry
+
+
+def lineup_of(mode: Mode) -> Mode:
+    """The mode under which this one's bots are stored. Only one with a hero brings its own."""
+    return mode if MODES[mode].has_hero else "free"
 
 
 class ServerRecord(Struct):
@@ -21,7 +26,7 @@ class ServerRecord(Struct):
     practice: float = 1.0
     mode: Mode = "free"
     map: Map = OPEN  # whole, since its file may be on another computer
-    asked_bots: int | None = None  # what the last free-for-all was started with
+    asked_bots: int | None = None  # what the last game without a hero was started with
 
 
 class PersonRecord(Struct, frozen=True):
@@ -104,7 +109,7 @@ class Configured(Struct):
 
 
 class Setup(Struct):
-    """One mode's game."""
+    """One line-up's game."""
 
     preset: str = "default"
     source: str | None = None  # what new bots start from
@@ -112,7 +117,6 @@ class Setup(Struct):
     bots: dict[str, BotMetadata] = {}
     partners: list[str] = []
     beacon: tuple[float, float] | None = None
-    asked_bots: int | None = None  # as in `ServerRecord`, for the other modes
     empty: bool = False  # every bot was removed, so the last autosave is not to be resumed
     configured: Configured | None = None  # None in a game stored by release 0.1.0
 

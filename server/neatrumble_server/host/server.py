@@ -116,14 +116,13 @@ class Server:
         squads, remarks = await library.call(squad_jobs.begin, afresh, settings.capacity - ships)
         ships += sum(len(squad.recruits) for squad in squads)
         lineup = lineup._replace(remarks=(*lineup.remarks, *remarks))
-        lineup.setup.asked_bots = settings.bots
         self.game = Game(settings, settings.room(ships), seed, store.record.map)
         self._make_parts(Evening(await library.call(squad_jobs.results), store, self._clock))
         for squad in squads:
             await self._squads.install(*squad)
         await self._loader.install(mode, lineup)
         await self.lineups.autosave()
-        if mode == "free":
+        if not self.game.has_hero:
             store.record.asked_bots = settings.bots
         if settings.practice.share is not None:
             store.record.practice = settings.practice.share

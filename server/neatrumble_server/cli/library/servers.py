@@ -69,8 +69,9 @@ def rollback(
         f"The server goes back to {info.ref}, of {when(info.created)}, "
         "after its next autosave or when it next starts"
     )
-    if (mode := key.rpartition(" ")[2]) in MODES.keys() - {"free"}:
-        text += f", once it is in {mode} mode"
+    for mode in (mode for mode, about in MODES.items() if about.has_hero):
+        if key.endswith(f" {mode}"):
+            text += f", once it is in {mode} mode"
     report(info, text, as_json)
 
 

@@ -28,7 +28,7 @@ class HistoryRecorder:
     _idle: IdleTime
     _clock: Clock
     _due: float = 0.0
-    _known: dict[object, _Known] = field(default_factory=dict)  # by mode and seat, or by squad
+    _known: dict[object, _Known] = field(default_factory=dict)  # by line-up and seat, or by squad
 
     async def run(self) -> None:
         while True:
@@ -51,7 +51,7 @@ class HistoryRecorder:
         """A bot that is renamed, adopted or given back keeps its curve, as does a renamed squad."""
         game, before = self._game, self._known
         self._known = {
-            (game.mode, live.seat): _Known(
+            (game.lineup, live.seat): _Known(
                 subjects.bot_subject(game, live), live.name, live.history
             )
             for live in game.all_bots

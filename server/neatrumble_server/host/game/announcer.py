@@ -70,7 +70,7 @@ class Announcer:
         self._store.history.mark(who, text, subjects_with(self._game, bots))
 
     def keep_setup(self) -> None:
-        self._store.keep("setup", self._game.mode, self._game.written_setup())
+        self._store.keep("setup", self._game.lineup, self._game.written_setup())
 
     def game_changed(self) -> None:
         self.roster_changed = self.sliders_changed = True

@@ -15,7 +15,7 @@ from neatrumble_server.bots.factory import unused_name
 from neatrumble_server.bots.match import Loadout, Match
 from neatrumble_server.host.game.history import History
 from neatrumble_server.host.game.squad import Squad
-from neatrumble_server.host.records import BotMetadata, Setup
+from neatrumble_server.host.records import BotMetadata, Setup, lineup_of
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.rng import draw_seed
 from neatrumble_shared.errors import UserError, unknown
@@ -67,6 +67,10 @@ class Game:
         return int((self.match.arena.ships["pilot"] == EMPTY).sum())
 
     @property
+    def lineup(self) -> Mode:
+        return lineup_of(self.mode)
+
+    @property
     def has_hero(self) -> bool:
         return MODES[self.mode].has_hero
 
@@ -77,6 +81,11 @@ class Game:
     @property
     def all_bots(self) -> list[LiveBot]:
         return [*self.bots, *(live for squad in self.squads for live in squad.bots)]
+
+    @property
+    def shared_seats(self) -> list[int]:
+        """Of the shared bots and the partners."""
+        return [*(live.seat for live in self.bots), *(seat for seat, _ in self.partners.values())]
 
     @property
     def matched(self) -> bool:

@@ -91,8 +91,14 @@ class LineupLoader:
             game.rewards, game.setup.movers = dict(save.info.rewards), load.movers
         self._announcer.game_changed()
 
+    def change_rules(self, mode: Mode) -> None:
+        """Go on with the same bots in another mode."""
+        self._game.set_mode(mode)
+        self._take_sides()
+        self._begin()
+
     async def install(self, mode: Mode, lineup: Lineup) -> None:
-        """Begin a game, or put another mode's in place of this one."""
+        """Begin a game, or put another line-up in place of this one."""
         game, lobby = self._game, self._lobby
         leaving = len(game.bots) + len(game.partners)
         game.require_seats(len(lineup.bots) + len(lineup.setup.partners) - leaving)
@@ -105,19 +111,29 @@ class LineupLoader:
             self._steering.moves.clear()
             game.setup, game.rewards, lobby.hero = lineup.setup, dict(lineup.rewards), None
             game.place_beacon(lineup.setup.beacon)
-            game.match.arena.ships["team"][:] = 0
-            for seat in game.match.recordings:
-                game.refit(seat, game.loadout(person=True))
-            for seat in game.match.runners:
-                game.refit(seat, game.loadout(squad=True))
+            self._take_sides()
             for bot in lineup.bots:
                 await self._idle.turn()
                 game.add_bot(bot, meta.get(bot.name, BotMetadata()), lobby.names())
             for pilot in partners:
                 game.add_partner(pilot, lobby.names())
-        game.restart_round()
-        self._store.record.mode = mode
-        self._store.record_changed()
-        self._announcer.game_changed()
+        self._begin()
         for remark in lineup.remarks:
             self._announcer.announce("", "resume", remark)
+
+    def _take_sides(self) -> None:
+        """The shared bots come last, to make up the numbers."""
+        game = self._game
+        game.match.arena.ships["team"][:] = 0
+        for seat in game.match.recordings:
+            game.refit(seat, game.loadout(person=True))
+        for seat in (seat for squad in game.squads for seat in squad.seats):
+            game.refit(seat, game.loadout(squad=True))
+        for seat in game.shared_seats:
+            game.refit(seat, game.loadout())
+
+    def _begin(self) -> None:
+        self._game.restart_round()
+        self._store.record.mode = self._game.mode
+        self._store.record_changed()
+        self._announcer.game_changed()

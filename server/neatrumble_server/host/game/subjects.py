@@ -13,12 +13,12 @@ _key = lru_cache(1024)(name_key)
 
 
 def group_subject(game: Game, squad: Squad | None) -> str:
-    """Each mode has its own shared bots, and squads fly in all."""
-    return f"squads/group/{_key(squad.name)}" if squad else f"{game.mode}/group"
+    """Hero mode has its own shared bots, and squads fly in every mode."""
+    return f"squads/group/{_key(squad.name)}" if squad else f"{game.lineup}/group"
 
 
 def bot_subject(game: Game, live: LiveBot) -> str:
-    return f"{'squads' if live.squad else game.mode}/bot/{_key(live.name)}"
+    return f"{'squads' if live.squad else game.lineup}/bot/{_key(live.name)}"
 
 
 def subjects_with(game: Game, bots: Iterable[LiveBot]) -> list[str]:

@@ -27,8 +27,7 @@ def balance(game: Game) -> bool:
     teams = ships["team"][ships["pilot"] != EMPTY].tolist()
     surplus = teams.count(1) - teams.count(2)
     larger, smaller = (1, 2) if surplus > 0 else (2, 1)
-    seats = [*(live.seat for live in game.bots), *(seat for seat, _ in game.partners.values())]
-    movable = [seat for seat in reversed(seats) if ships[seat].team == larger]
+    movable = [seat for seat in reversed(game.shared_seats) if ships[seat].team == larger]
     moved = sorted(movable, key=lambda seat: ships[seat].alive)[: abs(surplus) // 2]
     for seat in moved:
         change_team(game, seat, smaller)

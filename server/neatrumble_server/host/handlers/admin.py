@@ -10,6 +10,7 @@ from neatrumble_server.host.game.squads import Squads
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.net.network import LanAddresses
 from neatrumble_server.host.net.page_links import PageLinks
+from neatrumble_server.host.records import lineup_of
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.worker import jobs, resuming
@@ -111,14 +112,17 @@ async def set_mode(
     lineups: LineupStore,
     loader: LineupLoader,
 ) -> Done:
-    """Each mode has its own bots, which wait in its autosaves."""
+    """Hero mode has its own bots. Those that are not flying wait in their autosaves."""
     async with lineups.lock:
         if request.mode == game.mode:
             return Done()
-        lineup = await library.call(resuming.switch, request.mode, game.seed())
-        await lineups.autosave(f"before {ctx.sender.name} changed the mode")
-        ctx.announcer.keep_setup()
-        await loader.install(request.mode, lineup)
+        if lineup_of(request.mode) == game.lineup:
+            loader.change_rules(request.mode)
+        else:
+            lineup = await library.call(resuming.switch, request.mode, game.seed())
+            await lineups.autosave(f"before {ctx.sender.name} changed the mode")
+            ctx.announcer.keep_setup()
+            await loader.install(request.mode, lineup)
         label = MODES[request.mode].label.lower()
         return await _confirm(ctx, store, "mode", f"switched to {label}")
 

@@ -17,6 +17,7 @@ from neatrumble_server.host.records import (
     ServerRecord,
     Setup,
     StoredState,
+    lineup_of,
 )
 from neatrumble_server.host.settings import DEFAULT_NAME, Settings
 from neatrumble_server.library.autosaves import Autosaves, provenance_of
@@ -74,8 +75,10 @@ class LibraryService:
         self.name = series.server
         self.journal = Journal(self.library.database, self.name)
         self.history, self._thinned = History(self.library.database, self.name), 0.0
-        self.autosaves = {mode: Autosaves(self.library, f"{self.name} {mode}") for mode in MODES}
-        self.autosaves["free"] = series
+        self.autosaves = {
+            mode: Autosaves(self.library, f"{self.name} {mode}") if info.has_hero else series
+            for mode, info in MODES.items()
+        }
         self.squad_autosaves = Autosaves(self.library, f"{self.name} squads", private=True)
 
     def close(self) -> None:
@@ -149,7 +152,7 @@ class LibraryService:
         )
 
     def setup(self, mode: Mode) -> Setup | None:
-        found: Setup | None = self.journal.recall("setup", Setup).get(mode)
+        found: Setup | None = self.journal.recall("setup", Setup).get(lineup_of(mode))
         return found
 
     def series_names(self, mode: Mode) -> tuple[str, str]:

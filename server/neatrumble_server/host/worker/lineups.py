@@ -33,7 +33,7 @@ def configured(settings: Settings) -> Configured:
 
 def new_game(service: LibraryService, mode: Mode, seed: int) -> Lineup:
     settings = service.settings
-    setup = Setup(settings.preset or "default", settings.source, asked_bots=settings.bots)
+    setup = Setup(settings.preset or "default", settings.source)
     setup.configured = asked = configured(settings)
     setup.partners = list(asked.partners)
     recipe, rewards = settings.bot_recipe(setup.preset), dict(preset(setup.preset).rewards)

@@ -7,7 +7,14 @@ from pathlib import Path
 
 from neatrumble_server.bots.from_machine import is_machine_file
 from neatrumble_server.bots.recipes import preset
-from neatrumble_server.host.records import BotMetadata, Lineup, Loaded, ServerRecord, Setup
+from neatrumble_server.host.records import (
+    BotMetadata,
+    Lineup,
+    Loaded,
+    ServerRecord,
+    Setup,
+    lineup_of,
+)
 from neatrumble_server.host.worker import lineups, squad_jobs
 from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.library.database import Unavailable
@@ -29,8 +36,7 @@ def begin(
         afresh = True
     mode = settings.mode or ("free" if afresh else record.mode)
     setup = service.setup(mode) or Setup()
-    asked_before = record.asked_bots if mode == "free" else setup.asked_bots
-    recount = not MODES[mode].has_hero and settings.bots not in (None, asked_before)
+    recount = not MODES[mode].has_hero and settings.bots not in (None, record.asked_bots)
     refill = recount and setup.empty and settings.bots and not service.pending_rollback(mode)
     if afresh or refill or settings.preset not in (None, setup.preset):
         return mode, _begin_anew(service, mode, seed)
@@ -85,7 +91,8 @@ def _resume(service: LibraryService, mode: Mode, count: int | None, seed: int) -
             remarks.append(outcome)
         else:
             save, setup.empty = outcome, False
-            service.journal.remember("setup", {mode: setup})  # in case this start goes no further
+            # In case this start goes no further.
+            service.journal.remember("setup", {lineup_of(mode): setup})
             remarks.append(outcome.info.note)
     if setup.empty:
         lineup = Lineup([], dict(preset(setup.preset).rewards), setup, "resumed with no bots")
@@ -174,7 +181,7 @@ def _apply_edits(service: LibraryService, mode: Mode, lineup: Lineup) -> list[st
 def _unused_settings(service: LibraryService, mode: Mode, setup: Setup) -> list[str]:
     settings, before, unused = service.settings, setup.configured, []
     assert before is not None
-    is_meant = settings.source and mode == (settings.mode or "free")
+    is_meant = settings.source and lineup_of(mode) == lineup_of(settings.mode or "free")
     if is_meant and not _began_from(setup, settings.source):
         unused.append("the setting from")
     if settings.recipe != before.recipe:

@@ -15,6 +15,7 @@ from neatrumble_server.host.records import (
     Recruits,
     SquadRecord,
     StoredSquad,
+    lineup_of,
 )
 from neatrumble_server.host.worker import jobs
 from neatrumble_server.host.worker.library_service import Author, AutosaveData, LibraryService
@@ -22,7 +23,7 @@ from neatrumble_server.library.names import nearest_save_name
 from neatrumble_server.training.duels import SHIPS_A_SIDE
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.scenarios import MODES, Mode
-from neatrumble_shared.wire.limits import COLOURS, MAX_SQUAD, USUAL_SQUAD
+from neatrumble_shared.wire.limits import COLOURS, MAX_NAME, MAX_SQUAD, USUAL_SQUAD
 from neatrumble_shared.wire.requests import Save
 from neatrumble_shared.wire.text import name_key
 
@@ -107,7 +108,7 @@ def _resume(service: LibraryService) -> list[StoredSquad]:
 
 def upgrade_adoptions(service: LibraryService) -> None:
     """Release 0.1.0 kept adopted bots among the shared ones. Make each a squad of one."""
-    for mode in MODES:
+    for mode in dict.fromkeys(map(lineup_of, MODES)):
         setup = service.setup(mode)
         if not (setup and any(meta.owner for meta in setup.bots.values())):
             continue
@@ -131,7 +132,7 @@ def _add_squads_of_one(
         if any((r.name, r.owner) == (bot.name, was.owner) for r, _ in squads):
             continue  # an upgrade that was cut short has made it
         taken = {name_key(record.name) for record, _ in squads}
-        names = (bot.name if n == 1 else f"{bot.name[:20]}-{n}" for n in count(1))
+        names = (bot.name if n == 1 else f"{bot.name[: MAX_NAME - 4]}-{n}" for n in count(1))
         member = bot.copy()
         name = member.name = next(name for name in names if name_key(name) not in taken)
         colour, rewards = len(squads) % COLOURS, dict(bot.rewards)

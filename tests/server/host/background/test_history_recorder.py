@@ -66,8 +66,16 @@ def test_curves_follow_adoption_and_new_names_but_not_a_seat_or_a_change_of_mode
     game.remove_bot(mira)
     assert game.add_bot(small_bot(name="Heir", size=2), BotMetadata(), []).seat == mira.seat
     assert renamings() == []
-    game.set_mode("teams")
-    assert renamings() == []
+    for mode in ("teams", "hero"):
+        game.set_mode(mode)
+        assert renamings() == []
+
+
+def test_the_shared_bots_keep_their_curves_in_another_mode(game, clock, look):
+    [before] = look()
+    game.set_mode("hill")
+    clock.advance(60)
+    assert [sample.strengths for sample in look()] == [before.strengths]
 
 
 def test_a_drag_makes_one_mark_and_no_two_marks_share_a_millisecond(clock):

@@ -67,7 +67,23 @@ def test_a_squad_follows_its_owner_and_defends_even_without_them(server):
         until(lambda team=team: teams(ann).get(name) == teams(ann).get("Captain") == team)
     ask(ann, requests.Play(flying=False))
     ask(admin, requests.SetMode("waves"))
-    until(lambda: ann.roster.mode == "waves" and len(teams(ann)) == 4)
+    until(lambda: ann.roster.mode == "waves" and len(teams(ann)) == 3)
     assert [ship for ship, team in teams(ann).items() if team == DEFENDERS] == [name]
     ask(admin, requests.SetMode("teams"))
     ask(ann, requests.Adopt(name, keep=False))
+
+
+def test_the_bots_and_what_was_done_to_them_go_along_into_each_mode(server):
+    admin = server.admin()
+    added = ask(admin, requests.AddBot(preset="default")).text
+    ask(admin, requests.AddPartner("ace"))
+    ask(admin, requests.Steer({"fire": 0.6}))
+    for mode in ("teams", "waves", "hero", "hill", "free"):
+        ask(admin, requests.SetMode(mode))
+        status = server.status()
+        if mode != "hero":
+            assert (status.bots[-1].name, status.partners) == (added, ["ace"])
+            assert {bot.rewards["fire"] for bot in status.bots} == {0.6}
+        if mode in ("teams", "waves"):
+            sizes = [len(team.ships) for team in status.round.teams]
+            assert sizes == ([3, 2] if mode == "teams" else [0, 5])

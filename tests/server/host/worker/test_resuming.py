@@ -164,11 +164,11 @@ def test_edited_settings_apply_or_are_named_and_the_rest_leave_players_changes_a
         assert "did not use the setting from or the changes to [recipe]" in told
 
 
-def test_a_mode_resumes_with_its_own_bots_and_takes_a_count_that_another_was_given(tmp_path):
+def test_the_same_bots_resume_in_another_mode(tmp_path):
     with Server(tmp_path, "--from", "blank") as server:
-        ask(server.admin(), requests.SetMode("hill"))
-        restart(server, "--mode", "free", "--bots", "2")
+        ask(server.admin(), requests.SetMode("waves"))
+        ask(server.admin(), requests.Steer({"fire": 0.6}))
         restart(server, "--mode", "hill", "--bots", "2")
         status = server.status()
-        assert (status.mode, len(status.bots)) == ("hill", 2)
+        assert (status.mode, [bot.rewards["fire"] for bot in status.bots]) == ("hill", [0.6] * 2)
         assert [len(team.ships) for team in status.round.teams] == [1, 1]
