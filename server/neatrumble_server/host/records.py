@@ -73,6 +73,8 @@ class SquadRecord(Struct):
     trainers: list[Owner] = []  # whom the owner has invited
     beacon: tuple[float, float] | None = None
     bots: list[str] = []  # their names in the squads' autosave; filled in when it is stored
+    # By present name. After a crash this record can be newer than the autosave.
+    former_names: dict[str, str] = {}
 
 
 class StoredSquad(NamedTuple):

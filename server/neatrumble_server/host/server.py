@@ -143,7 +143,7 @@ class Server:
         )
         scheduler = PracticeScheduler(settings, game, lobby, store.record, idle, metrics, clock)
         challenges = Challenges(game, lobby, announcer, settings, clock, evening)
-        grounds = Grounds(game, lobby)
+        grounds = Grounds(game, lobby, store.record)
         training = GroundScheduler(settings, game, grounds, announcer, idle, clock)
         lineups.before_saving.append(training.bring_home)
         reports = Reports(game, lobby, steering, store, scheduler, challenges)

@@ -76,7 +76,7 @@ class GroundScheduler:
         """Stopped grounds give way to the queue first, and then those that have had a turn."""
         grounds, limit = self._grounds, self._clock.monotonic() - self._turn
         for run in self._runs:
-            run.over |= not (run.ground.running or grounds.visitors(run.ground))
+            run.over |= not (run.ground.running or grounds.is_attended(run.ground))
         wanted = len(grounds.queue) - sum(run.over for run in self._runs)
         spare = [r for r in self._runs if not r.over and (not r.ground.running or r.began < limit)]
         for run in sorted(spare, key=lambda r: (r.ground.running, r.began))[: max(wanted, 0)]:
@@ -85,7 +85,7 @@ class GroundScheduler:
     def _stop_unattended(self) -> None:
         now = self._clock.monotonic()
         for ground in self._grounds.all:
-            if self._grounds.visitors(ground):
+            if self._grounds.is_attended(ground):
                 ground.attended = now
             elif ground.progress.passed or now - ground.attended > _UNATTENDED_SECONDS:
                 self._grounds.set_pace(ground, "stop")

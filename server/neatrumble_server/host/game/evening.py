@@ -1,10 +1,11 @@
 """The table of the evening: the results of challenges, which last until an admin clears them."""
 
-from collections import Counter
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from neatrumble_server.host.clock import Clock
-from neatrumble_server.host.records import ChallengeRecord, Entrant
+from neatrumble_server.host.records import ChallengeRecord
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_shared.wire.results import TableRow
 from neatrumble_shared.wire.text import name_key
@@ -25,7 +26,7 @@ class Evening:
     def __init__(self, stored: Iterable[ChallengeRecord], store: ServerStore, clock: Clock) -> None:
         self._store, self._clock = store, clock
         self.results: list[ChallengeRecord] = []  # oldest first
-        self._totals: dict[tuple[str, str], tuple[Entrant, Counter[str]]] = {}
+        self._rows: dict[tuple[str, str], TableRow] = {}
         for record in sorted(stored, key=lambda record: record.number):
             self._count(record, 1)
             self.results.append(record)
@@ -42,17 +43,12 @@ class Evening:
     def clear(self) -> None:
         for record in self.results:
             self._store.keep("result", str(record.number), None)
-        self.results, self._totals = [], {}
+        self.results, self._rows = [], {}
 
     def table(self) -> list[TableRow]:
         """By points, then by the lead in rounds, then by the lead in ships."""
-        rows = [
-            TableRow(entrant.name, entrant.owner.name if entrant.owner else None, **totals)
-            for entrant, totals in self._totals.values()
-            if totals["played"]
-        ]
         return sorted(
-            rows,
+            self._rows.values(),
             key=lambda r: (-r.points, r.rounds_lost - r.rounds_won, r.deaths - r.kills, r.name),
         )
 
@@ -63,9 +59,12 @@ class Evening:
             won, lost = record.wins[side], record.wins[1 - side]
             outcome = "won" if won > lost else "lost" if won < lost else "drawn"
             key = (entrant.owner.id if entrant.owner else "", name_key(entrant.name))
-            totals = self._totals[key][1] if key in self._totals else Counter()
-            self._totals[key] = (entrant, totals)
+            row = self._rows.pop(key, None) or TableRow(entrant.name, None)
+            if sign > 0:
+                row = replace(row, name=entrant.name, owner=entrant.owner and entrant.owner.name)
             figures = {"played": 1, outcome: 1, "points": _POINTS[outcome]}
             figures |= {"rounds_won": won, "rounds_lost": lost}
             figures |= {"kills": kills[side], "deaths": kills[1 - side]}
-            totals.update({name: sign * figure for name, figure in figures.items()})
+            row = replace(row, **{k: getattr(row, k) + sign * n for k, n in figures.items()})
+            if row.played:
+                self._rows[key] = row

@@ -25,7 +25,7 @@ class Ground:
     pace: Pace = "stop"
     placed: bool = False  # a worker has its learner
     trouble: str | None = None  # why it stopped
-    backed_up: bool = False  # the bots have been saved as they were before the first Go
+    backed_up: bool = False  # the bots have been saved as they were before this visit's Go
     celebrated: bool = False  # everybody has been told that it passed this course
     attended: float = 0.0  # when somebody was last here
     judgements: list[Judgement] = field(default_factory=list)  # for the worker's next call

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from neatrumble_server.host.game.game import Game, LiveBot
 from neatrumble_server.host.game.ground import Ground
 from neatrumble_server.host.game.lobby import Lobby, Participant
+from neatrumble_server.host.records import ServerRecord
 from neatrumble_shared.course_files import shipped_courses
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.codec import encode
@@ -26,8 +27,8 @@ class Visit:
 
 
 class Grounds:
-    def __init__(self, game: Game, lobby: Lobby) -> None:
-        self._game, self._lobby = game, lobby
+    def __init__(self, game: Game, lobby: Lobby, record: ServerRecord) -> None:
+        self._game, self._lobby, self._record = game, lobby, record
         self._first_course = shipped_courses()["beacon"]
         self.all: list[Ground] = []
         self.queue: list[Ground] = []  # running, but without a worker
@@ -73,6 +74,13 @@ class Grounds:
     def visitors(self, ground: Ground) -> dict[Participant, Visit]:
         return {u: visit for u, visit in self.visits.items() if visit.ground is ground and u.link}
 
+    def is_attended(self, ground: Ground) -> bool:
+        """One who may only watch does not count, or they could keep a rival from practice."""
+        return any(
+            ground.is_open_to(user.id) and (user.admin or not self._record.locked)
+            for user in self.visitors(ground)
+        )
+
     def set_pace(self, ground: Ground, pace: Pace) -> None:
         ground.pace = pace
         if ground.running and not ground.placed and ground not in self.queue:
@@ -84,7 +92,7 @@ class Grounds:
         """A spare worker gets ready for a ground at which somebody is laying out a course."""
         if self.queue:
             return self.queue.pop(0)
-        idle = (g for g in self.all if not (g.placed or g.trouble) and self.visitors(g))
+        idle = (g for g in self.all if not (g.placed or g.trouble) and self.is_attended(g))
         return next(idle, None)
 
     def is_intact(self, ground: Ground) -> bool:
@@ -106,8 +114,12 @@ class Grounds:
                 for user in [u for u, visit in self.visits.items() if visit.ground is ground]:
                     self.leave(user)
                 self.all.remove(ground)
-        in_use = [g for g in self.all if g.placed or g.running or self.visitors(g)]
-        trainees = {live for ground in in_use for live in ground.bots}
+        trainees: set[LiveBot] = set()
+        for ground in self.all:
+            if ground.placed or ground.running or self.is_attended(ground):
+                trainees.update(ground.bots)
+            else:
+                ground.backed_up = False  # its bots practise again, each in its own way
         for live in self._game.all_bots:
             live.at_ground = live in trainees
 

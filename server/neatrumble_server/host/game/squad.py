@@ -65,10 +65,16 @@ class Squad:
         if person != self.owner.id:
             raise UserError(f"the squad {self.name} is {self.owner.name}'s; only they can do that")
 
+    @property
+    def undoes_swap(self) -> bool:
+        return bool(self.steps) and isinstance(self.steps[-1], BotSwap)
+
     def forget_swaps(self) -> None:
         """Each holds a whole bot, so only the last can be undone."""
         for step in [step for step in self.steps if isinstance(step, BotSwap)]:
             self.steps.remove(step)
 
     def written_record(self) -> SquadRecord:
-        return replace(self.record, bots=[live.name for live in self.bots])
+        names, former = [live.name for live in self.bots], self.record.former_names
+        former = {name: former[name] for name in names if name in former}
+        return replace(self.record, bots=names, former_names=former)

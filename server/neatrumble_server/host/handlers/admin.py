@@ -66,9 +66,9 @@ async def kick(
     done = await _confirm(ctx, store, "ban" if request.ban else "kick", f"{verb} {name}{why}")
     if request.ban and any(squad.owner.id == person for squad in game.squads):
         async with lineups.lock:
-            await lineups.catch_up()
-            for live in game.all_bots:
-                if live.squad and live.squad.owner.id == person:
+            for squad in [squad for squad in game.squads if squad.owner.id == person]:
+                await lineups.put_away(squad, ctx.author, f"banned {name}")
+                for live in list(squad.bots):
                     squads.give_back(live)
             await squads.store()
     return done

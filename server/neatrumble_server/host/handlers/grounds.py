@@ -47,10 +47,12 @@ def undo_course(ctx: RequestContext, _: requests.UndoCourse, grounds: Grounds) -
 async def set_pace(
     ctx: RequestContext, request: requests.SetGroundPace, grounds: Grounds, lineups: LineupStore
 ) -> Done:
-    halts = ctx.sender.admin and request.pace == "stop"
-    ground = grounds.visit_of(ctx.sender).ground if halts else grounds.helped_by(ctx.sender)
-    if request.pace != "stop":
+    sender = ctx.sender
+    if request.pace == "stop":
+        ground = grounds.visit_of(sender).ground if sender.admin else grounds.helped_by(sender)
+    else:
         async with lineups.lock:
+            ground = grounds.helped_by(sender)  # only now, since its bot may have left meanwhile
             if not ground.backed_up:
                 await _back_up(ctx, ground, lineups)
         ground.trouble = None
@@ -60,6 +62,7 @@ async def set_pace(
 
 async def _back_up(ctx: RequestContext, ground: Ground, lineups: LineupStore) -> None:
     """A course may undo what a bot knew, and makes a squad's bots alike."""
+    ctx.spend("loads")
     what = f"took {ground.name} to the training ground"
     if ground.squad:
         await lineups.put_away(ground.squad, ctx.author, what)

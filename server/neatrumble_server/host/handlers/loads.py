@@ -88,7 +88,11 @@ async def undo(
         async with lineups.lock:
             squad = game.find_squad(request.squad)
             squad.require_trainer(ctx.sender.id)
-            done = Done(squads.undo(squad))
+            kept = None
+            if squad.undoes_swap:
+                ctx.spend("loads")
+                kept = await lineups.put_away(squad, ctx.author, "undid a change of its bots")
+            done = Done(f"{squads.undo(squad)}{saved_as(kept)}")
             ctx.announcer.mark_history(ctx.sender.name, "undid a change in private", squad.bots)
             return done
     ctx.announcer.log_moves(everything=True)

@@ -81,7 +81,8 @@ async def adopt(
             live.squad.require_owner(sender.id)
         if request.keep == (live.squad is not None):
             return Done()
-        if request.keep:
+        ref = None
+        if live.squad is None:
             game.require_spare(live)
             squads.require_quota(sender, 1)
             ctx.spend("loads")
@@ -89,9 +90,10 @@ async def adopt(
             await lineups.set_aside([live], ctx.author, f"adopted {live.name}")
             squads.adopt(sender, live)
         else:
-            await lineups.catch_up()
+            ref = await lineups.put_away(live.squad, ctx.author, f"gave back {live.name}")
             squads.give_back(live)
-        done = ctx.announce("adopt", f"{'adopted' if request.keep else 'gave back'} {live.name}")
+        verb = "adopted" if request.keep else "gave back"
+        done = ctx.announce("adopt", f"{verb} {live.name}{saved_as(ref)}")
         await squads.store()
     return done
 

@@ -75,9 +75,9 @@ async def rename(
         if name_key(name) != name_key(live.name):
             require_free_name(name, game, lobby)
         former, live.bot.name = live.name, name
+        squad.record.former_names = {name: former}
         if squad.name == former and squads.is_free(name):
             squad.record.name = name
-
         ctx.announce("rename", f"renamed {former} to {name}")
         await squads.store()
     return Done(name)

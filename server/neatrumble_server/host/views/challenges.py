@@ -11,6 +11,7 @@ from neatrumble_shared.wire.messages import ChallengeNews, Roster, Ship
 from neatrumble_shared.wire.results import ChallengeBoard, ChallengeStatus
 
 _LISTED = 30  # of the results, and of the challenges that wait, in the news
+_ROWS = 100  # of the table, in which every save that was ever challenged has one
 
 
 def challenge_status(record: ChallengeRecord) -> ChallengeStatus:
@@ -33,7 +34,7 @@ def board(challenges: Challenges, most: int | None = None) -> ChallengeBoard:
         waiting=waiting,
         to_come=len(challenges.waiting),
         results=[challenge_status(r) for r in islice(reversed(evening.results), most)],
-        table=evening.table(),
+        table=evening.table()[: _ROWS if most else None],
     )
 
 

@@ -53,8 +53,9 @@ def recruit(
 
 
 def autosave(service: LibraryService, live: AutosaveData, records: list[SquadRecord]) -> None:
-    service.autosave(live, "")
+    """The records go first, since they know a bot by its former name too."""
     service.journal.remember("squads", {"squads": records})
+    service.autosave(live, "")
 
 
 def put_away(
@@ -98,6 +99,10 @@ def _resume(service: LibraryService) -> list[StoredSquad]:
         return []
     save = service.traced(last)
     bots = {bot.name: (bot, save.metadata_for(bot)) for bot in save.bots}
+    for name, former in (pair for record in records for pair in record.former_names.items()):
+        if name not in bots and former in bots:
+            bots[name] = bots.pop(former)
+            bots[name][0].name = name
     squads = [StoredSquad(r, [bots[name] for name in r.bots if name in bots]) for r in records]
     for record, recruits in squads:
         record.rewards = DEFAULT_REWARDS | record.rewards

@@ -134,3 +134,11 @@ def test_a_squad_that_is_disbanded_while_a_request_waits_cannot_be_lined_up(part
     parts.game.remove_bot(squad.bots[0])
     with pytest.raises(UserError, match="just been disbanded"):
         Side.of(squad)
+
+
+def test_months_of_results_do_not_swell_the_news(parts):
+    evening, reds = parts.challenges.evening, Entrant("Reds", Owner("ann", "Ann"))
+    for number in range(300):
+        evening.add(ChallengeRecord(reds, Entrant(f"save@{number}"), [(1, 0), (1, 0)]))
+    table = board(parts.challenges).table
+    assert len(table) == 301 and parts.reports.challenge_news().board.table == table[:100]

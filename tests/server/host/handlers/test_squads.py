@@ -166,11 +166,29 @@ def test_a_load_into_a_member_keeps_the_sliders_and_is_undone(server):
     ask(ann, requests.Steer({"mine": 0.4}, squad="Reds"))
     before = digest()
     ask(ann, requests.Load("starter-easy", "Reds-1"))
-    assert digest() != before and ask(ann, requests.GetStatus()).bots[-1].rewards["mine"] == 0.4
-    ask(ann, requests.Undo("Reds"))
+    loaded = digest()
+    assert loaded != before and ask(ann, requests.GetStatus()).bots[-1].rewards["mine"] == 0.4
+    ask(ann, requests.Praise("Reds-1"))  # work that the undoing must not lose
+    _, kept = ask(ann, requests.Undo("Reds")).text.split("is saved as ")
     assert digest() == before
+    assert ask(ann, requests.Lineage(kept)).saves[0].digest == loaded
     ask(ann, requests.Remove("Reds-1"))
     assert not server.status().squads
+
+
+@pytest.mark.parametrize("banned", [False, True])
+def test_a_squad_is_saved_for_its_owner_before_an_admin_releases_it(server, banned):
+    name, admin = f"Owner {banned}", server.admin()
+    found(owner := server.join(name), name + "s", 1)
+    ask(owner, requests.Steer(SECRET, squad=name + "s"))
+    if banned:
+        ask(admin, requests.Kick(name, ban=True))
+        ask(admin, requests.Unban(name))
+    else:
+        ask(admin, requests.Adopt(f"{name}s-1", keep=False))
+    owner = server.join(name, role="console")
+    ask(owner, requests.FoundSquad("Again", name + "s"))
+    assert squad(owner, "Again").rewards == DEFAULT_REWARDS | SECRET
 
 
 def test_what_cannot_be_founded_is_refused_and_changes_nothing(server):

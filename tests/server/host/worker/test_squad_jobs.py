@@ -3,6 +3,8 @@
 import gzip
 from contextlib import closing
 
+import pytest
+
 from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.host.records import BotMetadata, Owner, ServerRecord, SquadRecord
 from neatrumble_server.host.settings import Settings
@@ -51,3 +53,14 @@ def test_squads_without_seats_or_in_a_new_game_are_saved_for_their_owners(databa
         resumed = squad_jobs.recruit(service, Author("Ann", "ann", False), "1two", None, 0)
         assert [bot.name for bot, _ in resumed.recruits] == ["A", "B"]
         assert resumed.rewards == DEFAULT_REWARDS | {"kill": 0.5}
+
+
+@pytest.mark.parametrize("autosaved", ["Former", "New"])
+def test_a_bot_outlasts_a_crash_in_the_middle_of_its_renaming(tmp_path, autosaved):
+    with closing(LibraryService(Settings(db=f"sqlite:///{tmp_path / 'db'}"))) as service:
+        record = SquadRecord("Reds", Owner("ann", "Ann"), 0, {}, bots=["New"])
+        record.former_names = {"New": "Former"}
+        members = [(small_bot(name=autosaved), BotMetadata())]
+        squad_jobs.autosave(service, AutosaveData.of(None, members), [record])
+        [(_, [(bot, _)])], _ = squad_jobs.begin(service, False, 64)
+        assert bot.name == "New"
