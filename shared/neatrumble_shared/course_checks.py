@@ -6,12 +6,11 @@ import numpy as np
 from neatrumble_shared.courses import MAX_DESCRIPTION, MAX_NAME, MAX_OPPONENTS, Course
 from neatrumble_shared.free_space import MAKE_ROOM, OPEN_UP, Cells, grid, reachable
 from neatrumble_shared.geometry import capsules, clearance
-from neatrumble_shared.map_files import check_inside
+from neatrumble_shared.map_files import check_inside, check_titles, check_walls_inside
 from neatrumble_shared.maps import MAX_SPAWNS, MAX_WALLS, Zone
 from neatrumble_shared.rules import SHIELDED_RADIUS
 from neatrumble_shared.util.mistakes import Mistake
 from neatrumble_shared.util.settings import converted
-from neatrumble_shared.wire.text import plain_line
 
 # A start is moved within its cell, and must still be clear of what lies around it.
 _START_ROOM = SHIELDED_RADIUS + 12
@@ -49,19 +48,13 @@ def _check_limits(course: Course) -> None:
     for key, (most, what) in _MOST.items():
         if (count := len(getattr(course, key))) > most:
             raise Mistake((key,), f"a course has at most {most} {what}, and this has {count}")
-    for key, most in (("name", MAX_NAME), ("description", MAX_DESCRIPTION)):
-        if len(text := getattr(course, key)) > most or text != plain_line(text):
-            raise Mistake((key,), f"a course's {key} is one line of at most {most} characters")
-    if not course.name:
-        raise Mistake(("name",), "a course needs a name")
+    check_titles("course", course, {"name": MAX_NAME, "description": MAX_DESCRIPTION})
     for key in ("starts", "opponents"):
         for index, part in enumerate(getattr(course, key)):
             check_inside(part.x, part.y, course.size, (key, index))
     if course.beacon:
         check_inside(course.beacon.x, course.beacon.y, course.size, ("beacon",))
-    for wall in course.walls:
-        check_inside(wall.x1, wall.y1, course.size, ("walls",))
-        check_inside(wall.x2, wall.y2, course.size, ("walls",))
+    check_walls_inside(course.walls, course.size)
     converted(msgspec.to_builtins(course), Course)
 
 

@@ -127,20 +127,29 @@ def check_map(map: Map) -> None:
         if (count := len(getattr(map, key))) > most:
             what = "straight pieces of wall" if key == "walls" else "spawn zones"
             raise Mistake((key,), f"a map has at most {most} {what}, and this has {count}")
-    for key, most in _LONGEST.items():
-        if len(text := getattr(map, key)) > most or text != plain_line(text):
-            raise Mistake((key,), f"a map's {key} is one line of at most {most} characters")
-    if not map.name.strip():
-        raise Mistake(("name",), "a map needs a name")
+    check_titles("map", map, _LONGEST)
     for index, zone in enumerate(map.spawns):
         check_inside(zone.x, zone.y, map.size, ("spawns", index))
     if map.hill:
         check_inside(map.hill.x, map.hill.y, map.size, ("hill",))
-    for wall in map.walls:
-        check_inside(wall.x1, wall.y1, map.size, ("walls",))
-        check_inside(wall.x2, wall.y2, map.size, ("walls",))
+    check_walls_inside(map.walls, map.size)
     converted(msgspec.to_builtins(map), Map)
     check_playable(map)
+
+
+def check_titles(kind: str, titled: object, longest: Mapping[str, int]) -> None:
+    """Check the name and the description of a map or a course."""
+    for key, most in longest.items():
+        if len(text := getattr(titled, key)) > most or text != plain_line(text):
+            raise Mistake((key,), f"a {kind}'s {key} is one line of at most {most} characters")
+        if key == "name" and not text.strip():
+            raise Mistake((key,), f"a {kind} needs a name")
+
+
+def check_walls_inside(walls: Iterable[Wall], size: float) -> None:
+    for wall in walls:
+        check_inside(wall.x1, wall.y1, size, ("walls",))
+        check_inside(wall.x2, wall.y2, size, ("walls",))
 
 
 def check_inside(x: float, y: float, size: float, path: KeyPath) -> None:

@@ -53,7 +53,7 @@ from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.ticker import Ticker
 from neatrumble_server.host.views.reports import Reports
 from neatrumble_server.host.warmup import warm_up
-from neatrumble_server.host.worker import resuming, squad_jobs
+from neatrumble_server.host.worker import challenge_jobs, resuming, squad_jobs
 from neatrumble_server.library.rescue import rescue
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import check_map, load_map
@@ -117,7 +117,7 @@ class Server:
         ships += sum(len(squad.recruits) for squad in squads)
         lineup = lineup._replace(remarks=(*lineup.remarks, *remarks))
         self.game = Game(settings, settings.room(ships), seed, store.record.map)
-        self._make_parts(Evening(await library.call(squad_jobs.results), store, self._clock))
+        self._make_parts(Evening(await library.call(challenge_jobs.results), store, self._clock))
         for squad in squads:
             await self._squads.install(*squad)
         await self._loader.install(mode, lineup)

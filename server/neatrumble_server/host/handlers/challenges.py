@@ -9,7 +9,7 @@ from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.records import Entrant
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.views.challenges import board
-from neatrumble_server.host.worker import squad_jobs
+from neatrumble_server.host.worker import challenge_jobs
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import ChallengeBoard, Done
@@ -31,7 +31,7 @@ async def challenge(
 ) -> Done:
     squad = _own_squad(ctx, game, request.squad)
     if request.save is not None and request.rival is None:
-        ref, pilots = await library.call(squad_jobs.champions, request.save)
+        ref, pilots = await library.call(challenge_jobs.champions, request.save)
         challenges.require_free(squad)
         ctx.spend("loads")
         challenges.spend_turn(ctx.sender)

@@ -155,15 +155,19 @@ def mix(service: LibraryService, author: Author, request: requests.Mix) -> resul
     return _as_own(info)
 
 
+def prepare_download(data: bytes, path: Path) -> int:
+    """Return its size."""
+    try:
+        return path.write_bytes(data)
+    except OSError as error:
+        raise Unavailable(f"the server cannot prepare the file: {error.strerror}") from None
+
+
 def export(
     service: LibraryService, ref: str, path: Path, author: Author | None = None
 ) -> results.Parcel:
     info, data = service.library.export(service.opened(ref, author))
-    try:
-        path.write_bytes(data)
-    except OSError as error:
-        raise Unavailable(f"the server cannot prepare the file: {error.strerror}") from None
-    return results.Parcel(_as_own(info), len(data))
+    return results.Parcel(_as_own(info), prepare_download(data, path))
 
 
 def export_named(service: LibraryService, ref: str, path: Path) -> results.Parcel:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.host.worker.jobs import prepare_download
 from neatrumble_server.host.worker.library_service import Author, LibraryService
-from neatrumble_server.library.database import Unavailable
 from neatrumble_server.replays.duels import record_duel
 from neatrumble_server.replays.folder import ReplayFolder, folder_of
 from neatrumble_server.training.duels import duel_rollouts
@@ -34,10 +34,7 @@ def _folder(service: LibraryService) -> ReplayFolder:
 
 
 def _offer(data: bytes, path: Path) -> ReplayFile:
-    try:
-        return ReplayFile(path.write_bytes(data))
-    except OSError as error:
-        raise Unavailable(f"the server cannot prepare the file: {error.strerror}") from None
+    return ReplayFile(prepare_download(data, path))
 
 
 def compress(_: LibraryService, take: Take) -> bytes:

@@ -15,7 +15,7 @@ from neatrumble_server.host.records import (
     Setup,
     lineup_of,
 )
-from neatrumble_server.host.worker import lineups, squad_jobs
+from neatrumble_server.host.worker import adoptions, lineups
 from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.library.database import Unavailable
 from neatrumble_shared.errors import UserError
@@ -31,7 +31,7 @@ def begin(
     It does so only if the game began otherwise, since a supervisor repeats the same command.
     """
     settings = service.settings
-    squad_jobs.upgrade_adoptions(service)
+    adoptions.upgrade(service)
     if source_given and not _began_from(service.setup(settings.mode or "free"), settings.source):
         afresh = True
     mode = settings.mode or ("free" if afresh else record.mode)

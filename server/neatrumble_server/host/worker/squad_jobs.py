@@ -3,29 +3,21 @@
 Their bots are autosaved in a series of their own, which no request can name.
 """
 
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 from typing import NamedTuple
 
-from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.factory import clone_bot
 from neatrumble_server.host.records import (
-    BotMetadata,
-    ChallengeRecord,
-    Loaded,
     Recruits,
     SquadRecord,
     StoredSquad,
-    lineup_of,
 )
 from neatrumble_server.host.worker import jobs
 from neatrumble_server.host.worker.library_service import Author, AutosaveData, LibraryService
 from neatrumble_server.library.names import nearest_save_name
-from neatrumble_server.training.duels import SHIPS_A_SIDE
 from neatrumble_shared.rewards import DEFAULT_REWARDS
-from neatrumble_shared.scenarios import MODES, Mode
-from neatrumble_shared.wire.limits import COLOURS, MAX_NAME, MAX_SQUAD, USUAL_SQUAD
+from neatrumble_shared.wire.limits import MAX_SQUAD, USUAL_SQUAD
 from neatrumble_shared.wire.requests import Save
-from neatrumble_shared.wire.text import name_key
 
 
 class Intake(NamedTuple):
@@ -73,7 +65,7 @@ def put_away(
 def begin(service: LibraryService, afresh: bool, seats: int) -> tuple[list[StoredSquad], list[str]]:
     """The squads that fly on, and remarks for the log about those that are put away."""
     flying, remarks = [], []
-    for squad in (stored := _resume(service)):
+    for squad in (stored := resume(service)):
         record, recruits = squad
         if not afresh and len(recruits) <= seats:
             flying.append(squad)
@@ -90,7 +82,7 @@ def begin(service: LibraryService, afresh: bool, seats: int) -> tuple[list[Store
     return flying, remarks
 
 
-def _resume(service: LibraryService) -> list[StoredSquad]:
+def resume(service: LibraryService) -> list[StoredSquad]:
     records: list[SquadRecord] = service.journal.recall("squads", list[SquadRecord]).get(
         "squads", []
     )
@@ -109,63 +101,3 @@ def _resume(service: LibraryService) -> list[StoredSquad]:
         for bot, _ in recruits:
             bot.steer(record.rewards)  # the record is stored more often than the bots
     return [squad for squad in squads if squad.recruits]
-
-
-def upgrade_adoptions(service: LibraryService) -> None:
-    """Release 0.1.0 kept adopted bots among the shared ones. Make each a squad of one."""
-    for mode in dict.fromkeys(map(lineup_of, MODES)):
-        setup = service.setup(mode)
-        if not (setup and any(meta.owner for meta in setup.bots.values())):
-            continue
-        if last := service.autosaves[mode].resume():
-            save = service.traced(last)
-            _add_squads_of_one(service, save, setup.bots)
-            setup.empty = not _keep_shared(service, mode, save, setup.bots)
-        for meta in setup.bots.values():
-            meta.owner = None
-        service.journal.remember("setup", {mode: setup})
-
-
-def _add_squads_of_one(
-    service: LibraryService, save: Loaded, stored: dict[str, BotMetadata]
-) -> None:
-    squads = _resume(service)
-    for bot in save.bots:
-        was = stored.get(bot.name)
-        if was is None or was.owner is None:
-            continue
-        if any((r.name, r.owner) == (bot.name, was.owner) for r, _ in squads):
-            continue  # an upgrade that was cut short has made it
-        taken = {name_key(record.name) for record, _ in squads}
-        names = (bot.name if n == 1 else f"{bot.name[: MAX_NAME - 4]}-{n}" for n in count(1))
-        member = bot.copy()
-        name = member.name = next(name for name in names if name_key(name) not in taken)
-        colour, rewards = len(squads) % COLOURS, dict(bot.rewards)
-        record = SquadRecord(name, was.owner, colour, rewards, was.movers, bots=[name])
-        squads.append(StoredSquad(record, [(member, BotMetadata(was.origin))]))
-    if recruits := [recruit for squad in squads for recruit in squad.recruits]:
-        autosave(service, AutosaveData.of(None, recruits), [squad.record for squad in squads])
-
-
-def _keep_shared(
-    service: LibraryService, mode: Mode, save: Loaded, stored: dict[str, BotMetadata]
-) -> bool:
-    """Autosave the bots that nobody had adopted. Return whether there are any."""
-    adopted = {name for name, meta in stored.items() if meta.owner}
-    if MODES[mode].has_hero:
-        return True  # it needs its hero and its swarm, so the squads have copies
-    shared = [(bot, save.metadata_for(bot)) for bot in save.bots if bot.name not in adopted]
-    if shared:
-        service.autosave(AutosaveData.of(mode, shared, save.info.rewards), "")
-    return bool(shared)
-
-
-def champions(service: LibraryService, ref: str) -> tuple[str, list[tuple[str, Pilot]]]:
-    """A rival in a challenge. A private save may be one, since only its flying is seen."""
-    info, bots = service.library.load(service.allowed(ref))
-    name = info.ref if len(bots) == len(info.bots) else f"{info.ref}/{bots[0].name}"
-    return name, [(bot.name, bot.champion) for bot in bots[:SHIPS_A_SIDE]]
-
-
-def results(service: LibraryService) -> list[ChallengeRecord]:
-    return list(service.journal.recall("result", ChallengeRecord).values())
