@@ -154,5 +154,6 @@ def _with_sliders(bot: Bot, rewards: Mapping[str, float]) -> Bot:
     champion, bot = bot.best_entry(), bot.copy()
     bot.steer(rewards)
     bot.archive = (champion._replace(rewards=bot.payments),) if champion else ()
+    bot.rated_champions = ()
     bot.schooled_for = bot.payments if bot.schooled_for else {}
     return bot
