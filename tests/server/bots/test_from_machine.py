@@ -46,7 +46,7 @@ def test_a_ship_takes_the_transitions_and_holds_the_sticks_of_its_file(name):
     machine = load_machine(name)
     brain = machine_brain(machine)
     match = Match(10, 1, watched=False)
-    for pilot in (brain, *["ace"] * 9):
+    for pilot in (brain, *["ace", "hunter", "miner"] * 3):  # aces all circle the same way
         match.add_pilot(pilot)
     ship, sensors = match.arena.ships[0], brain.layout.modules[0].sensors
     state, visited = machine.start, set()

@@ -79,8 +79,9 @@ def test_a_bot_of_any_layout_can_be_taught(kind):
         bot = bot_from_file("Vega", "chaser", recipe, rewards, 1)
     else:
         layout = LAYOUTS["modular"] if kind == "modular" else recipe.layout
-        bot = blank_bot("Vega", replace(recipe, layout=layout, first_weights=0.3), rewards, 1)
+        bot = blank_bot("Vega", replace(recipe, layout=layout, first_weights=0.3), rewards, 2)
     before, after = (actions_in_sight(one.champion) for one in (bot, taught("miner", bot)))
+    assert before.move.real.mean() > -0.5, "a pupil that keeps away already has nothing to learn"
     assert after.move.real.mean() < min(before.move.real.mean() - 0.15, 0)
     assert kind == "paper" or after.mine.mean() > 0.6
 
