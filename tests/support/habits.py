@@ -14,8 +14,8 @@ from tests.support.servers import ask, until
 
 
 @cache
-def recording_of(habit, company=9):
-    match = Match(16, seed=1)
+def recording_of(habit, company=9, seed=1):
+    match = Match(16, seed)
     seat = match.add_pilot(habit)
     match.recordings[seat] = Recording()
     for _ in range(company):

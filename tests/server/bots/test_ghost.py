@@ -10,16 +10,20 @@ from tests.support.habits import recording_of
 from tests.support.stage import Stage
 
 
-def ghost_of(habit):
-    return fit_ghost(recording_of(habit)).brain
+def ghost_of(habit, seed=1):
+    return fit_ghost(recording_of(habit, seed=seed)).brain
+
+
+def behaviour_of(pilots):
+    among_hunters = [one for pilot in pilots for one in (pilot, "hunter")]
+    return behaviour(fly(Rollout(among_hunters, 600, seed=2)).tallies[::2].sum(0))
 
 
 @pytest.mark.parametrize("habit", ["miner", "orbiter"])
 def test_ghost_flies_like_the_habit_that_it_saw(habit):
-    real, ghost = (
-        behaviour(fly(Rollout([pilot, "hunter"] * 5, 600, seed=2)).tallies[::2].sum(0))
-        for pilot in (habit, ghost_of(habit))
-    )
+    """Ghosts of five recordings, as one alone depends on whom its two minutes happened to bring."""
+    real = behaviour_of([habit] * 5)
+    ghost = behaviour_of(ghost_of(habit, seed) for seed in range(1, 6))
     for term, slack in [("fire", 0.7), ("mine", 0.12), ("speed", 0.15), ("approach", 0.05)]:
         assert ghost[term] == pytest.approx(real[term], abs=slack), term
 
