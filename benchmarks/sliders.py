@@ -20,14 +20,18 @@ from neatrumble_server.bots.factory import clone_bot
 from neatrumble_server.bots.fitness import behaviour
 from neatrumble_server.bots.match import Match
 from neatrumble_server.library.library import Library
+from neatrumble_server.training.environments import environment_of
 from neatrumble_server.training.practice import absorb, assign, practise
 from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.rewards import TEMPERAMENTS, TERMS
 from neatrumble_shared.rules import TICK_RATE
+from neatrumble_shared.scenarios import ENDLESS, Scenario
 
 BOTS, BEACON = 10, (700, 700)
 SETTLING, WATCHED = 20, 60  # seconds of each game
 POSITIONS, ENDS = np.linspace(-1, 1, 9).tolist(), (-1, 1)
+PAYMENTS = [term.name for term in TERMS if term.name not in DIAL_NAMES]
+TEAM_TERMS, HILL = ("hill", "together", "guard"), Scenario(goal="hill")
 LEAST_ROOM = 0.1  # between the usual amount and an end of the scale
 # A ship that stands can go nowhere, one at full speed cannot stay, and ten at a beacon are close.
 CONTRADICTIONS = [
@@ -37,11 +41,13 @@ CONTRADICTIONS = [
 ]
 
 
-def new_game(bots, seed, beacon=False):
-    match = Match(16, seed, watched=False)
+def new_game(bots, seed, beacon=False, teams=False):
+    """With `teams` they play for the hill, and the first of each team is the others' owner."""
+    match = Match(16, seed, HILL if teams else ENDLESS, watched=False)
     place_beacon(match.arena, BEACON if beacon else None)
     for number, bot in enumerate(bots):
-        match.add_bot(clone_bot(bot, f"bot {number}", 100 * seed + number))
+        loadout = {"team": 1 + number % 2, "owner": number % 2} if teams else {}
+        match.add_bot(clone_bot(bot, f"bot {number}", 100 * seed + number), **loadout)
     return match
 
 
@@ -81,8 +87,8 @@ def label(setting):
 
 
 class Benchmark:
-    def __init__(self, bot, games, lessons):
-        self.bot, self.games, self.lessons = bot, games, lessons
+    def __init__(self, bot, games, lessons, terms=PAYMENTS):
+        self.bot, self.games, self.lessons, self.terms = bot, games, lessons, terms
         self.settled = cache(self._settled)
 
     def _settled(self, *setting):
@@ -161,21 +167,22 @@ class Benchmark:
             shares = (self.share(found[name].mean(), name, end) for name, end in setting)
             row(label(setting), ", ".join(f"{share:.0%}" for share in shares))
 
-    def practised(self, sliders, lessons):
-        match = new_game([self.bot], 0)
+    def practised(self, sliders, lessons, teams=False):
+        match = new_game([self.bot], 0, teams=teams)
         match.steer(sliders)
         match.step()
         bot = match.bots[0].copy()
         for _ in range(lessons):
-            assignment = assign(bot, peers=[bot.copy(), bot.copy()])
+            peers = [bot.copy(), bot.copy()]
+            assignment = assign(bot, peers=peers, environment=environment_of(match, 0))
             list(absorb(bot, assignment, practise(assignment)))
         return bot
 
-    def tallies(self, bots):
+    def tallies(self, bots, teams=False):
         """By game and bot. These count rare things, so the games are three times as long."""
         games = []
         for seed in range(self.games):
-            match = new_game(bots, seed)
+            match = new_game(bots, seed, teams=teams)
             match.step(SETTLING * TICK_RATE)
             before = totals(match)
             match.step(3 * WATCHED * TICK_RATE)
@@ -196,16 +203,21 @@ class Benchmark:
             row(name, str(lessons), *(f"{ratio:.2f}" for ratio in np.divide(steered, usual)))
 
     def payments(self):
-        def games(sliders):
-            tallies = self.tallies([self.practised(sliders, self.lessons)] * BOTS)
+        @cache
+        def games(teams, *setting):
+            bot = self.practised(dict(setting), self.lessons, teams)
+            tallies = self.tallies([bot] * BOTS, teams)
             return [behaviour(tally) for tally in tallies.sum(1)]
 
         print(f"\nFor a minute alive, or as a share, ± standard error; {self.lessons} lessons:")
         table("Payment", "-1", "Default", "+1")
-        usual = games({})
-        for term in (term for term in TERMS if term.name not in DIAL_NAMES):
-            cells = []
-            for found in (games({term.name: -1}), usual, games({term.name: 1})):
+        for term in (term for term in TERMS if term.name in self.terms):
+            cells, teams = [], term.name in TEAM_TERMS
+            for found in (
+                games(teams, (term.name, -1)),
+                games(teams),
+                games(teams, (term.name, 1)),
+            ):
                 rates = np.array([game[term.name] for game in found])
                 rates *= 1 if term.unit == "share" else 60
                 cells.append(f"{rates.mean():.3g} ± {rates.std(ddof=1) / self.games**0.5:.2g}")
@@ -222,11 +234,13 @@ def main():
     parser.add_argument("--db")
     parser.add_argument("--games", type=int, default=6, help="for each figure")
     parser.add_argument("--lessons", type=int, default=8, help="of an arena-hour each")
+    parser.add_argument("--terms", nargs="+", default=PAYMENTS, help="of the payments")
     options = parser.parse_args()
     if options.games < 2 or not set(options.parts) <= set(PARTS):
         parser.error(f"it takes 2 games or more, and the parts are {', '.join(PARTS)}")
     with Library(options.db) as library:
-        benchmark = Benchmark(library.load(options.save).bots[0], options.games, options.lessons)
+        bot = library.load(options.save).bots[0]
+    benchmark = Benchmark(bot, options.games, options.lessons, options.terms)
     for part in options.parts or PARTS:
         getattr(benchmark, part)()
 

@@ -1,0 +1,49 @@
+"""The dials on a real server of ten `starter` bots, with practice on, as its status reports them.
+
+Each figure is the mean of the ten seconds that follow the time allowed for a dial to answer.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.sliders import BEACON, row, table
+from neatrumble_shared.dials import DIAL_NAMES
+from neatrumble_shared.wire.requests import GetStatus, PlaceBeacon, Steer
+from tests.support.servers import Server, ask
+
+POSITIONS = (-1, 1, -0.5, 0.5, 0)  # each far from the one before
+ALLOWED = {"approach": 15, "beacon": 15}  # seconds; the others get 5
+WINDOW = 5  # of a status's `behaviour`
+SETTINGS = "[rounds]\ncountdown_seconds = 0\nstandings_seconds = 0\n"
+
+
+def measured(admin, name, position):
+    ask(admin, Steer({name: position}))
+    time.sleep(ALLOWED.get(name, 5))
+    windows = []
+    for _ in range(2):
+        time.sleep(WINDOW)
+        windows.append(ask(admin, GetStatus()).behaviour[name])
+    return fmean(windows)
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder), "--from", "starter", "--bots", "10", settings=SETTINGS) as server,
+    ):
+        admin = server.admin()
+        table("Dial", *(f"{position:+g}" for position in sorted(POSITIONS)))
+        for name in DIAL_NAMES:
+            ask(admin, PlaceBeacon(BEACON if name == "beacon" else None))
+            found = {position: measured(admin, name, position) for position in POSITIONS}
+            row(f"`{name}`", *(f"{found[position]:.2f}" for position in sorted(found)))
+        print(
+            f"\nMeanwhile they practised, to {ask(admin, GetStatus()).practised:.0f} arena-hours."
+        )
+
+
+if __name__ == "__main__":
+    main()
