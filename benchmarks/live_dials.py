@@ -1,8 +1,10 @@
 """The dials on a real server of ten `starter` bots, with practice on, as its status reports them.
 
-Each figure is the mean of the ten seconds that follow the time allowed for a dial to answer.
+Each figure is a mean from the time allowed for a dial to answer: over ten seconds, or over a minute
+for the two dials that send bots into fights, since they then die in waves.
 """
 
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -23,7 +25,7 @@ def measured(admin, name, position):
     ask(admin, Steer({name: position}))
     time.sleep(ALLOWED.get(name, 5))
     windows = []
-    for _ in range(2):
+    for _ in range(12 if name in ALLOWED else 2):
         time.sleep(WINDOW)
         windows.append(ask(admin, GetStatus()).behaviour[name])
     return fmean(windows)
@@ -36,13 +38,10 @@ def main():
     ):
         admin = server.admin()
         table("Dial", *(f"{position:+g}" for position in sorted(POSITIONS)))
-        for name in DIAL_NAMES:
+        for name in sys.argv[1:] or DIAL_NAMES:
             ask(admin, PlaceBeacon(BEACON if name == "beacon" else None))
             found = {position: measured(admin, name, position) for position in POSITIONS}
             row(f"`{name}`", *(f"{found[position]:.2f}" for position in sorted(found)))
-        print(
-            f"\nMeanwhile they practised, to {ask(admin, GetStatus()).practised:.0f} arena-hours."
-        )
 
 
 if __name__ == "__main__":

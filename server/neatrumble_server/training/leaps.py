@@ -10,7 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neatrumble_server.arena.tally import LOST, RIVAL_HIT
+from neatrumble_server.arena.tally import (
+    ASTEROID,
+    DEATH,
+    LOST,
+    RIVAL_HIT,
+    SHIELD_DOWN,
+    SHIELD_HIT,
+    SUICIDE,
+)
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Genomes
 from neatrumble_server.bots.fitness import score
@@ -43,6 +51,8 @@ _TRAITS: Sequence[Trait] = (
     _toward("owner.d", 1.0),
     _toward("hill.way_", 1.0),
 )
+# A rare event says little in one episode, so it is scored by what leads to it, one time in so many.
+_PRECURSORS = {DEATH: (SHIELD_HIT, 9), SHIELD_DOWN: (SHIELD_HIT, 6), SUICIDE: (ASTEROID, 7)}
 _TRIED = 0.12  # the share of mutants that try a trait upward, and the share that try it downward
 _STEP = 0.2  # of a leap, for each standard error by which it gained
 _LEAST_GAIN = 0.5  # in standard errors
@@ -78,19 +88,28 @@ def find_leap(bot: Bot, evaluator: Evaluator, ship_seconds: float, stakes: float
     bot.births += count
     points = bot.brain_points.copy()
     points[[RIVAL_HIT, LOST]] *= stakes
-    gains = _gains(np.hstack([tried > 0, tried < 0]), [score(tally, points) for tally in tallies])
+    for rare, (common, times) in _PRECURSORS.items():
+        points[common], points[rare] = points[common] + points[rare] / times, 0.0
+    scores = np.array([score(tally, points) for tally in tallies])
+    gains = _gains(np.hstack([tried > 0, tried < 0]), scores, schooling.learners)
     up, down = np.split(np.clip((gains - _LEAST_GAIN) * _STEP, 0, 1), 2)
     return Leap(list(zip(traits, np.maximum(up - down, movable.least).tolist(), strict=True)))
 
 
-def _gains(tried: Floats, scores: Sequence[float]) -> Floats:
-    """What each column adds to the score, in standard errors, by linear regression."""
-    design = np.column_stack([tried, np.ones(len(tried))])
+def _gains(tried: Floats, scores: Floats, crew: int) -> Floats:
+    """What each column adds to the score, in standard errors, by linear regression.
+
+    Arenas differ in map, mode and opponents, so each mutant is compared with its own crew.
+    """
+    crews = np.column_stack([tried, scores]).reshape(-1, crew, tried.shape[1] + 1)
+    centred = np.concatenate(crews - crews.mean(1, keepdims=True))
+    design, scores = centred[:, :-1], centred[:, -1]
     inverse = np.linalg.pinv(design.T @ design)
     effects = inverse @ design.T @ scores
-    variance = ((scores - design @ effects) ** 2).sum() / (len(design) - len(effects))
+    freedom = max(len(design) - len(crews) - len(effects), 1)
+    variance = ((scores - design @ effects) ** 2).sum() / freedom
     gains: Floats = effects / np.sqrt(variance * inverse.diagonal().clip(0) + 1e-12)
-    return gains[:-1]
+    return gains
 
 
 def _ends(genome: Genome, trait: Trait) -> list[tuple[int, int]]:

@@ -61,7 +61,8 @@ def test_no_leap_gets_in_the_way_of_the_fire_dial(starter):
 def test_only_what_helps_is_found_to_gain():
     rng = np.random.default_rng(0)
     tried = rng.random((300, 4)) < 0.12
-    gains = leaps._gains(tried, tried @ [3, 0, 0, -3] + rng.normal(0, 1, 300))
+    arenas = rng.normal(0, 50, 60).repeat(5)
+    gains = leaps._gains(tried, tried @ [3, 0, 0, -3] + arenas + rng.normal(0, 1, 300), 5)
     assert gains[0] > 10 and gains[3] < -10 and abs(gains[1:3]).max() < 3
 
 
