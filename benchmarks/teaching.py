@@ -33,7 +33,7 @@ from neatrumble_shared.rules import (
     TICKS_PER_DECISION,
     WEAPONS,
 )
-from neatrumble_shared.wire.requests import Save, SetPractice
+from neatrumble_shared.wire.requests import SetPractice
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support.habits import actions_in_sight
@@ -89,7 +89,7 @@ def taught_bots(start, db):
             began = time.monotonic()
             print(player.teach(name), f"after {time.monotonic() - began:.1f} s", flush=True)
             ask(admin, SetPractice(0))
-            saves.append(ask(admin, Save(f"taught-{name}", bot=name)).ref)
+            saves.append(player.save(f"taught-{name}", squad=name)["name"])
             player.leave()
         with Library(server.db) as library:
             return [library.load(ref).bots[0] for ref in saves]

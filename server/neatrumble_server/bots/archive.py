@@ -31,6 +31,13 @@ def best(archive: Sequence[ArchiveEntry], points: Floats) -> ArchiveEntry | None
     return max(archive, key=lambda entry: score(entry.tally, points), default=None)
 
 
+def nearest(archive: Sequence[ArchiveEntry], rewards: Mapping[str, float]) -> ArchiveEntry | None:
+    def distance(entry: ArchiveEntry) -> float:
+        return sum((entry.rewards[name] - value) ** 2 for name, value in rewards.items())
+
+    return min(reversed(archive), key=distance, default=None)
+
+
 def filed(archive: Sequence[ArchiveEntry], champion: ArchiveEntry) -> tuple[ArchiveEntry, ...]:
     """Return the archive with a new champion in it.
 

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from neatrumble_server.arena.dials import MINE_DIAL
 from neatrumble_server.arena.tally import BEACON, BEACONED, PRAISE, SECONDS
-from neatrumble_server.bots.archive import ArchiveEntry, best, filed, holder
+from neatrumble_server.bots.archive import ArchiveEntry, best, filed, holder, nearest
 from neatrumble_server.bots.brain import Brain, Genomes
 from neatrumble_server.bots.fitness import behaviour, weights
 from neatrumble_server.bots.habits import Habits
@@ -191,7 +191,13 @@ class Bot:
         return holder(self.archive, self.payments) is not None
 
     def best_entry(self) -> ArchiveEntry | None:
-        """The champion crowned under the present payments, or else the one that suits them best."""
+        """The champion crowned under the present payments, or else the one that suits them best.
+
+        A refined bot's champions are specialists with short records. Chosen by those, a slight move
+        of any slider might turn it into a sniper.
+        """
+        if self.actor_critics:
+            return nearest(self.archive, self.payments)
         return holder(self.archive, self.payments) or best(self.archive, self.brain_points)
 
     @property

@@ -32,16 +32,16 @@ class Evaluator:
     environments: Sequence[Environment] = ()
 
     def send(
-        self, bot: Bot, learners: Sequence[Genomes], *, with_dials: bool = False
+        self, bot: Bot, learners: Sequence[Genomes], seconds: float = 0, *, with_dials: bool = False
     ) -> RolloutBatch:
-        """Start an episode for each learner, a crew to an arena.
+        """Start an episode for each learner, a crew to an arena, by default of the usual length.
 
         Each seat's opponent is drawn alone, so that one arena is much as hard as the next.
         """
         size, seats = bot.recipe.schooling.learners, len(self.opponents.sides()[0].pilots)
         crews = [learners[first : first + size] for first in range(0, len(learners), size)]
         sides = [[self.opponents.draw(bot.rng).pilots[s] for s in range(seats)] for _ in crews]
-        return self._start(bot, crews, sides, with_dials)
+        return self._start(bot, crews, sides, seconds, with_dials)
 
     def tallies(self, bot: Bot, batch: RolloutBatch) -> Floats:
         """Wait for a batch. Return a row for each learner, in the order that they were sent."""
@@ -70,18 +70,19 @@ class Evaluator:
         bot: Bot,
         crews: Sequence[Sequence[Genomes]],
         sides: Sequence[Sequence[Pilot]],
+        seconds: float = 0,
         with_dials: bool = False,
     ) -> RolloutBatch:
         brain = bot.champion if with_dials else Brain(bot.recipe.layout, ())
+        sliders = bot.rewards if with_dials else bot.payments
         environments = [draw_environment(bot, self.environments, len(crew)) for crew in crews]
         rollouts = [
             Rollout(
                 [*(brain._replace(genomes=genomes) for genomes in crew), *side],
-                bot.recipe.schooling.episode_seconds,
+                seconds or bot.recipe.schooling.episode_seconds,
                 draw_seed(bot.rng),
                 len(crew),
-                beacon=(bot.rewards if with_dials else bot.payments)["beacon"] != 0
-                or turn % _BEACON_EVERY == 0,
+                beacon=sliders["beacon"] != 0 or turn % _BEACON_EVERY == 0,
                 powerups="plenty" if wants_powerups(bot) else "early",
                 scenario=environments[turn].scenario,
                 sides=environments[turn].loadouts,

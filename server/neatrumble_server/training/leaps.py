@@ -53,6 +53,7 @@ _TRAITS: Sequence[Trait] = (
 )
 # A rare event says little in one episode, so it is scored by what leads to it, one time in so many.
 _PRECURSORS = {DEATH: (SHIELD_HIT, 9), SHIELD_DOWN: (SHIELD_HIT, 6), SUICIDE: (ASTEROID, 7)}
+_SECONDS = 36.0  # of a flight. Ships spawn apart, so a shorter one would be mostly the approach
 _TRIED = 0.12  # the share of mutants that try a trait upward, and the share that try it downward
 _STEP = 0.2  # of a leap, for each standard error by which it gained
 _LEAST_GAIN = 0.5  # in standard errors
@@ -78,13 +79,13 @@ def find_leap(bot: Bot, evaluator: Evaluator, ship_seconds: float, stakes: float
     """`stakes` multiplies what the opponents' hits and kills cost."""
     schooling, champion = bot.recipe.schooling, bot.champion.genomes
     traits = [trait for trait in _TRAITS if any(_ends(genome, trait) for genome in champion)]
-    count = int(ship_seconds / schooling.arena_cost) * schooling.learners
-    if not traits or count < 8 * len(traits):
+    count = int(ship_seconds / (schooling.seats * _SECONDS)) * schooling.learners
+    if not traits or count < 5 * len(traits):
         return NO_LEAP
     movable = _Movable(champion, traits)
     tried = bot.rng.choice([1, -1, 0], (count, len(traits)), p=[_TRIED, _TRIED, 1 - 2 * _TRIED])
     mutants = [movable.moved(row) for row in tried]
-    tallies = evaluator.tallies(bot, evaluator.send(bot, mutants, with_dials=True))
+    tallies = evaluator.tallies(bot, evaluator.send(bot, mutants, _SECONDS, with_dials=True))
     bot.births += count
     points = bot.brain_points.copy()
     points[[RIVAL_HIT, LOST]] *= stakes

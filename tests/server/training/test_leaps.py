@@ -13,7 +13,7 @@ from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.lessons import NO_COMPANY, Company, give_lesson, plan_lesson
 from neatrumble_server.training.opponents import League
 from neatrumble_server.training.rollouts import Rollout, fly
-from neatrumble_shared.rewards import TEMPERAMENTS
+from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS
 
 HOUR = 36_000
 
@@ -44,6 +44,14 @@ def test_the_starter_has_an_evasive_champion_at_hand(starter):
     starter.steer(TEMPERAMENTS["evasive"])
     evasive, usual = rates(starter.champion, before)
     assert evasive[SHIELD_HIT] < 0.6 * usual[SHIELD_HIT]
+
+
+def test_a_slight_move_of_any_payment_keeps_the_usual_champion(starter):
+    usual = starter.best_entry()
+    for name, value in DEFAULT_REWARDS.items():
+        for step in (-0.2, 0.2):
+            starter.steer(DEFAULT_REWARDS | {name: value + step})
+            assert starter.best_entry() is usual
 
 
 def test_only_new_payments_and_ghosts_take_effort_from_refinement(starter):
