@@ -42,6 +42,7 @@ _BOTS_ONLY_SHARE = 0.1
 # bad, and one lucky shot is no perfect record.
 _ASSUMED_SHOTS_A_SECOND, _USUAL_ACCURACY = 0.25, 0.1
 
+_HARMS = ("shield_hit", "shield_down", "death")
 _COLUMN_OF = {term.name: COLUMNS.index(term.column or term.name) for term in TERMS}
 _SPANS = np.array([COLUMNS.index(column.per) for column in CATALOGUE])
 
@@ -63,8 +64,8 @@ def weights(
             points[_COLUMN_OF[term.name]] = rewards[term.name] * term.scale
     if recipe.all_or_nothing_accuracy:
         points[ACCURATE], points[LANDED] = points[LANDED] / PERIOD, 0.0
-    # People who punish hits hard have asked for a bot that keeps away.
-    timidity = max(DEFAULT_REWARDS["shield_hit"] - rewards["shield_hit"], 0.0)
+    # People who punish harm hard have asked for a bot that keeps away.
+    timidity = max(0.0, *(DEFAULT_REWARDS[name] - rewards[name] for name in _HARMS))
     points[ALONE] = -recipe.costs.alone * (1 - timidity) * ("move" in controls)
     points[STUCK] = -recipe.costs.stuck * ("move" in controls)
     points[BLIND_FIRE] = -recipe.costs.blind_fire * ("shoot" in controls)

@@ -123,5 +123,6 @@ def give_lesson(
     if bot.courses:
         champion = retain_courses(bot, champion, former)
     if bot.recipe.archive:
-        bot.adopt(champion)
+        # Members from before a leap would hold on to their places by luck, and fly the old way.
+        bot.adopt(champion, wholly=bool(leap.steps))
     bot.lessons += 1

@@ -7,11 +7,13 @@ from neatrumble_server.arena.tally import ASTEROID, SECONDS, SHIELD_HIT
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.library.library import Library
+from neatrumble_server.neat.crossover import distance
 from neatrumble_server.training import leaps
 from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.lessons import NO_COMPANY, Company, give_lesson, plan_lesson
 from neatrumble_server.training.opponents import League
+from neatrumble_server.training.practice import absorb, assign, practise
 from neatrumble_server.training.rollouts import Rollout, fly
 from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS
 
@@ -44,6 +46,18 @@ def test_the_starter_has_an_evasive_champion_at_hand(starter):
     starter.steer(TEMPERAMENTS["evasive"])
     evasive, usual = rates(starter.champion, before)
     assert evasive[SHIELD_HIT] < 0.6 * usual[SHIELD_HIT]
+
+
+def test_the_live_bot_flies_what_it_has_learned_about_a_rare_event(starter):
+    starter.steer({"death": -1})
+    before = starter.champion.genomes[0].links
+    for _ in range(2):
+        assignment = assign(starter)
+        list(absorb(starter, assignment, practise(assignment)))
+    champion = starter.champion.genomes[0].links
+    for member in starter.populations[0].population.genomes:
+        assert abs(member.links["weight"] - champion["weight"]).max() < 0.05
+    assert distance(before, champion, 0.0, 1.0) > 0
 
 
 def test_a_slight_move_of_any_payment_keeps_the_usual_champion(starter):
