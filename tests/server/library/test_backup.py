@@ -10,10 +10,13 @@ from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library import ratings
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.backup import back_up, restore
+from neatrumble_server.library.courses import save_course
+from neatrumble_server.library.history import History, Mark, Sample
 from neatrumble_server.library.journal import Journal, LogEntry
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.records import Rating
 from neatrumble_shared.errors import UserError
+from tests.support.courses import EVERY_SETTING
 from tests.support.saves import everything_in, small_bot
 from tests.support.servers import until
 
@@ -27,6 +30,8 @@ def populate(library):
     Autosaves(library, "main").write([small_bot(3)])
     Journal(library.database, "main").record([LogEntry(1, "Ann", "save")])
     Journal(library.database, "main").remember("code", {"join": "abc"})
+    History(library.database, "main").record([Sample(1, {"a": 0.7}), Mark(2, "Ann", "did", ["a"])])
+    save_course(library, EVERY_SETTING, author="Ann")
     assert all(everything_in(library).values())
 
 
