@@ -50,7 +50,7 @@ def test_every_scripted_pilot_is_an_anchor_where_these_rules_put_it():
 
 def test_the_ladder_rates_every_named_save_and_then_rests(library):
     library.save("weak", [small_bot()])
-    library.save("strong", [bot_from_file("Vega", "duellist", *PRESETS["default"], 1)])
+    library.save("strong", [bot_from_file("Vega", "sentry", *PRESETS["default"], 1)])
     Autosaves(library, "main").write([small_bot(1)])
     assert rounds_left(library) == 2 * ROUNDS
     assert climb(library, 2) and climb(library, 2)

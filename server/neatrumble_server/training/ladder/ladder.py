@@ -15,12 +15,12 @@ from neatrumble_shared.errors import UserError
 # Ace is 1000 by definition, and the others are placed by the duels of every pair. Measure them
 # again with benchmarks/ladder.py when the rules change.
 ANCHORS = {
-    "veteran": Points(1288.0, 7.0),
+    "veteran": Points(1283.0, 7.0),
     "ace": Points(1000.0, 1.0),
-    "orbiter": Points(943.0, 4.0),
-    "turret": Points(816.0, 5.0),
-    "hunter": Points(765.0, 5.0),
-    "miner": Points(439.0, 7.0),
+    "orbiter": Points(924.0, 4.0),
+    "turret": Points(907.0, 6.0),
+    "hunter": Points(776.0, 5.0),
+    "miner": Points(470.0, 7.0),
 }
 ROUNDS = 4
 MINUTES = 9  # of each duel
