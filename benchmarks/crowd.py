@@ -156,9 +156,17 @@ async def _drive(server, clients, spectators, seconds, settle):
 
 
 def crowd(
-    folder, seconds, *, clients=30, spectators=64, bots=32, map="open", settings="", settle=5.0
+    folder,
+    seconds,
+    *,
+    clients=30,
+    spectators=64,
+    bots=32,
+    map="open",
+    settings=NO_PAUSES,
+    settle=5.0,
 ):
-    settings += NO_PAUSES  # in which the arena would cost nothing
+    """By default there are no pauses between rounds, in which the arena would cost nothing."""
     with Server(folder, "--bots", str(bots), "--map", map, settings=settings) as server:
         outcome = asyncio.run(_drive(server, clients, spectators, seconds, settle))
         assert "Traceback" not in server.log, server.log

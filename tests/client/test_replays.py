@@ -109,7 +109,9 @@ def test_in_a_game_a_key_keeps_the_last_seconds_and_the_library_plays_two_saves(
         user.app.show(Joining(user.app, server.address, CODE, "player", pytest.fail))
         user.until(lambda: getattr(user.app.screen, "render_state", None))
         game = user.app.screen
-        user.until(lambda: "Pilot" in {ship.name for ship in game.session.roster.ships})
+        # The roster that is recorded takes in a newcomer within half a second.
+        joined = game.render_state.snapshot.tick
+        user.until(lambda: game.render_state.snapshot.tick > joined + 90)
         user.press("r")
         (path,) = user.until(kept_replays.listing)
         user.press("escape")
