@@ -31,7 +31,8 @@ def test_a_player_sees_the_arena_and_its_controls_take_effect(server):
         for view in player.views(PATIENCE):
             if view.me is None:
                 continue
-            way = math.copysign(1, player.world_size / 2 - view.me.x)
+            # To and fro. A ship that made for the middle would come to rest there.
+            way = 1 if view.tick // 180 % 2 else -1
             player.fly(move=(way * 99, 0), fire=(0, 1))
             shots = [shot for shot in view.shots if shot.own]
             if shots and view.me.vx * way > 150 and len(view.ships) > 1:

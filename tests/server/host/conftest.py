@@ -7,7 +7,8 @@ from tests.support.servers import QUIET, Server, ask
 @pytest.fixture(scope="session")
 def _running(tmp_path_factory):
     options = ("--bots", "3", "--seats", "8", "--from", "blank", "--seed", "1")
-    settings = f"{QUIET}[hero]\nswarm = 2\nround_seconds = 5\n[quotas]\nsaves = 3\n"
+    settings = "autosave_seconds = 3600\n"  # one by the clock would change what a rollback finds
+    settings += f"{QUIET}[hero]\nswarm = 2\nround_seconds = 5\n[quotas]\nsaves = 3\n"
     settings += "[challenges]\nround_seconds = 5\n"
     with Server(tmp_path_factory.mktemp("server"), *options, settings=settings) as server:
         ask(server.admin(), requests.Save("beginning"))
