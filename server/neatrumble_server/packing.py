@@ -97,10 +97,12 @@ class _Scattered:
         self._x, self._y = (rows[axis] / np.float32(wire.STEPS_PER_PIXEL) for axis in "xy")
         self._weight = None if urgent is None else ~urgent
 
-    def every(self) -> bytes:
-        return self._rows.tobytes()
+    def every(self, first: int = 0) -> bytes:
+        return self._rows[first:].tobytes()
 
-    def choose(self, centre: tuple[float, float] | None, look: Look, limit: int) -> bytes:
+    def choose(
+        self, centre: tuple[float, float] | None, look: Look, limit: int, first: int = 0
+    ) -> bytes:
         """Those in view, and if they are too many, the most central, or else the newest."""
         if centre is None:
             away = 1 - np.arange(len(self._rows)) / (2 * len(self._rows) + 1)
@@ -111,6 +113,7 @@ class _Scattered:
             )
         if self._weight is not None:
             away *= self._weight
+        away[:first] = np.inf
         chosen = np.flatnonzero(away <= 1)
         if len(chosen) > limit:
             chosen = np.sort(chosen[np.argpartition(away[chosen], limit)[:limit]])
@@ -148,22 +151,24 @@ class Frame:
         self._timers = self._ships[["alive", "radius", "respawn_wait", "reload", "mine_reload"]]
         self._views: dict[object, tuple[bytes, bytes]] = {}  # a crowd of spectators shares a few
 
-    def snapshot(self, seat: int | None, ack: int, look: Look, reserved: int = 0) -> bytes:
-        """Encode one client's snapshot, `reserved` bytes smaller than it could be."""
+    def snapshot(
+        self, seat: int | None, ack: int, look: Look, reserved: int = 0, told: int = 0
+    ) -> bytes:
+        """Encode one client's, `reserved` bytes smaller and without the first `told` events."""
         own = None if seat is None else self._own(seat, ack)
         followed = seat if look.follow is None or look.follow >= len(self._ships) else look.follow
         centre = None if look.whole or followed is None else self._motions[followed].item()[:2]
-        view = (centre and (centre, look.width, look.height), reserved)
+        view = (centre and (centre, look.width, look.height), reserved, told)
         if view not in self._views:
-            events = self._events.choose(centre, look, _MAX_EVENTS)
+            events = self._events.choose(centre, look, _MAX_EVENTS, told)
             room = (self._spare - reserved - len(events)) // wire.SHOT.itemsize
             self._views[view] = self._shots.choose(centre, look, room), events
         shots, events = self._views[view]
         return encode(Snapshot(*self._head, own, *self._body, shots, events, self._round))
 
-    def whole(self) -> Snapshot:
+    def whole(self, told: int = 0) -> Snapshot:
         """All that anybody could see, for a replay."""
-        shots, events = self._shots.every(), self._events.every()
+        shots, events = self._shots.every(), self._events.every(told)
         return Snapshot(*self._head, None, *self._body, shots, events, self._round)
 
     def _own(self, seat: int, ack: int) -> Own:

@@ -8,10 +8,11 @@ import numpy as np
 
 from neatrumble_client.state.world import World, places
 from neatrumble_shared.rules import DT, MINE, TICK_RATE, WEAPONS
+from neatrumble_shared.wire.limits import TICKS_PER_SNAPSHOT
 from neatrumble_shared.wire.snapshot import Rows, Scene, Snapshot, unpack
 
-# In beats behind the newest snapshot, which is itself one beat old on average.
-LEAST_DELAY, MOST_DELAY = 3.0, 14.0
+# In beats behind the newest snapshot. The least leaves this much to spare when the next is due.
+_SPARE_BEATS, _MOST_DELAY = 2.0, 14.0
 _LOST = 30.0  # this far out, the clock jumps
 RESPAWN_JUMP = 200.0
 _SHOT_SPEEDS = np.array([weapon.speed for weapon in WEAPONS[:MINE]] + [0.0])
@@ -64,9 +65,13 @@ class Timeline:
         self._frames: deque[_Frame] = deque(maxlen=2 * TICK_RATE)
         self._reached = -1  # the last beat whose events were handed out
         self._clock = -math.inf
-        self._delay = LEAST_DELAY
+        self._delay = 0.0
+        # In a crowd, spectators get fewer snapshots.
+        self._gaps = deque([TICKS_PER_SNAPSHOT], maxlen=8)
 
     def add(self, snapshot: Snapshot) -> None:
+        if self._frames:
+            self._gaps.append(snapshot.beat - self._frames[-1].snapshot.beat)
         scene = unpack(snapshot)
         ships = {row[0]: ShipView(*row) for row in scene.ships[list(ShipView._fields)].tolist()}
         self._frames.append(_Frame(snapshot, scene, ships))
@@ -123,7 +128,8 @@ class Timeline:
         """Run slightly fast or slow. Running dry lengthens the delay; calm shortens it again."""
         self._clock += seconds * TICK_RATE
         change = 0.5 if self._clock > newest else -0.2 * seconds
-        self._delay = min(max(self._delay + change, LEAST_DELAY), MOST_DELAY)
+        least = min(self._gaps) / 2 + _SPARE_BEATS
+        self._delay = min(max(self._delay + change, least), _MOST_DELAY)
         behind = newest - self._delay - self._clock
         if behind > _LOST:
             self._clock = newest - self._delay

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neatrumble_server.arena.state import Event
-from neatrumble_server.compiled import Table
 from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.challenge import Challenge
 from neatrumble_server.host.game.challenges import Challenges
 from neatrumble_server.host.game.game import Game
-from neatrumble_server.host.game.lobby import Lobby, Participant
+from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.game.matcher import Matcher
 from neatrumble_server.host.game.squad_teams import align_teams
 from neatrumble_server.host.game.teams import balance
@@ -22,12 +20,11 @@ from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.metrics import Metrics
 from neatrumble_server.host.views import inspection
 from neatrumble_server.host.views.reports import Reports
+from neatrumble_server.host.views.snapshots import SnapshotFeed
 from neatrumble_server.host.views.squads import TrainerFeed
 from neatrumble_server.packing import Frame, pack_events
 from neatrumble_shared.maps import Map
-from neatrumble_shared.replay.conversion import TICKS_PER_FRAME
 from neatrumble_shared.rules import TICK_RATE
-from neatrumble_shared.wire import snapshot as wire
 from neatrumble_shared.wire.codec import encode
 from neatrumble_shared.wire.limits import TICKS_PER_SNAPSHOT
 from neatrumble_shared.wire.messages import ChallengeFrame
@@ -35,16 +32,10 @@ from neatrumble_shared.wire.messages import ChallengeFrame
 # After a longer stall, such as a laptop's sleep, the game goes on from where it stood.
 _MOST_CATCHING_UP = TICK_RATE // 4
 _INSPECTION_BEATS = TICK_RATE // 10
-_INSPECTION_BYTES = 600  # of each snapshot, given up to pay for them
 _NEWS_BEATS = TICK_RATE // 10
 _ROSTER_BEATS = TICK_RATE // 2
 _SAMPLE_BEATS = 5 * TICK_RATE
 _CONTROLS = ("move_x", "move_y", "fire_x", "fire_y", "mine")
-
-
-def _turn(user: Participant) -> int:
-    """Spectators have no seat to go by, but colours too are dealt out evenly and kept."""
-    return user.colour if user.seat is None else user.seat
 
 
 @dataclass
@@ -59,7 +50,7 @@ class Ticker:
 
     def __post_init__(self) -> None:
         self.beat, self._roster_beat = 0, -_ROSTER_BEATS
-        self._last_events = np.empty(0, wire.EVENT)
+        self._snapshots = SnapshotFeed()
         self._fitter, self._told_world = WorldFitter(self._game, self._clock), self._world()
         self._roster = self._reports.roster()
         self._challenge_news = self._reports.challenge_news()
@@ -99,7 +90,9 @@ class Ticker:
             events = match.take_events()
             self._matcher.step(self.beat, events)
             self._send_news()
-            self._send_snapshots(events)
+            people, speed = self._lobby.people, self._game.speed
+            if frame := self._snapshots.send(people, match.arena, self.beat, speed, events):
+                self._recorder.add(self._roster, frame)
         self._send_inspections()
         self._send_own_squads()
         self._do_periodic_work()
@@ -111,25 +104,6 @@ class Ticker:
             columns = np.array([player.inputs.take() for player in players]).T
             for name, column in zip(_CONTROLS, columns, strict=True):
                 self._game.match.arena.ships[name][seats] = column
-
-    def _send_snapshots(self, events: Table[Event]) -> None:
-        """Clients take turns, so that every tick costs about the same."""
-        game = self._game
-        people = [user for user in self._lobby.people if user.link]
-        earlier, self._last_events = self._last_events, pack_events(events)
-        served = [v for v in people if (self.beat + _turn(v)) % TICKS_PER_SNAPSHOT == 0]
-        recorded = self.beat % TICKS_PER_FRAME == 0
-        if not (served or recorded):
-            return
-        both = np.frombuffer(earlier.tobytes() + self._last_events.tobytes(), wire.EVENT)
-        frame = Frame(game.match.arena, self.beat, game.speed, both)
-        if recorded:
-            self._recorder.add(self._roster, frame.whole())
-        for user in served:
-            reserved = _INSPECTION_BYTES if user.inspecting else 0
-            data = frame.snapshot(user.seat, user.inputs.ack, user.look, reserved)
-            assert user.link is not None
-            user.link.offer_snapshot(data)
 
     def _show_challenge(self, challenge: Challenge) -> None:
         """Everybody gets the same frame, which is encoded once."""

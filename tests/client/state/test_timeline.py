@@ -42,3 +42,9 @@ def test_picture_catches_up_at_once_after_a_stall():
     places, _ = play(arrivals, 402)
     assert places[390] <= 100 * PACE
     assert places[-1] > 380 * PACE
+
+
+def test_a_spectator_in_a_crowd_sees_steady_motion_from_ten_snapshots_a_second():
+    places, _ = play({beat: beat + 1 for beat in range(0, 1800, 6)}, 1800)
+    steps = np.diff(places[180:])
+    assert steps.min() > 0.9 * PACE and steps.max() < 1.1 * PACE

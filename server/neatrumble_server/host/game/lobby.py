@@ -44,6 +44,7 @@ class Participant:
     inputs: Inputs = field(default_factory=Inputs)
     skill: Skill = field(default_factory=Skill)
     look: Look = field(default_factory=Look)
+    snapshot_beat: int = 0  # of the last one sent
     away: bool = False  # at a training ground
     inspecting: str | None = None
     shown: dict[str, object] = field(default_factory=dict)  # what the inspector has sent
