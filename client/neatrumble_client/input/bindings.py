@@ -50,7 +50,17 @@ class Bindings:
     def __init__(self, changed: dict[str, int]) -> None:
         """`changed` is the dictionary in the preferences, and is kept up to date."""
         self._changed = changed
+        self._make_way()
         self.read_layout()
+
+    def _make_way(self) -> None:
+        """An action that is newer than a person's choice of its key takes one that they freed."""
+        taken = {self.scancode(action) for action in ACTIONS}
+        freed = [action.scancode for action in ACTIONS.values() if action.scancode not in taken]
+        chosen = {key for action, key in self._changed.items() if action in ACTIONS}
+        for name, action in ACTIONS.items():
+            if name not in self._changed and action.scancode in chosen:
+                self._changed[name] = freed.pop()
 
     def read_layout(self) -> None:
         """Learn what is printed on each key of the keyboard layout that is in force."""
