@@ -110,7 +110,9 @@ def new(
 @group.command()
 def sensors() -> None:
     """List what a machine can read in the arena."""
+    from neatrumble_shared.dials import DIAL_NAMES
     from neatrumble_shared.sensors import (
+        DIAL_FEATURES,
         FEATURES,
         HILL_FEATURES,
         KINDS,
@@ -128,7 +130,9 @@ def sensors() -> None:
         ("self", OWN_FEATURES),
         (f"threat1..{THREAT_SPANS}", THREAT_FEATURES),
         ("range", RANGE_FEATURES),
+        ("dial_NAME", DIAL_FEATURES),
     ):
         print()
         for feature, (low, high, meaning, *_) in features.items():
             print(f"{slot + '.' + feature:19}{low:2} to {high}  {meaning}")
+    print(f"NAME is one of {', '.join(DIAL_NAMES)}. fire and mine have no x or y.")

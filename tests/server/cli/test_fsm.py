@@ -3,12 +3,15 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.image import imread
 
+from neatrumble_shared.sensors import SENSORS
 from tests.support.machines import text_of
 
 
 def test_a_designer_starts_a_file_checks_it_and_draws_it(server, tmp_path):
     assert "sentry" in server("fsm examples --json")
-    assert "self.shield" in server("fsm sensors")
+    listing = server("fsm sensors")
+    for name in SENSORS:
+        assert f".{name.partition('.')[2]} " in listing
     server("fsm new guard.toml --like sentry")
     checked = server("fsm check guard.toml --steps 500 --json")
     assert (checked["steps"], checked["disagreements"]) == (500, 0)
