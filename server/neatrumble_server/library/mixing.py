@@ -3,6 +3,7 @@
 Parts that give different controls are joined, as one save's moving with another's shooting. Parts
 that give the same control are blended into one population. A part with `ranks` gives only those
 members. What no part gives comes from the first part's bot, as do the rewards and the recipe.
+Champions kept for other payments are mixed alike. Refinement starts afresh from the new champion.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
