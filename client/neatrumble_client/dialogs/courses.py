@@ -18,6 +18,7 @@ from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.course_files import course_text, read_course, shipped_courses
 from neatrumble_shared.courses import MAX_DESCRIPTION, MAX_NAME, Course, Goal
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.maps import MAX_ASTEROIDS
 from neatrumble_shared.util.files import write_file
 from neatrumble_shared.wire.limits import UNTITLED
 from neatrumble_shared.wire.requests import DeleteCourse, ListCourses, SaveCourse
@@ -138,26 +139,28 @@ class CourseRules(Dialog):
     size = (480, 320)
 
     def __init__(self, ground: GroundView) -> None:
-        course = ground.course
-        self._ground, self._goal, self._asteroids = ground, course.goal, course.asteroids
-        self._seconds, self._mark = round(course.seconds), round(100 * course.pass_mark)
+        self._ground = ground
+        self._changes: dict[str, object] = {}  # the rest stay as a file or a helper has set them
 
     def draw(self, ui: Ui, body: FRect) -> None:
-        rows = Column(body, 10)
-        self._goal = ui.choice("Goal", rows.take(36), _GOALS, self._goal)
+        rows, course = Column(body, 10), replace(self._ground.course, **self._changes)
+        if (goal := ui.choice("Goal", rows.take(36), _GOALS, course.goal)) != course.goal:
+            self._changes["goal"] = goal
 
-        def stepper(label: str, value: int, low: int, high: int, step: int = 1) -> int:
+        def stepper(label: str, value: float, low: int, high: int, step: int = 1) -> int | None:
+            """Return the new value, if it was stepped."""
             text, cell = split(rows.take(30), 2.2, 1)
             ui.text(label, text.midleft)
-            return ui.stepper(label.split()[0], cell, value, low, high, step)
+            stepped = ui.stepper(label.split()[0], cell, round(value), low, high, step)
+            return None if stepped == round(value) else stepped
 
-        self._seconds = stepper("Seconds for each flight", self._seconds, 2, 60)
-        self._mark = stepper("Percent that must succeed", self._mark, 5, 100, 5)
-        self._asteroids = stepper("Asteroids", self._asteroids, 0, 20)
+        if seconds := stepper("Seconds for each flight", course.seconds, 2, 60):
+            self._changes["seconds"] = float(seconds)
+        if mark := stepper("Percent that must succeed", 100 * course.pass_mark, 5, 100, 5):
+            self._changes["pass_mark"] = mark / 100
+        if (count := stepper("Asteroids", course.asteroids, 0, MAX_ASTEROIDS)) is not None:
+            self._changes["asteroids"] = count
         if self.confirmed(ui, body, "OK"):
-            course = self._ground.course
-            ruled = replace(course, goal=self._goal, asteroids=self._asteroids)
-            ruled = replace(ruled, seconds=float(self._seconds), pass_mark=self._mark / 100)
-            if ruled != course:
-                self._ground.set_course(as_own(ruled))
+            if course != self._ground.course:
+                self._ground.set_course(as_own(course))
             self.close()

@@ -1,0 +1,39 @@
+"""What the training ground's buttons do to the course, with the server's answers left out."""
+
+from types import SimpleNamespace
+
+import pytest
+from msgspec.structs import replace
+
+from neatrumble_client.dialogs.courses import CourseRules
+from neatrumble_client.screens.menu import MenuScreen
+from neatrumble_client.state.course_pieces import EMPTY
+from neatrumble_client.state.ground import GroundView
+from neatrumble_shared.wire.messages import GroundState
+from neatrumble_shared.wire.results import GroundStatus
+
+
+@pytest.fixture
+def lay_out(user, tmp_path, monkeypatch):
+    def ground_with(**changes):
+        course = replace(EMPTY, **changes)
+        status = GroundStatus("Vega", "Vega", None, "stop", None, [], None, course)
+        pending = SimpleNamespace(ask=lambda *_: None, toasts=user.app.toasts)
+        return GroundView(GroundState(status, 0, False, True, False), pending)
+
+    monkeypatch.chdir(tmp_path)
+    user.app.show(MenuScreen([], False))
+    return ground_with
+
+
+def test_the_goal_dialog_changes_only_what_was_touched(user, lay_out):
+    ground = lay_out(asteroids=30, seconds=7.5, pass_mark=0.975)
+    before, user.app.dialog = ground.course, CourseRules(ground)
+    user.click("Goal:Survive")
+    ground.set_course(helpers := replace(before, seconds=12.5))
+    user.click("OK!")
+    assert ground.course == replace(helpers, goal="survive")
+    user.app.dialog = CourseRules(ground)
+    user.click("Seconds+", "Percent-", "Asteroids+", "OK!")
+    course = ground.course
+    assert (course.seconds, course.pass_mark, course.asteroids) == (13, 0.93, 31)
