@@ -4,6 +4,7 @@ import math
 from typing import Final, NamedTuple
 
 import pygame
+from msgspec.structs import replace
 from pygame import FRect
 
 from neatrumble_client.art import sprites
@@ -72,9 +73,9 @@ class CourseEditor:
             undoable and not ui.focus and any(map(_undoes, ui.events if ui.live else ()))
         ):
             ground.pending.ask(UndoCourse())
-        tip = "Begin again with one start and a beacon"
+        tip = "Begin again with one start and a beacon. The sliders stay."
         if ui.button("Clear", rows.take(34), enabled=enabled, tip=tip):
-            ground.set_course(editing.EMPTY)
+            ground.set_course(replace(editing.EMPTY, rewards=ground.course.rewards))
 
     def work(self, ui: Ui, *, ship_pointed: bool) -> None:
         """Answer the mouse on the board. A ship under it comes before what lies beneath."""

@@ -5,10 +5,14 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from neatrumble_client.app import Screen
 from neatrumble_client.dialogs.courses import CourseRules
+from neatrumble_client.panels.course_editor import CourseEditor
+from neatrumble_client.render.board import Board
 from neatrumble_client.screens.menu import MenuScreen
 from neatrumble_client.state.course_pieces import EMPTY
 from neatrumble_client.state.ground import GroundView
+from neatrumble_shared.courses import CourseRewards
 from neatrumble_shared.wire.messages import GroundState
 from neatrumble_shared.wire.results import GroundStatus
 
@@ -37,3 +41,11 @@ def test_the_goal_dialog_changes_only_what_was_touched(user, lay_out):
     user.click("Seconds+", "Percent-", "Asteroids+", "OK!")
     course = ground.course
     assert (course.seconds, course.pass_mark, course.asteroids) == (13, 0.93, 31)
+
+
+def test_clear_leaves_the_sliders_since_undo_would_not_bring_them_back(user, lay_out):
+    ground = lay_out(asteroids=3, rewards=CourseRewards(speed=1.0))
+    editor, user.app.screen = CourseEditor(ground, Board()), Screen()
+    user.app.screen.frame = lambda app: editor.draw_tools(app.ui, app.ui.area, True)
+    user.click("Clear")
+    assert ground.course == replace(EMPTY, rewards=CourseRewards(speed=1.0))
