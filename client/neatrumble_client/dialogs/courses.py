@@ -19,7 +19,7 @@ from neatrumble_shared.course_files import course_text, read_course, shipped_cou
 from neatrumble_shared.courses import MAX_DESCRIPTION, MAX_NAME, Course, Goal
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.maps import MAX_ASTEROIDS
-from neatrumble_shared.util.files import write_file
+from neatrumble_shared.util.outputs import Outputs
 from neatrumble_shared.wire.limits import UNTITLED
 from neatrumble_shared.wire.requests import DeleteCourse, ListCourses, SaveCourse
 from neatrumble_shared.wire.results import CourseList, Done, StoredCourse
@@ -95,7 +95,8 @@ class CoursesDialog(Dialog):
 
     def _write(self, path: Path) -> None:
         try:
-            write_file(path, course_text(self._ground.course).encode())
+            # The file dialog has asked before it gives a file that exists.
+            Outputs(path, force=True).write(path, course_text(self._ground.course).encode())
             self._session.pending.toasts.tell(f"Wrote {path}")
         except UserError as fault:
             self.refuse(str(fault))

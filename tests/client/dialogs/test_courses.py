@@ -1,12 +1,14 @@
 """What the training ground's buttons do to the course, with the server's answers left out."""
 
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
 
 from neatrumble_client.app import Screen
-from neatrumble_client.dialogs.courses import CourseRules
+from neatrumble_client.dialogs.courses import CourseRules, CoursesDialog
 from neatrumble_client.panels.course_editor import CourseEditor
 from neatrumble_client.render.board import Board
 from neatrumble_client.screens.menu import MenuScreen
@@ -28,6 +30,19 @@ def lay_out(user, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     user.app.show(MenuScreen([], False))
     return ground_with
+
+
+def courses_dialog(ground):
+    return CoursesDialog(SimpleNamespace(pending=ground.pending, admin=False), ground)
+
+
+def test_a_course_is_not_written_over_a_library(user, lay_out, tmp_path):
+    with closing(sqlite3.connect(library := tmp_path / "untitled.toml")) as database:
+        database.execute("create table saves (name)")
+    before = library.read_bytes()
+    user.app.dialog = courses_dialog(lay_out())
+    user.click("To a file…", "Save!", "Replace!")
+    assert library.read_bytes() == before and "is the library itself" in user.text
 
 
 def test_the_goal_dialog_changes_only_what_was_touched(user, lay_out):
