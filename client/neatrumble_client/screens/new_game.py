@@ -84,7 +84,8 @@ class NewGameScreen(Screen):
             )
 
     def _take_map(self, map: Map, source: str) -> None:
-        self._map, self._map_options = map, [f"--map={source}"]
+        if map != self._map:  # the picker knows the present map by its name, not by its file
+            self._map, self._map_options = map, [f"--map={source}"]
 
     def _take_machine(self, path: Path) -> None:
         self._origin, self._machine = _MACHINE, path
