@@ -51,7 +51,9 @@ class Launch:
 
         def first(app: App) -> Screen:
             if not address or (code is None and self.quit_after is None):
-                return JoinScreen(self.discovery, lambda: app.show(self._home()), address)
+                return JoinScreen(
+                    self.discovery, lambda: app.show(self._home()), address, code or ""
+                )
             role: Role = "spectator" if watch else "player"
             return Joining(app, address, code or "", role, self._way_back(app))
 

@@ -21,9 +21,11 @@ _ROW = 48
 
 
 class JoinScreen(Screen):
-    def __init__(self, discovery: bool, home: Callable[[], None], address: str = "") -> None:
+    def __init__(
+        self, discovery: bool, home: Callable[[], None], address: str = "", code: str = ""
+    ) -> None:
         self._discovery, self._home = discovery, home
-        self._address, self._code, self._trouble = address, "", ""
+        self._address, self._code, self._trouble = address, code, ""
         self._browser: Browser | None = None
 
     def open(self, app: App) -> None:
