@@ -329,3 +329,16 @@ def test_player_chooses_match_me_and_turns_it_off(user, enter):
     user.until(lambda: game.session.roster.matched)
     user.click("Arena", "Hold these bots back to match us")
     user.until(lambda: not game.session.roster.matched and "held back" not in user.text)
+
+
+def test_the_largest_squad_challenges_unless_another_is_chosen(user, enter, server):
+    session = enter().session
+    lone = ask(session.link, requests.AddBot(preset="default")).text
+    ask(session.link, requests.Adopt(lone))
+    ask(session.link, requests.FoundSquad("Pair", "starter-easy", 2))
+    user.until(lambda: len(session.squads) == 2 and len(session.roster.squads) == 2)
+    assert session.challenger == "Pair"
+    user.click("Squads", "Challenger>")
+    assert session.challenger == lone
+    for squad in (lone, "Pair"):
+        ask(session.link, requests.Disband(squad))

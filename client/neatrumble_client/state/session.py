@@ -115,10 +115,12 @@ class Session(GameView):
 
     @property
     def challenger(self) -> str | None:
-        """The squad with which this person challenges."""
+        """The squad with which this person challenges: the chosen one, or their largest."""
         if self.chosen_challenger in self.squads:
             return self.chosen_challenger
-        return max(self.squads, key=lambda name: self.squads[name].owned, default=None)
+        sizes = {squad.name: len(squad.bots) for squad in self.roster.squads}
+        ranks = {name: (squad.owned, sizes.get(name, 0)) for name, squad in self.squads.items()}
+        return max(ranks, key=ranks.__getitem__, default=None)
 
     def squad_of(self, bot: str | None) -> messages.OwnSquad | None:
         """None unless this person trains it."""
