@@ -342,3 +342,20 @@ def test_the_largest_squad_challenges_unless_another_is_chosen(user, enter, serv
     assert session.challenger == lone
     for squad in (lone, "Pair"):
         ask(session.link, requests.Disband(squad))
+
+
+@pytest.mark.parametrize("size", [(960, 540), (1040, 585), (1280, 720)])
+def test_words_keep_apart_where_type_is_rounded_up(user, enter, size):
+    def place(start):
+        return next(place for text, place in user.places if text.startswith(start))
+
+    user.app.window.size, user.app.preferences.hint_seen = size, False
+    enter()
+    assert user.ui.surface.size == size
+    assert place("The claws").right < user.ui.targets["Got it"].x
+    label = place("Go to beacon")
+    drawn = user.places.index(("Go to beacon", label))  # the panel covers what came before
+    assert sum(label.inflate(6, 0).colliderect(other) for _, other in user.places[drawn:]) == 1
+    user.click("Arena", "Add a bot…", "Design…")
+    assert place("seen").right + 2 < place("distance").x
+    assert place("distance").right + 2 < place("angle").x

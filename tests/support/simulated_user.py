@@ -30,11 +30,13 @@ class SimulatedUser:
     def __init__(self, app):
         self.app, self.ui = app, app.ui
         self._written, self._held = [], set()
+        self.places = []  # each text of the last frame, with where it lies
         write, held = self.ui.text, self.ui.held
 
         def noted_text(text, *arguments, **options):
             self._written.append(lettering.printable(text))
-            return write(text, *arguments, **options)
+            self.places.append((text, place := write(text, *arguments, **options)))
+            return place
 
         def noted_held(name, *arguments, **options):
             if outcome := held(name, *arguments, **options):
@@ -45,6 +47,7 @@ class SimulatedUser:
 
     def frame(self, *events):
         self._written.clear()
+        self.places.clear()
         self._held.clear()
         self.app.frame(list(events), 1 / 60)
 

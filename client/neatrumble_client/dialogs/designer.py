@@ -150,7 +150,7 @@ def _sensor_grid(ui: Ui, rows: Column, draft: ModuleDraft) -> None:
 def _sensor_rows(
     ui: Ui, grid: Column, draft: ModuleDraft, slots: list[str], features: list[str]
 ) -> None:
-    widths = [1 + 0.2 * max(len(feature) - 4, 0) for feature in features]
+    widths = [1 + 0.3 * max(len(feature) - 4, 0) for feature in features]
     shares = (sum(widths) / 7.5, *widths)
     for feature, cell in zip(features, split(grid.take(_CELL), *shares, gap=3)[1:], strict=True):
         ui.text(feature.replace("_", " "), cell.center, 10, theme.MUTED, anchor="center")

@@ -19,7 +19,6 @@ from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import short_number
 from neatrumble_client.ui.widgets import Ui
-from neatrumble_shared.strength import strength_text
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Entries, Entry, Names, Person
 
@@ -110,7 +109,7 @@ class ArenaPanel:
             if standing.held_to is not None:
                 notes.append(f"held back to {standing.held_to:.2g}")
             elif standing.strength:
-                notes.append(f"strength {strength_text(*standing.strength)}")
+                notes.append(f"strength {standing.strength.rating:.2f}")
         adopt, remove = _person_row(ui, row, ship, " · ".join(notes))
         if ship.kind == "bot":
             adoption_button(ui, adopt, session, ship.name)
@@ -171,6 +170,7 @@ def _person_row(ui: Ui, row: FRect, who: ShipStyle, note: str) -> tuple[FRect, F
     """Draw a name over a note, and return the places for two buttons."""
     badge(ui, who, (row.x + 12, row.centery), 10)
     ui.text(who.name, (row.x + 32, row.y + 11), 13, bold=True, room=row.w - 176)
-    ui.text(note, (row.x + 32, row.y + 27), 11, theme.MUTED, room=row.w - 176)
+    place = ui.text(note, (row.x + 32, row.y + 27), 11, theme.MUTED, room=row.w - 176)
+    ui.hovering(place, note)  # it may have been cut short
     last = FRect(row.right - 68, row.y + 7, 68, 24)
     return last.move(-72, 0), last

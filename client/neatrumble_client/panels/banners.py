@@ -70,7 +70,7 @@ def draw_hint(ui: Ui, view: FRect, bindings: Bindings) -> bool:
     box = FRect(0, 0, 500, 204).move_to(midbottom=(view.centerx + 10, view.bottom - 74))
     rows = Column(ui.panel(box), 0)
     head = rows.take(28, 4)
-    ui.text("The claws are bots. You fight them, and train them.", head.midleft, 15, bold=True)
+    ui.text("The claws are bots. Fight them, and train them.", head.midleft, 15, bold=True)
     for keys, text in tips:
         row = rows.take(24)
         x = row.x

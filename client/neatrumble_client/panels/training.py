@@ -118,10 +118,11 @@ class TrainingPanel:
             row = rows.take(height).inflate(0, -8)
             ui.box(row, theme.ROW)
             left, right = split(row.inflate(-20, -12), _TRACK, 158, gap=20)
-            ui.text(_TERMS[name].label, (left.x, left.y + 9), 13, bold=True)
+            title = ui.text(_TERMS[name].label, (left.x, left.y + 9), 13, bold=True)
             track = FRect(left.x, left.centery, _TRACK, 9)
             value = self._slider(ui, track, name, settings[name], enabled)
-            _caption(ui, FRect(left.x + 98, left.y + 2, _TRACK - 88, 14), value, settings[name])
+            x = max(left.x + 98, title.right + 8)
+            _caption(ui, FRect(x, left.y + 2, track.right + 10 - x, 14), value, settings[name])
             least, most = _DIAL_ENDS[name]
             for label, anchor in ((least, "midleft"), ("their way", "center"), (most, "midright")):
                 at = getattr(track.move(0, 18), anchor)
