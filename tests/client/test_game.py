@@ -7,6 +7,7 @@ from pygame.event import Event
 from benchmarks import draw, lag
 from neatrumble_client.app import LONGEST_FRAME, Screen
 from neatrumble_client.net.trust import trust
+from neatrumble_client.panels.tutorial import TutorialCard
 from neatrumble_client.screens.game import GameScreen
 from neatrumble_client.screens.join import JoinScreen
 from neatrumble_client.screens.waiting import Joining
@@ -359,3 +360,11 @@ def test_words_keep_apart_where_type_is_rounded_up(user, enter, size):
     user.click("Arena", "Add a bot…", "Design…")
     assert place("seen").right + 2 < place("distance").x
     assert place("distance").right + 2 < place("angle").x
+
+
+def test_the_tutorials_card_hides_no_notice(user, enter):
+    game = enter()
+    game.card = TutorialCard(user.app, game.session)
+    user.press("v")
+    notice = next(place for text, place in user.places if text.startswith("The whole arena"))
+    assert notice.top > user.ui.targets["Skip"].bottom

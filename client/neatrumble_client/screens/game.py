@@ -288,9 +288,9 @@ class GameScreen(Screen):
         self._kills.draw(ui, view)
         self._chat.draw(ui)
         rounds.draw_round(ui, view, session, state)
-        below_bar = view.move(0, rounds.BAR_HEIGHT * bool(session.roster.teams))
+        above = CARD_SIZE[1] + 4 if self.card else rounds.BAR_HEIGHT * bool(session.roster.teams)
         banners.draw_notices(
-            ui, below_bar, session, self._notices(viewpoint.subject(state), in_past)
+            ui, view.move(0, above), session, self._notices(viewpoint.subject(state), in_past)
         )
         if state.snapshot.state.phase == STANDINGS:
             return
