@@ -228,10 +228,19 @@ def test_kicked_player_is_told_why(user, enter, server):
     assert "time for bed" in user.until(lambda: user.farewells)[0]
 
 
-def test_window_returns_to_the_game_after_the_server_restarts(user, enter, server):
+def test_window_returns_to_the_game_as_it_was_after_the_server_restarts(user, enter, server):
     game = enter()
+    session = game.session
+    for bot in "AB":
+        ask(session.link, requests.AddBot(bot, preset="default"))
+        ask(session.link, requests.Adopt(bot))
+    user.click("Squads", "Train B")
+    user.click("Courses", "trainee:A")
+    user.until(lambda: game.ground and not user.app.dialog)
     server.stop()
     user.see("Trying to return")
+    user.press("escape")
+    assert game.ground is None
     server.start()
     user.until(lambda: game.session.link.state == "connected")
     user.until(
@@ -240,7 +249,11 @@ def test_window_returns_to_the_game_after_the_server_restarts(user, enter, serve
             and 0 <= game.session.link.snapshot.beat - game.render_state.snapshot.beat < 30
         )
     )
-    assert game.session.own and not user.farewells
+    assert session.own and not user.farewells
+    user.until(lambda: len(session.squads) == 2)
+    assert game.sidebar.training.squad.name == "B"
+    for bot in "AB":
+        ask(session.link, requests.Remove(bot))
 
 
 def test_wrong_code_returns_to_the_join_screen_with_the_reason(user, server):

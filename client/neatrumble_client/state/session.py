@@ -75,6 +75,7 @@ class Session(GameView):
         self.history: deque[Measures] = deque(maxlen=HISTORY_SECONDS)
         self.squads: dict[str, messages.OwnSquad] = {}  # those that this person trains
         self.squad_histories: dict[str, deque[Measures]] = {}
+        self._welcomed = False  # and the roster that follows has yet to come
         self.chosen_challenger: str | None = None
         self.board = ChallengeBoard()
         self.challenge: ChallengeRound | None = None  # shown in place of the game, which waits
@@ -173,6 +174,8 @@ class Session(GameView):
             if then:
                 then()
 
+        if bot is None and self.link.state == "reconnecting":
+            self.ground = None  # no answer will come, and the menu lies this way
         self.pending.ask(VisitGround(bot), arrived, refused)
 
     def watch(self, replay: Replay) -> None:
@@ -207,11 +210,12 @@ class Session(GameView):
             case messages.Welcome():
                 # A server that restarted counts its beats from 0 again.
                 self.welcome, self.timeline, self.kill_cam = message, Timeline(), KillCam()
-                self.squads, self.challenge = {}, None
-                self.ground = None
+                self.challenge, self.ground, self._welcomed = None, None, True
                 self._note_missed(message.missed, now)
             case messages.Roster():
                 self.roster, self.seats = message, RosterView(message)
+                if self._welcomed:
+                    self._recognise_squads()
             case messages.Sliders():
                 self.sliders = message
             case messages.ChallengeNews():
@@ -243,6 +247,12 @@ class Session(GameView):
                 inspection.thoughts = message
             case messages.Curves() if message.bot == inspection.bot:
                 inspection.curves = message
+
+    def _recognise_squads(self) -> None:
+        """After a reconnection, keep those that are still ours. If none is, no news will come."""
+        me, self._welcomed = self.welcome.name, False
+        ours = {squad.name for squad in self.roster.squads if me in (squad.owner, *squad.trainers)}
+        self.squads = {name: squad for name, squad in self.squads.items() if name in ours}
 
     def _follow_challenge(self, news: messages.ChallengeNews) -> None:
         shown, self.board = self.challenge, news.board
