@@ -241,6 +241,9 @@ def test_window_returns_to_the_game_as_it_was_after_the_server_restarts(user, en
     user.see("Trying to return")
     user.press("escape")
     assert game.ground is None
+    user.press("return")
+    user.type("unheard")
+    user.press("return")
     server.start()
     user.until(lambda: game.session.link.state == "connected")
     user.until(
@@ -252,6 +255,9 @@ def test_window_returns_to_the_game_as_it_was_after_the_server_restarts(user, en
     assert session.own and not user.farewells
     user.until(lambda: len(session.squads) == 2)
     assert game.sidebar.training.squad.name == "B"
+    user.press("return")
+    user.press("return")
+    user.until(lambda: "unheard" in [line.text for line in session.lines])
     for bot in "AB":
         ask(session.link, requests.Remove(bot))
 

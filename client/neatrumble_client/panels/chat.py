@@ -1,5 +1,7 @@
 """Chat, mixed with notices of who steered, saved or loaded what."""
 
+from functools import partial
+
 import pygame
 from pygame import FRect
 
@@ -60,7 +62,11 @@ class ChatBox:
     def _compose(self, ui: Ui, rect: FRect) -> None:
         self._draft = ui.field(FIELD, rect, self._draft, "Say something, then Enter", MAX_CHAT)
         if ui.key(*ENTER_KEYS) and self._draft.strip():
-            self._session.pending.ask(Say(self._draft))
+            self._session.pending.ask(Say(self._draft), None, partial(self._unsent, self._draft))
         if ui.key(*ENTER_KEYS, pygame.K_ESCAPE):
             self._draft = ""
             ui.set_focus(None)
+
+    def _unsent(self, text: str, reason: str) -> None:
+        self._draft = self._draft or text
+        self._session.pending.toasts.warn(reason)
