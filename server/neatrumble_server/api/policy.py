@@ -65,8 +65,11 @@ class Policy:
         """Forget the last episode: of every agent, or of the rows in a mask."""
         if rows is None:
             self._by_row[:], self._memories = 0, {}
-        elif len(self._by_row):
-            self._by_row[np.asarray(rows)] = 0
+        elif len(self._by_row) or self._memories:
+            mask, count = np.ravel(rows), len(self._by_row)
+            if len(mask) != count or not np.isin(mask, (0, 1)).all():
+                raise UserError(f"a mask has True or False for each of the {count} rows last given")
+            self._by_row[mask.astype(bool)] = 0
 
     def to_onnx(self) -> bytes:
         require("onnx", "writing ONNX")
@@ -78,6 +81,8 @@ class Policy:
         if not observations:
             return {}
         rows, blank = self._checked([*observations.values()]), np.zeros(self._memory_shape)
+        if len(rows) != len(observations):
+            raise UserError("observations by agent are one for each agent")
         memories = np.array([self._memories.get(agent, blank) for agent in observations])
         actions = self._actions(rows, memories)
         self._memories.update(zip(observations, memories, strict=True))

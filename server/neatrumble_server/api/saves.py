@@ -14,6 +14,7 @@ from neatrumble_server.library.library import Library
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_shared.course_files import read_course, shipped_courses
 from neatrumble_shared.courses import Course
+from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import SCRIPTED_PILOTS
 from neatrumble_shared.util.spelling import meant
 
@@ -69,6 +70,9 @@ def pilots_of(contestant: Contestant, db: str | None) -> list[Pilot]:
         if (name := contestant.strip().lower()) in SCRIPTED_PILOTS:
             return [name]
         contestant = load(contestant, db=db)
+    if not isinstance(contestant, Save):
+        kind = type(contestant).__name__
+        raise UserError(f"a pilot is a Save, its name or a scripted pilot's, not a {kind}")
     return [bot.champion for bot in contestant._bots]
 
 

@@ -186,3 +186,27 @@ def test_the_command_exports_a_champion_and_spares_other_files(tmp_path):
     assert file.read_bytes() == policy.to_onnx()
     refused = CliRunner().invoke(app, ["library", "export", "starter-easy", str(file)])
     assert "--force" in str(refused.exception)
+
+
+def test_an_agent_has_one_observation():
+    """A second row had no memory of its own, and was written past the end of the others'."""
+    policy = Policy("p", brain_named("recurrent"))
+    with pytest.raises(UserError, match="one for each agent"):
+        policy({"a": np.zeros((2, len(policy.sensors)))})
+
+
+@pytest.mark.parametrize("kind", [bool, int, np.float32])
+def test_a_mask_of_numbers_is_no_list_of_rows(kind):
+    policy = Policy("p", brain_named("recurrent"))
+    seen = np.ones((3, len(policy.sensors)))
+    first = policy(seen)
+    policy.reset(np.array([0, 0, 1], kind))
+    assert (policy(seen) == first).all(1).tolist() == [False, False, True]
+    for wrong in ([True], [0, 1, 2], {"agent_0": True}):
+        with pytest.raises(UserError, match="each of the 3 rows"):
+            policy.reset(wrong)
+
+
+def test_a_policy_is_no_opponent():
+    with pytest.raises(UserError, match="a Save, its name or a scripted pilot's, not a Policy"):
+        ArenaEnv(1, [Policy("p", brain_named("paper"))])
