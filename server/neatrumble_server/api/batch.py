@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
 from neatrumble_server.api.episodes import CourseTask, FightTask, Task
@@ -17,9 +16,13 @@ from neatrumble_server.api.picture import picture
 from neatrumble_server.api.saves import Contestant, course_of
 from neatrumble_server.api.stepping import Agent, Channel, new_observer, observe
 from neatrumble_server.compiled import Bools
+from neatrumble_server.extras import importing
 from neatrumble_shared.courses import Course
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.maps import Map
+
+with importing("env"):
+    from gymnasium.spaces import Box
 
 Singles = NDArray[np.float32]
 MAX_ARENAS = 4096

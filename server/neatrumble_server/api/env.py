@@ -4,15 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
-from pettingzoo import ParallelEnv
 
 from neatrumble_server.api.batch import ArenaBatch, Singles
 from neatrumble_server.api.episodes import STEPS_A_SECOND
 from neatrumble_server.api.observing import ACTIONS
 from neatrumble_server.api.saves import Contestant
+from neatrumble_server.extras import importing
 from neatrumble_shared.errors import UserError, unknown
+
+with importing("env"):
+    from gymnasium.spaces import Box
+    from pettingzoo import ParallelEnv
 
 Observations = dict[str, Singles]
 Infos = dict[str, dict[str, Any]]

@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from neatrumble_server.api.batch import ArenaBatch, Singles
 from neatrumble_server.api.episodes import STEPS_A_SECOND
 from neatrumble_server.api.saves import Contestant
 from neatrumble_server.compiled import Bools, Floats
+from neatrumble_server.extras import importing
 from neatrumble_shared.errors import UserError
+
+with importing("env"):
+    from gymnasium.vector import AutoresetMode, VectorEnv
+    from gymnasium.vector.utils import batch_space
 
 
 class ArenaVectorEnv(VectorEnv[Singles, ArrayLike, NDArray[Any]]):
@@ -52,6 +55,7 @@ class ArenaVectorEnv(VectorEnv[Singles, ArrayLike, NDArray[Any]]):
         if isinstance(seed, Sequence):  # one for each sub-environment
             seed = [each for each in seed if each is not None] or None
         self._batch.reset(seed)
+        super().reset(seed=seed if isinstance(seed, int) else None)
         self._started = True
         return self._batch.observations.copy(), self._infos()
 

@@ -1,4 +1,6 @@
 import pickle
+import runpy
+import sys
 from importlib.util import find_spec
 
 import numpy as np
@@ -61,6 +63,22 @@ def test_a_copy_made_in_mid_episode_goes_on_alike_and_apart():
     twin = pickle.loads(pickle.dumps(env))
     ours, theirs = ([each.step(actions)[0] for _ in range(300)] for each in (env, twin))
     assert np.array_equal(ours, theirs) and not np.array_equal(ours[0], ours[5])
+
+
+def test_a_seed_reaches_the_generator_that_wrappers_draw_from():
+    env = ArenaVectorEnv(1)
+    env.reset(seed=3)
+    assert (env.np_random_seed, env.np_random.random()) == (3, np.random.default_rng(3).random())
+
+
+@pytest.mark.parametrize(
+    ("module", "missing"),
+    [("batch", "gymnasium.spaces"), ("env", "pettingzoo"), ("vector_env", "gymnasium.vector")],
+)
+def test_without_its_extra_an_environment_says_how_to_get_it(monkeypatch, module, missing):
+    monkeypatch.setitem(sys.modules, missing, None)
+    with pytest.raises(ModuleNotFoundError, match=r'pip install "\.\[env\]"'):
+        runpy.run_path(find_spec(f"neatrumble_server.api.{module}").origin)
 
 
 def test_bad_calls_are_refused():
