@@ -37,12 +37,14 @@ def test_it_declares_all_that_it_imports_as_the_whole_product_does():
             assert declared & set(map(canonicalize_name, providers[module])), module
 
 
-def test_it_says_how_to_get_solo_play_and_hosting(user, monkeypatch):
+def test_it_says_how_to_get_solo_play_hosting_and_the_tutorial(user, monkeypatch):
     monkeypatch.setitem(sys.modules, "neatrumble_server", None)
     with pytest.raises(UserError, match=r"pip install \."):
         Launch().solo([], "free")
     user.app.show(MenuScreen([], discovery=False))
-    for button in ("Play solo", "Host a game"):
+    for button in ("Play solo", "Host a game", "Learn"):
         user.click(button)
-        user.see("Solo play and hosting need the whole game")
+        user.see("Solo play, the tutorial and hosting need")
         user.click("OK!")
+    assert "Start the challenges" not in user.ui.targets
+    assert not user.app.preferences.tutorial_offered

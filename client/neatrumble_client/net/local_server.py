@@ -13,7 +13,7 @@ from neatrumble_shared.wire.results import Listening
 
 _SERVER = "from neatrumble_server.cli.main import main; main()"
 NO_SERVER = (
-    "solo play and hosting need the whole game, and this is the client alone: "
+    "solo play, the tutorial and hosting need the whole game, and this is the client alone: "
     "in the checkout, run `python3 run.py`, or `pip install .`"
 )
 

@@ -27,6 +27,7 @@ class MenuScreen(Screen):
     def __init__(self, server_options: Sequence[str], discovery: bool) -> None:
         self._options, self.discovery = server_options, discovery
         self._typed: str | None = None
+        self._can_host = can_host()
 
     def frame(self, app: App) -> None:
         ui, preferences = app.ui, app.preferences
@@ -46,7 +47,7 @@ class MenuScreen(Screen):
         if (colour := choose_colour(ui, rows.take(44, 26), preferences.colour)) is not None:
             preferences.colour = colour
         self._buttons(app, rows)
-        if not preferences.tutorial_offered:
+        if self._can_host and not preferences.tutorial_offered:
             self._offer_tutorial(app, FRect(x + 50, y + 104, 420, 150))
 
     def _offer_tutorial(self, app: App, card: FRect) -> None:
@@ -67,8 +68,15 @@ class MenuScreen(Screen):
             if trouble:
                 app.dialog = Message("The game has ended", trouble)
 
-        app.preferences.tutorial_offered = True
-        app.show(StartingTutorial(app, self._options, back))
+        if self._may_host(app):
+            app.preferences.tutorial_offered = True
+            app.show(StartingTutorial(app, self._options, back))
+
+    def _may_host(self, app: App) -> bool:
+        """If not, it says what to install."""
+        if not self._can_host:
+            app.dialog = Message("This needs more", f"{NO_SERVER[0].upper()}{NO_SERVER[1:]}")
+        return self._can_host
 
     def _buttons(self, app: App, rows: Column) -> None:
         ui = app.ui
@@ -77,10 +85,8 @@ class MenuScreen(Screen):
             app.show(self)
 
         def new_game(lan: bool) -> None:
-            if can_host():
+            if self._may_host(app):
                 app.show(NewGameScreen(lan, self._options, home))
-            else:
-                app.dialog = Message("This needs more", f"{NO_SERVER[0].upper()}{NO_SERVER[1:]}")
 
         if ui.button("Play solo", rows.take(52), primary=True, size=18) or ui.key(*ENTER_KEYS):
             new_game(lan=False)
