@@ -148,8 +148,7 @@ class LibraryDialog(Dialog):
             saves = [other for other in self._listing.saves if not other.sealed]
             self.child = Mixer(pending, saves, save, self._made)
         if ui.button("Download…", download, enabled=opens, tip="Take it home as a file"):
-            # On Windows, an autosave's colon would name a hidden stream of another file.
-            name = f"{save.name}-{save.version}{SUFFIX}".replace(":", "-")
+            name = f"{save.name}-{save.version}{SUFFIX}"
             chosen = partial(self._download, save)
             self.child = FileDialog(f"Download {save.ref}", SUFFIX, chosen, name)
         deletable = self._session.admin and not save.builtin and (save.kept or not save.autosave)

@@ -10,6 +10,7 @@ from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.dialog import Dialog
 from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.util.files import portable_name
 
 _ROW = 28
 
@@ -22,7 +23,7 @@ class FileDialog(Dialog):
     ) -> None:
         """Choose a file that exists or, given a `new_name` to suggest, one to write."""
         self.title, self._suffix, self._chosen = title, suffix, chosen
-        self._writing, self._typed = bool(new_name), new_name
+        self._writing, self._typed = bool(new_name), portable_name(new_name)
         self._overwrites: Path | None = None
         self._folder = Path.cwd()
         self._entries: list[tuple[bool, str]] = []  # is a file, name

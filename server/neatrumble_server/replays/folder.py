@@ -13,11 +13,16 @@ from sqlalchemy import URL
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.replay.contents import Header
 from neatrumble_shared.replay.file import MAX_BYTES, SUFFIX, read_header
-from neatrumble_shared.util.files import read_bytes, write_file
+from neatrumble_shared.util.files import portable_name, read_bytes, write_file
 from neatrumble_shared.util.outputs import default_library
 from neatrumble_shared.wire.text import name_key
 
 _MOST_LISTED = 1000
+_LONGEST_NAME = 64  # on Windows a whole path has 260 characters
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def folder_of(library: URL, server: str) -> Path:
@@ -25,9 +30,10 @@ def folder_of(library: URL, server: str) -> Path:
     if library.drivername == "sqlite":
         base = Path(f"{library.database}-replays")
     else:
-        place = f"{library.host}:{library.port}/{library.database}".encode()
-        base = default_library().with_name(f"{hashlib.sha256(place).hexdigest()[:12]}-replays")
-    return base / quote(name_key(server), safe="").replace(".", "%2E")
+        place = f"{library.host}:{library.port}/{library.database}"
+        base = default_library().with_name(f"{_hash(place)}-replays")
+    name = quote(name_key(server), safe="").replace(".", "%2E")
+    return base / (portable_name(name) if len(name) <= _LONGEST_NAME else _hash(name))
 
 
 class ReplayFolder:

@@ -1,13 +1,24 @@
 """Reading a file of bounded size, and writing one wholly or not at all."""
 
 import os
-import tempfile
+import re
+import secrets
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from neatrumble_shared.errors import UserError
+
+# What Windows refuses in a file's name, and the names that it takes for devices.
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
+
+
+def portable_name(wanted: str) -> str:
+    """A file's name that every system allows, for one that is made from people's text."""
+    return "_" * bool(_DEVICE.match(wanted)) + _FORBIDDEN.sub("-", wanted)
 
 
 @contextmanager
@@ -38,14 +49,32 @@ def read_text(path: Path, limit: int) -> str:
 
 
 @contextmanager
+def _scratch_folder(parent: Path) -> Iterator[Path]:
+    """Not by `tempfile`, which on Windows retries for ever where it may not write.
+
+    Its mode of 0o700 would also keep a file there from inheriting the rights of its place.
+    """
+    folder = parent / f".neatrumble-{secrets.token_hex(6)}"
+    folder.mkdir(0o711)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _sync(path: Path) -> None:
+    with path.open("r+b") as stream:
+        os.fsync(stream.fileno())
+
+
+@contextmanager
 def scratch_for(path: Path) -> Iterator[Path]:
     """A path with the same suffix and on the same disk as `path`, which is gone afterwards."""
     try:
         if path.exists() and not path.is_file():
             raise UserError(f"cannot write {path}: it is a folder, pipe or device")
-        beside = Path(os.path.realpath(path)).parent
-        with tempfile.TemporaryDirectory(prefix=".neatrumble-", dir=beside) as folder:
-            yield Path(folder, f"part{path.suffix}")
+        with _scratch_folder(Path(os.path.realpath(path)).parent) as folder:
+            yield folder / f"part{path.suffix}"
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror or error}") from None
 
@@ -58,8 +87,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     with scratch_for(path) as scratch:
         yield scratch
-        with scratch.open("r+b") as stream:
-            os.fsync(stream.fileno())
+        _sync(scratch)
         target = scratch.replace(os.path.realpath(path))  # a link is followed, not replaced
         with suppress(OSError):  # not every system can sync a folder
             folder = os.open(target.parent, os.O_RDONLY)
@@ -78,9 +106,9 @@ def read_or_create(path: Path, make: Callable[[], bytes]) -> bytes:
     """For keys: programs that start together end up with the same, whole, private file."""
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
-            draft.write(make())
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, path)
+        with _scratch_folder(path.parent) as folder, suppress(FileExistsError):
+            (draft := folder / "part").touch(0o600)
+            draft.write_bytes(make())
+            _sync(draft)
+            os.link(draft, path)
     return path.read_bytes()

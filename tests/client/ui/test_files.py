@@ -32,8 +32,26 @@ def test_missing_file_is_named(user, folder):
 
 def test_file_is_replaced_only_after_asking(user, folder):
     chosen = []
-    user.app.dialog = FileDialog("Save", ".txt", chosen.append, "bots/notes.txt")
+    user.app.dialog = FileDialog("Save", ".txt", chosen.append, "notes.txt")
+    user.click("file:bots")
     user.click("Save!")
     assert not chosen
     user.click("Replace!")
     assert chosen == [folder / "notes.txt"]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "name"),
+    [
+        ("auto:main-3.rumble", "auto-main-3.rumble"),
+        ('Left/right\\"up"? <*|.toml', "Left-right--up-- ---.toml"),
+        ("Aux.toml", "_Aux.toml"),
+        ("com1 .v2.toml", "_com1 .v2.toml"),
+        ("Conga 迷路.toml", "Conga 迷路.toml"),
+    ],
+)
+def test_the_name_on_offer_is_one_that_every_system_allows(user, folder, wanted, name):
+    chosen = []
+    user.app.dialog = FileDialog("Save", ".toml", chosen.append, wanted)
+    user.click("Save!")
+    assert chosen == [folder.parent / name]

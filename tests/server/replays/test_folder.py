@@ -29,3 +29,10 @@ def test_each_server_of_each_library_has_a_folder_of_its_own(tmp_path):
     assert len(set(folders)) == 12
     assert all(f.resolve().parent.name.endswith("-replays") for f in folders)
     assert "secret" not in str(folders)
+
+
+def test_any_servers_name_gives_a_folder_that_every_system_allows(tmp_path):
+    url = parse_url(f"sqlite:///{tmp_path}/library.sqlite")
+    names = [folder_of(url, name).name for name in ("Main", "Con", "花" * 64, "花" * 63)]
+    assert names[0] == "main" and names[1] != "con"
+    assert len(set(names)) == 4 and max(map(len, names)) <= 64

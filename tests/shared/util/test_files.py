@@ -1,5 +1,8 @@
 import os
+import tempfile
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from neatrumble_shared.errors import UserError
@@ -34,3 +37,41 @@ def test_writing_follows_a_link_and_never_replaces_a_pipe(tmp_path):
     with pytest.raises(UserError, match="pipe or device"):
         files.write_file(tmp_path / "pipe", b"new")
     assert (tmp_path / "pipe").is_fifo()
+
+
+def test_on_windows_a_folder_that_cannot_be_written_is_refused_at_once(tmp_path, monkeypatch):
+    """There `os.access` calls every folder writable."""
+    attempts = []
+
+    def deny(*arguments):
+        attempts.append(arguments)
+        assert len(attempts) < 100
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr(os, "mkdir", deny)
+    monkeypatch.setattr(tempfile, "_os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    with pytest.raises(UserError, match="Access is denied"):
+        files.write_file(tmp_path / "a", b"new")
+
+
+def test_on_windows_a_file_gets_the_rights_of_its_folder(tmp_path, monkeypatch):
+    """There a folder of mode 0o700 inherits none, and what is moved out of it keeps that."""
+    modes, mkdir = [], os.mkdir
+    monkeypatch.setattr(os, "mkdir", lambda path, mode: modes.append(mode) or mkdir(path, mode))
+    files.write_file(tmp_path / "a", b"new")
+    [mode] = modes
+    assert mode != 0o700 and not mode & 0o066
+
+
+def test_a_key_appears_closed_and_the_first_one_stays(tmp_path, monkeypatch):
+    """On Windows nobody can read a temporary file, by any of its names, while it is open."""
+    key, link = tmp_path / "key", os.link
+
+    def link_after_a_rival(draft, path):
+        assert str(draft) not in [file.path for file in psutil.Process().open_files()]
+        key.write_bytes(b"first")
+        link(draft, path)
+
+    monkeypatch.setattr(os, "link", link_after_a_rival)
+    assert files.read_or_create(key, lambda: b"second") == b"first"
+    assert list(tmp_path.iterdir()) == [key]
