@@ -73,6 +73,7 @@ def _sqlite_engine(url: URL, patience: float) -> Engine:
             "page_size = 16384",  # 4 kB pages would hold one genome each, and be a third empty
             "foreign_keys = ON",
             "synchronous = FULL",
+            "fullfsync = ON",  # a plain sync on macOS leaves the data in the drive's cache
             "journal_size_limit = 33554432",
         ):
             connection.execute(f"PRAGMA {pragma}")
@@ -97,7 +98,7 @@ def _postgresql_engine(url: URL, patience: float) -> Engine:
             pool_pre_ping=True,
         )
     except ImportError:
-        raise UserError("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from None
+        raise UserError('PostgreSQL needs a driver: pip install "psycopg[binary]"') from None
 
 
 class Database:

@@ -34,7 +34,11 @@ class Lease:
                     self._holder.rollback()
                     self._holder.execute("PRAGMA busy_timeout = 0")
                     self._holder.execute("BEGIN EXCLUSIVE")
-                self._path.unlink()
+                try:
+                    self._path.unlink()
+                except PermissionError:  # Windows removes only a file that nobody has open
+                    self._disconnect()
+                    self._path.unlink()
         self._disconnect()
 
     def _disconnect(self) -> None:

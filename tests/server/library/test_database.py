@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 from alembic import command
 from alembic.autogenerate import compare_metadata
@@ -157,3 +158,26 @@ def test_killing_a_writer_loses_no_confirmed_save(library, database_url):
         assert digest_of(library.load(ref).bots) == digest
     for info in Autosaves(library, "main").history():
         assert digest_of(library.load(info.ref).bots) == info.digest
+
+
+def test_on_windows_a_server_leaves_no_lock_files(sqlite_url, tmp_path, monkeypatch):
+    unlink = Path.unlink
+
+    def unless_open(path):
+        if str(path) in [file.path for file in psutil.Process().open_files()]:
+            raise PermissionError(13, "it is being used by another process")
+        unlink(path)
+
+    monkeypatch.setattr(Path, "unlink", unless_open)
+    with Library(sqlite_url) as library:
+        first, second = (Autosaves(library, name) for name in ("main", "club"))
+        assert first.claim() and second.claim()
+        first.release()
+        assert len(list(tmp_path.glob("*.lock"))) == 2
+        second.release()
+    assert not list(tmp_path.glob("*.lock"))
+
+
+def test_on_macos_a_commit_goes_through_the_drives_cache(home):
+    with home.database.connect() as connection:
+        assert connection.exec_driver_sql("PRAGMA fullfsync").scalar() == 1
