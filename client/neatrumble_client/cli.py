@@ -137,6 +137,7 @@ for _panel, _module in _PANELS.items():
 def main() -> None:
     print_utf8()
     try:
-        app(prog_name="neatrumble")
+        # On Windows, Typer would expand the `$`, `%`, `*` and `?` in a code, a name or a note.
+        app(prog_name="neatrumble", windows_expand_args=False)
     except UserError as refusal:
         sys.exit(f"error: {refusal}")

@@ -3,12 +3,15 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 from unittest.mock import Mock
 
 import psutil
 import pytest
 
+from neatrumble_client import cli as client
 from neatrumble_server import platforms
+from neatrumble_server.cli import main as server_cli
 from tests.support.servers import PATIENCE, SERVER, Server
 
 
@@ -92,3 +95,15 @@ def test_any_name_reaches_a_pipe_whose_code_page_lacks_it(command):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
     assert "花子" in done.stdout + done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("typed", ["*", "$PATH", "~"])
+@pytest.mark.parametrize(("cli", "command"), [(client, "replay"), (server_cli, "library import")])
+def test_on_windows_arguments_stay_as_typed(tmp_path, monkeypatch, cli, command, typed):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "other").touch()
+    monkeypatch.setattr("typer.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["program", *command.split(), typed])
+    with pytest.raises(SystemExit) as stop:
+        cli.main()
+    assert f" {typed}: " in stop.value.code

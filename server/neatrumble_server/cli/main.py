@@ -35,6 +35,6 @@ def main() -> None:
     print_utf8()
     signal_console_close()
     try:
-        app()
+        app(windows_expand_args=False)  # which would spoil a `$` or `%` in a code or a password
     except UserError as refusal:
         sys.exit(f"error: {refusal}")
