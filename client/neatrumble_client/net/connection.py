@@ -97,7 +97,8 @@ class Connection(AbstractContextManager["Connection"]):
         self._wishes: dict[type, Request[Any]] = {}  # to repeat after reconnecting
         self._ids, self._seqs = itertools.count(1), itertools.count(1)
         self._settled, self._lock = threading.Event(), threading.Lock()
-        self._loop = asyncio.new_event_loop()
+        # Windows' usual loop prints a traceback when a connection is reset.
+        self._loop = asyncio.SelectorEventLoop()
         self._task = self._loop.create_task(self._keep_connected())
         self._thread = threading.Thread(target=self._run, name="connection", daemon=True)
         self._thread.start()

@@ -1,9 +1,10 @@
-"""The server's event loop. On Windows, asyncio's own has two faults that a game cannot bear."""
+"""The server's event loop. On Windows, asyncio's own has faults that a game cannot bear."""
 
 import asyncio
 import logging
 import socket
 import sys
+from contextlib import suppress
 from typing import Any, cast
 
 from neatrumble_server.host.clock import Clock
@@ -19,6 +20,14 @@ def with_fine_time(loop: Any) -> asyncio.AbstractEventLoop:
     return cast(asyncio.AbstractEventLoop, loop)
 
 
+class _AcceptedSocket(socket.socket):
+    """A proactor's transport shuts its socket down, and never closes it if that fails."""
+
+    def shutdown(self, how: int, /) -> None:
+        with suppress(OSError):  # the peer has reset the connection
+            super().shutdown(how)
+
+
 class PersistentAccept:
     """For a proactor. Its loop closes the listener for good after one aborted connection."""
 
@@ -28,7 +37,10 @@ class PersistentAccept:
     async def _accept_next(self, listener: socket.socket) -> Any:
         while True:
             try:
-                return await super().accept(listener)  # type: ignore[misc]
+                plain, address = await super().accept(listener)  # type: ignore[misc]
+                accepted = _AcceptedSocket(plain.family, plain.type, plain.proto, plain.detach())
+                accepted.setblocking(False)
+                return accepted, address
             except OSError as error:
                 if listener.fileno() == -1:
                     raise

@@ -15,7 +15,8 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.requests import GetStatus
 
 
-def test_a_closed_port_says_what_to_check_and_fails_every_request():
+def test_a_closed_port_says_what_to_check_and_fails_every_request(monkeypatch):
+    monkeypatch.delattr("asyncio.new_event_loop")  # on Windows that is a proactor
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         with Connection(f"127.0.0.1:{unused.getsockname()[1]}", code="x", name="Ann") as link:

@@ -1,8 +1,11 @@
-"""Windows' conditions, made here: a coarse clock, and a connection that is lost while accepted."""
+"""Windows' conditions, made here: a coarse clock, and connections that are lost or reset."""
 
 import asyncio
+import select
 import selectors
 import socket
+import struct
+import sys
 import time
 from asyncio.proactor_events import BaseProactorEventLoop
 from contextlib import closing, suppress
@@ -80,8 +83,12 @@ class Mended(PersistentAccept, Proactor):
     pass
 
 
-@pytest.mark.parametrize(("proactor", "served"), [(Proactor, 0), (Mended, 1)])
-def test_the_server_listens_on_after_an_aborted_connection(proactor, served):
+# Python's own loop shows that the condition is really made. A later release may mend it.
+PROACTORS = [Proactor, Mended] if sys.version_info < (3, 12) else [Mended]
+
+
+@pytest.mark.parametrize("proactor", PROACTORS)
+def test_the_server_listens_on_after_an_aborted_connection(proactor):
     transports = []
 
     class Greeter(asyncio.Protocol):
@@ -102,4 +109,27 @@ def test_the_server_listens_on_after_an_aborted_connection(proactor, served):
 
     with closing(BaseProactorEventLoop(proactor())) as loop:
         loop.run_until_complete(serve(socket.create_server(("127.0.0.1", 0))))
-    assert len(transports) == served
+    assert len(transports) == (proactor is Mended)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="makes a reset as POSIX does")
+@pytest.mark.parametrize("proactor", PROACTORS)
+def test_a_connection_that_was_reset_closes_without_a_traceback(proactor):
+    async def serve(listener):
+        peer = socket.create_connection(listener.getsockname())
+        connection, _ = await loop._proactor.accept(listener)
+        with connection:
+            peer.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            peer.close()
+            select.select([connection], [], [])
+            loop._make_socket_transport(connection, asyncio.Protocol()).close()
+            for _ in range(3):
+                await asyncio.sleep(0)
+
+    errors = []
+    with closing(BaseProactorEventLoop(proactor())) as loop:
+        loop._proactor.aborts = 0
+        loop.set_exception_handler(lambda _, context: errors.append(context))
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            loop.run_until_complete(serve(listener))
+    assert len(errors) == (proactor is not Mended)
