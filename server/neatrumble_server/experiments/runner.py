@@ -1,7 +1,7 @@
 """Running a study: every set-up with every seed, on whatever executor is given."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, as_completed
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from neatrumble_server.experiments.study import Result, Results, Study
 from neatrumble_shared.errors import UserError
 
 _Job = tuple[str, int]  # a set-up and a run
+_WAKING_SECONDS = 0.25  # on Windows, Ctrl-C is heard only when a wait ends
 
 
 def run_seeds(seed: int, runs: int) -> list[int]:
@@ -64,5 +65,6 @@ def _finish(
             yield (setup, run), future.result()
         else:
             waiting[future] = setup, run
-    for future in as_completed(waiting):
-        yield waiting[future], future.result()
+    while waiting:
+        for future in wait(waiting, _WAKING_SECONDS, FIRST_COMPLETED).done:
+            yield waiting.pop(future), future.result()

@@ -1,11 +1,16 @@
 import csv
 import json
+import threading
+from _thread import interrupt_main
+from concurrent.futures import Future
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from msgspec import Struct
 
+from neatrumble_server.cli.signals import ending_as_ctrl_c
 from neatrumble_server.experiments.run_store import default_folder
 from neatrumble_server.experiments.runner import conduct, run_seeds
 from neatrumble_server.experiments.statistics import difference, estimate
@@ -132,3 +137,17 @@ def test_force_replaces_another_study_and_none_of_its_runs_counts(tmp_path):
     fresh = conduct(DICE, 2, 1, tmp_path / "fresh", InlineExecutor())
     assert forced["setups"] == fresh["setups"]
     assert (tmp_path / "used" / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.timeout(60)
+def test_on_windows_ctrl_c_does_not_wait_for_a_run_to_end(tmp_path):
+    """There a signal does not wake a thread that waits for a lock. Nor does `interrupt_main`."""
+    pressed = threading.Timer(0.05, interrupt_main)
+
+    def submit(*_):
+        if not pressed.ident:
+            pressed.start()
+        return Future()
+
+    with ending_as_ctrl_c(), pytest.raises(KeyboardInterrupt):
+        conduct(DICE, 1, 0, tmp_path, SimpleNamespace(submit=submit))
