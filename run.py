@@ -143,6 +143,7 @@ def main(arguments: "list[str]") -> None:
     elif first == ["test"]:
         prepare(DEVELOPMENT)
         os.chdir(ROOT)
+        os.environ["PYTHONUTF8"] = "1"  # the tests read files and output that are UTF-8
         become(PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *rest)
     elif first == ["server"]:
         prepare(SERVER)

@@ -6,6 +6,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from neatrumble_server.compiled import _cache_folder
 from tests.support.postgres import Postgres, scratch_database
 
 settings.register_profile(
@@ -18,7 +19,7 @@ settings.register_profile(
 )
 settings.load_profile("repeatable")
 
-# Where platformdirs looks. The cache is left alone: compiling the kernels again takes a while.
+# Where platformdirs looks.
 _FOLDER_VARIABLES = {
     "XDG_DATA_HOME": "data",
     "XDG_CONFIG_HOME": "config",
@@ -50,6 +51,10 @@ def _private_session(tmp_path_factory):
         for variable in list(os.environ):
             if variable.startswith("NEATRUMBLE_") and not variable.startswith("NEATRUMBLE_TEST_"):
                 patch.delenv(variable)
+        # The programs under test get the system's code page, whatever `run.py` gave the tests.
+        patch.delenv("PYTHONUTF8", raising=False)
+        # On Windows the cache is in the data folder, and each test would compile every kernel.
+        patch.setenv("NUMBA_CACHE_DIR", _cache_folder())
         _move_in(patch, tmp_path_factory.mktemp("home"))
         yield
 

@@ -31,7 +31,8 @@ def launcher(tmp_path, monkeypatch):
 
     module.complaint_of = complaint_of
     module.become = lambda program, *rest: module.ran.append([program.stem, *rest])
-    monkeypatch.setenv("PYTHONPATH", "")  # which it sets
+    for variable in ("PYTHONPATH", "PYTHONUTF8"):  # which it sets
+        monkeypatch.setenv(variable, "")
     monkeypatch.chdir(tmp_path)
     return module
 

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pygame
+import pytest
 
 CLIENT = [sys.executable, "-c", "from neatrumble_client.cli import main; main()"]
 IN_MEMORY = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
@@ -14,6 +15,7 @@ def run(*command, **changes):
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_without_a_display_it_points_to_the_server_command():
     done = run(*CLIENT, "solo", XDG_RUNTIME_DIR="/nonexistent")
     assert done.returncode == 1

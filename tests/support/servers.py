@@ -81,6 +81,13 @@ def receive(socket, kind):
     return message
 
 
+def _behind_launcher(process):
+    """On Windows, a virtual environment's python.exe only starts the real one."""
+    if os.name != "nt" or sys.prefix == sys.base_prefix:
+        return process
+    return next((one for one in process.children() if one.name().startswith("python")), process)
+
+
 class Server:
     """`neatrumble-server run` as a process. `start` may be called again after it has ended."""
 
@@ -125,6 +132,9 @@ class Server:
     def log(self):
         return self._log.read_text()
 
+    def workers(self):
+        return [*map(_behind_launcher, _behind_launcher(self.process).children())]
+
     def stop(self):
         if os.name == "nt":  # where `terminate` kills
             self.process.stdin.close()
@@ -135,7 +145,7 @@ class Server:
     def kill(self):
         """Like a power cut: the workers get no chance to finish either."""
         with suppress(psutil.NoSuchProcess):
-            for process in (*self.process.children(), self.process):
+            for process in (*self.process.children(recursive=True), self.process):
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
         self.process.stdin.close()

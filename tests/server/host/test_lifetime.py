@@ -56,7 +56,7 @@ def test_two_people_fly_steer_and_save_and_the_same_genomes_go_on_after_a_restar
         server.join("Eve", token="e" * 16)
         ask(ann, requests.Kick("Eve", ban=True))
         saved, bred, told = ask(bob, requests.Save("evening")), births(server), server.told
-        workers = server.process.children()
+        workers = server.workers()
 
         assert server.stop() == 0
         until(lambda: bob.state == "reconnecting")
@@ -97,7 +97,7 @@ def test_an_empty_server_practises_rates_saves_and_replaces_dead_workers(tmp_pat
 
         ask(admin, requests.SetPractice(1))
         until(lambda: lessons()["Vega"] and lessons()["Rigel"])
-        for worker in server.process.children():
+        for worker in server.workers():
             worker.kill()
         before = lessons()["Vega"]
         until(lambda: lessons()["Vega"] > before + 1)
@@ -112,7 +112,7 @@ def test_an_empty_server_practises_rates_saves_and_replaces_dead_workers(tmp_pat
         assert rated < 1000  # far below ace
         assert lessons() == stopped
 
-        workers = server.process.children()
+        workers = server.workers()
         server.process.kill()
         until(lambda: all(map(ended, workers)))
 

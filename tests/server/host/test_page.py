@@ -197,7 +197,7 @@ def test_a_new_key_the_history_and_what_somebody_last_saw_outlast_a_restart(serv
     until(lambda: "Cleo" not in [person.name for person in server.status().players])
     ask(owner, requests.Load("starter-easy"))
     server.dismiss()
-    [worker] = [one for one in server.process.children() if "page_jobs" in one.cmdline()[-1]]
+    [worker] = [one for one in server.workers() if "page_jobs" in one.cmdline()[-1]]
     worker.suspend()  # so that the server stops in the middle of a view
     with unread_request(server, "bots"):
         server.status()

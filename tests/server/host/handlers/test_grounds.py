@@ -143,7 +143,7 @@ def test_a_lost_worker_stops_its_ground_until_go(server):
     ann = server.join("Ann")
     bot = open_ground(ann, pace="watch")
     until(lambda: listing(ann, bot).progress.seconds)
-    (worker,) = (one for one in server.process.children() if "ground_jobs" in str(one.cmdline()))
+    (worker,) = (one for one in server.workers() if "ground_jobs" in str(one.cmdline()))
     worker.kill()
     assert "worker was lost" in until(lambda: listing(ann, bot).status.trouble)
     before = listing(ann, bot).progress.seconds

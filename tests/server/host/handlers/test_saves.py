@@ -1,7 +1,9 @@
 """The library over the wire, in good times and bad."""
 
 import sqlite3
+import sys
 
+import psutil
 import pytest
 
 from neatrumble_client.net import transfers
@@ -129,13 +131,13 @@ def test_a_stopped_postgresql_is_ridden_out(tmp_path, postgres):
         ride_out(server, postgres.stop, postgres.start)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process")
 def test_a_full_disk_is_ridden_out(tmp_path):
     """To SQLite, a limit on the size of files is a disk with no room."""
-    resource = pytest.importorskip("resource")
     with Server(tmp_path, "--bots", "1", "--from", "blank", settings=IMPATIENT) as server:
-        [clerk] = server.process.children()
+        [clerk] = server.workers()
 
         def limit(size):
-            return lambda: clerk.rlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+            return lambda: clerk.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
 
-        ride_out(server, limit(1000), limit(resource.RLIM_INFINITY))
+        ride_out(server, limit(1000), limit(psutil.RLIM_INFINITY))
