@@ -69,7 +69,7 @@ def certify(folder):
 def test_a_relay_sees_neither_code_nor_token(server):
     tokens = "the token of a player", "the token of an admin"
     with Proxy(server.port) as relay:
-        server.join("Ann", address=relay.address, token=tokens[0])
+        server.join("Watched", address=relay.address, token=tokens[0])
         boss = server.join("Chief", address=relay.address, token=tokens[1], admin=True)
         ask(boss, requests.Steer({"speed": -1.0}))
         saved = ask(boss, requests.Save("overheard", note="a private note"))
