@@ -24,6 +24,7 @@ class FileDialog(Dialog):
         """Choose a file that exists or, given a `new_name` to suggest, one to write."""
         self.title, self._suffix, self._chosen = title, suffix, chosen
         self._writing, self._typed = bool(new_name), portable_name(new_name)
+        self._suggested = self._typed
         self._overwrites: Path | None = None
         self._folder = Path.cwd()
         self._entries: list[tuple[bool, str]] = []  # is a file, name
@@ -39,10 +40,16 @@ class FileDialog(Dialog):
         ui.text(str(self._folder)[-68:], place.midleft, 13, theme.MUTED, room=place.w)
         self._listing(ui, rows.rest(spare=88))
         self._typed = ui.field("File", rows.take(34), self._typed, "File name or path", 1000)
-        path = self._folder / os.path.expanduser(self._typed.strip().strip('"'))
+        path = self._typed_path()
         label = "Replace" if path == self._overwrites else "Save" if self._writing else "Open"
         if self.confirmed(ui, body, label, bool(self._typed.strip())):
-            self._choose(path)
+            self._choose(ui, path)
+
+    def _typed_path(self) -> Path:
+        """A file that is written without its suffix would not be listed for opening."""
+        path = self._folder / os.path.expanduser(self._typed.strip().strip('"'))
+        whole = path.name.lower().endswith(self._suffix) or os.path.isdir(path)
+        return path if whole or not self._writing else Path(f"{path}{self._suffix}")
 
     def _listing(self, ui: Ui, view: FRect) -> None:
         ui.box(view, theme.WELL)
@@ -75,9 +82,11 @@ class FileDialog(Dialog):
         self._entries = sorted(wanted, key=lambda item: (item[0], item[1].casefold()))
         self._folder, self.trouble = folder, ""
 
-    def _choose(self, path: Path) -> None:
+    def _choose(self, ui: Ui, path: Path) -> None:
         if os.path.isdir(path):
             self._enter(path)
+            self._typed = self._suggested
+            ui.set_focus(ui.focus)  # which makes the caret's editor take the new text
         elif not self._writing and not os.path.isfile(path):
             self.refuse(f"there is no file {path}")
         elif self._writing and os.path.exists(path) and path != self._overwrites:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from neatrumble_client.screens.menu import MenuScreen
@@ -52,6 +54,24 @@ def test_file_is_replaced_only_after_asking(user, folder):
 )
 def test_the_name_on_offer_is_one_that_every_system_allows(user, folder, wanted, name):
     chosen = []
-    user.app.dialog = FileDialog("Save", ".toml", chosen.append, wanted)
+    user.app.dialog = FileDialog("Save", Path(name).suffix, chosen.append, wanted)
     user.click("Save!")
     assert chosen == [folder.parent / name]
+
+
+def test_a_written_file_gets_the_suffix_by_which_it_is_found_again(user, folder):
+    chosen = []
+    for typed in ("round 1.5", "round.TOML"):
+        user.app.dialog = FileDialog("Save", ".toml", chosen.append, "new.toml")
+        user.fill("File", typed)
+        user.click("Save!")
+    assert [path.name for path in chosen] == ["round 1.5.toml", "round.TOML"]
+
+
+def test_a_typed_folder_is_entered_and_does_not_become_the_files_name(user, folder):
+    chosen = []
+    user.app.dialog = FileDialog("Save", ".toml", chosen.append, "new.toml")
+    user.fill("File", "bots")
+    user.press("return")
+    user.press("return")
+    assert chosen == [folder / "new.toml"]
