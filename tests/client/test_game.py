@@ -229,8 +229,9 @@ def test_kicked_player_is_told_why(user, enter, server):
 
 
 def test_window_returns_to_the_game_as_it_was_after_the_server_restarts(user, enter, server):
-    game = enter()
+    game = enter(role="spectator")
     session = game.session
+    user.click("Menu", "colour:pink", "Take a ship")
     for bot in "AB":
         ask(session.link, requests.AddBot(bot, preset="default"))
         ask(session.link, requests.Adopt(bot))
@@ -241,6 +242,7 @@ def test_window_returns_to_the_game_as_it_was_after_the_server_restarts(user, en
     user.see("Trying to return")
     user.press("escape")
     assert game.ground is None
+    session.visit_ground("B")  # refused, and so not to be repeated
     user.press("return")
     user.type("unheard")
     user.press("return")
@@ -253,6 +255,8 @@ def test_window_returns_to_the_game_as_it_was_after_the_server_restarts(user, en
         )
     )
     assert session.own and not user.farewells
+    assert session.colour == user.app.preferences.colour != 0
+    assert not ask(session.link, requests.ListGrounds()).grounds
     user.until(lambda: len(session.squads) == 2)
     assert game.sidebar.training.squad.name == "B"
     user.press("return")

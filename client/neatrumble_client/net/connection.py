@@ -45,6 +45,7 @@ State = Literal["connecting", "connected", "reconnecting", "closed"]
 _PASSING = ("slow", "silent", "busy", "stopping", "unreachable")
 _RETRY_SECONDS = 0.5
 _KEPT_MESSAGES = 2000
+_LEAVE_GROUND = requests.VisitGround(None)
 
 
 class Connection(AbstractContextManager["Connection"]):
@@ -131,10 +132,9 @@ class Connection(AbstractContextManager["Connection"]):
         future: Future[Answer] = Future()
         future.set_running_or_notify_cancel()
         ask = messages.Ask(next(self._ids), cast(requests.AnyRequest, request))
-        if isinstance(request, requests.Elevate | requests.SetCodes):
-            future.add_done_callback(partial(self._keep_rights, request))
+        future.add_done_callback(partial(self._remember, request))
         with self._lock:
-            if isinstance(request, requests.Look | requests.Inspect | requests.VisitGround):
+            if isinstance(request, requests.Look | requests.Inspect) or request == _LEAVE_GROUND:
                 self._wishes[type(request)] = request
             if len(encode(ask)) > limits.MAX_CLIENT_MESSAGE:
                 future.set_exception(UserError("that is too long to send"))
@@ -152,11 +152,21 @@ class Connection(AbstractContextManager["Connection"]):
                 self._loop.call_soon_threadsafe(self._task.cancel)
         self._thread.join(1.0)
 
-    def _keep_rights(self, request: Request[Any], answer: Future[Any]) -> None:
-        """After a restart of the server, an admin must come back with the admin code of now."""
-        if answer.exception() is None:
-            knows = request if isinstance(request, requests.Elevate) else answer.result()
-            self._hello = replace(self._hello, code=knows.admin_code)
+    def _remember(self, request: Request[Any], answer: Future[Any]) -> None:
+        """To come back as one was, even to a server that has restarted."""
+        if answer.exception() is not None:
+            return
+        match request:
+            case requests.Elevate():
+                self._hello = replace(self._hello, code=request.admin_code)
+            case requests.SetCodes():
+                self._hello = replace(self._hello, code=answer.result().admin_code)
+            case requests.Play():
+                self._hello = replace(self._hello, role="player" if request.flying else "spectator")
+            case requests.SetColour():
+                self._hello = replace(self._hello, colour=request.colour)
+            case requests.VisitGround():
+                self._wishes[requests.VisitGround] = request
 
     def _post(self, message: messages.ClientMessage) -> None:
         self._loop.call_soon_threadsafe(self._outbox.put_nowait, message)
