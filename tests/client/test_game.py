@@ -16,6 +16,7 @@ from neatrumble_shared.controls import NEUTRAL
 from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.rewards import DEFAULT_REWARDS, TEMPERAMENTS
 from neatrumble_shared.wire import requests
+from neatrumble_shared.wire.results import Saves
 from tests.support.habits import show_flying
 from tests.support.servers import ADMIN_CODE, CODE, Server, ask, until
 from tests.support.simulated_user import key_down, key_up
@@ -380,6 +381,10 @@ def test_words_keep_apart_where_type_is_rounded_up(user, enter, size):
     label = place("Go to beacon")
     drawn = user.places.index(("Go to beacon", label))  # the panel covers what came before
     assert sum(label.inflate(6, 0).colliderect(other) for _, other in user.places[drawn:]) == 1
+    user.click("Library")
+    button = user.until(lambda: user.ui.targets.get("Load"))
+    assert user.ui.width_of("Load into all shared bots", 13, bold=True) < button.w - 6
+    user.click("Close")
     user.click("Arena", "Add a bot…", "Design…")
     assert place("seen").right + 2 < place("distance").x
     assert place("distance").right + 2 < place("angle").x
@@ -391,3 +396,14 @@ def test_the_tutorials_card_hides_no_notice(user, enter):
     user.press("v")
     notice = next(place for text, place in user.places if text.startswith("The whole arena"))
     assert notice.top > user.ui.targets["Skip"].bottom
+
+
+def test_the_library_shows_nothing_of_one_list_under_the_other(user, enter, monkeypatch):
+    session, answers = enter().session, []
+    user.click("Library", "save:starter@1")
+    monkeypatch.setattr(session, "browse", lambda _, then, refused: answers.append(then))
+    user.click("Order:Autosaves")
+    assert "Asking the server…" in user.text
+    assert user.ui.targets.keys().isdisjoint(("save:starter@1", "Load"))
+    answers[0](Saves([]))
+    user.see("No saves to show")

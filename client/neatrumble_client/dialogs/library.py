@@ -35,6 +35,7 @@ class LibraryDialog(Dialog):
     def __init__(self, session: Session) -> None:
         self._session, self._pending = session, session.pending
         self._listing = Saves([])
+        self._answered = False  # the listing is the one that the order asks for
         self._family: list[SaveInfo] = []
         self._chosen: SaveInfo | None = None
         self._bot: str | None = None  # the live bot to save or load into; None for all
@@ -47,12 +48,18 @@ class LibraryDialog(Dialog):
         self._search = ui.field("Search", search, self._search, "Search names, people, notes")
         order = ui.choice("Order", order_cell, _ORDERS, self._order)
         self._age += ui.seconds
-        if order != self._order or self._age >= _REFRESH_SECONDS:
-            self._order = order
+        if order != self._order:
+            self._set_order(order)
+        elif self._age >= _REFRESH_SECONDS:
             self._refresh()
         chosen = self._chosen.ref if self._chosen else None
         picked = draw_save_list(
-            ui, left.rest(spare=42), self._listed(), self._listing.anchors, chosen
+            ui,
+            left.rest(spare=42),
+            self._listed(),
+            self._listing.anchors,
+            chosen,
+            waiting=not self._answered,
         )
         self._live_bots(ui, left.take(34))
         if self._chosen:
@@ -65,6 +72,12 @@ class LibraryDialog(Dialog):
         if picked:
             self._choose(picked)
 
+    def _set_order(self, order: str) -> None:
+        if (order == "Autosaves") != (self._order == "Autosaves"):
+            self._listing, self._chosen, self._answered = Saves([]), None, False
+        self._order = order
+        self._refresh()
+
     def _refresh(self) -> None:
         autosaves = self._order == "Autosaves"
 
@@ -72,7 +85,7 @@ class LibraryDialog(Dialog):
             self._age = 0.0
             if autosaves != (self._order == "Autosaves"):
                 return
-            self._listing, self.trouble = listing, ""
+            self._listing, self._answered, self.trouble = listing, True, ""
             if self._chosen is None and listing.saves:
                 self._choose(listing.saves[0])
 
@@ -87,9 +100,9 @@ class LibraryDialog(Dialog):
         self._pending.ask(requests.Lineage(save.ref), take, self.refuse)
 
     def _made(self, save: SaveInfo) -> None:
-        self._order, self._search = "Newest", ""
+        self._search = ""
+        self._set_order("Newest")
         self._choose(save)
-        self._refresh()
 
     def _listed(self) -> list[SaveInfo]:
         saves = matching(self._listing.saves, self._search)
@@ -135,7 +148,9 @@ class LibraryDialog(Dialog):
         pending, session, opens = self._pending, self._session, not save.sealed
         enabled = session.may_change_bots and opens
         watch, branch, mix, download, delete = split(rows.take(30), 1, 1, 1, 1, 1)
-        if ui.button("Watch…", watch, tip="See it fight another save, or a scripted pilot"):
+        if ui.button(
+            "Watch…", watch, enabled=opens, tip="See it fight another save, or a scripted pilot"
+        ):
             self.child = WatchDialog(self._session, save)
         if ui.button(
             "Branch…", branch, enabled=opens, tip="Copy it under a new name, to take another way"
@@ -157,7 +172,7 @@ class LibraryDialog(Dialog):
             self.child = Confirmation(
                 pending, "Delete", question, requests.Delete(save.ref), self._deleted
             )
-        load, add, found, fight = split(rows.take(34), 1.6, 1.35, 1.15, 0.85)
+        load, add, found, fight = split(rows.take(34), 1.75, 1.35, 1.1, 0.8)
         label, tip = (
             f"Load into {self._bot or 'all shared bots'}",
             "What it replaces is saved first",

@@ -33,6 +33,7 @@ def draw_save_list(
     anchors: list[Anchor],
     chosen: str | None,
     name: str = "saves",
+    waiting: bool = False,
 ) -> SaveInfo | None:
     """Return the save that was clicked."""
     rated = [save.rating for save in saves if save.rating is not None]
@@ -59,7 +60,8 @@ def draw_save_list(
     view, picked = rows.rest(), None
     ui.box(view, theme.WELL)
     if not saves:
-        ui.text("No saves to show", view.center, 14, theme.FAINT, anchor="center")
+        note = "Asking the server…" if waiting else "No saves to show"
+        ui.text(note, view.center, 14, theme.FAINT, anchor="center")
     with ui.scrolling(name, view.inflate(-6, -6), len(saves) * _ROW) as listed:
         for save in saves:
             if not (row := listed.take(_ROW)).colliderect(view):
