@@ -247,8 +247,9 @@ def test_window_returns_to_the_game_as_it_was_after_the_server_restarts(user, en
     user.press("return")
     user.type("unheard")
     user.press("return")
+    first_welcome = session.welcome
     server.start()
-    user.until(lambda: game.session.link.state == "connected")
+    user.until(lambda: session.welcome is not first_welcome)
     user.until(
         lambda: (
             game.render_state
@@ -361,7 +362,9 @@ def test_the_largest_squad_challenges_unless_another_is_chosen(user, enter, serv
     lone = ask(session.link, requests.AddBot(preset="default")).text
     ask(session.link, requests.Adopt(lone))
     ask(session.link, requests.FoundSquad("Pair", "starter-easy", 2))
-    user.until(lambda: len(session.squads) == 2 and len(session.roster.squads) == 2)
+    user.until(
+        lambda: "Pair" in session.squads and "Pair" in [one.name for one in session.roster.squads]
+    )
     assert session.challenger == "Pair"
     user.click("Squads", "Challenger>")
     assert session.challenger == lone
@@ -376,6 +379,7 @@ def test_words_keep_apart_where_type_is_rounded_up(user, enter, size):
 
     user.app.window.size, user.app.preferences.hint_seen = size, False
     enter()
+    user.see("The claws")
     assert user.ui.surface.size == size
     assert place("The claws").right < user.ui.targets["Got it"].x
     label = place("Go to beacon")
@@ -405,5 +409,5 @@ def test_the_library_shows_nothing_of_one_list_under_the_other(user, enter, monk
     user.click("Order:Autosaves")
     assert "Asking the server…" in user.text
     assert user.ui.targets.keys().isdisjoint(("save:starter@1", "Load"))
-    answers[0](Saves([]))
+    answers[-1](Saves([]))
     user.see("No saves to show")
