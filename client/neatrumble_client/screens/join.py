@@ -12,12 +12,14 @@ from neatrumble_client.screens.backdrop import draw_page
 from neatrumble_client.screens.waiting import Joining
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import split
+from neatrumble_client.ui.name_field import NameField
 from neatrumble_client.ui.widgets import ENTER_KEYS, Ui
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.limits import MAX_CODE
 from neatrumble_shared.wire.messages import Role
 
 _ROW = 48
+_FIELDS = {"Address": 3, "Code": 2, "Your name": 2}  # with their widths
 
 
 class JoinScreen(Screen):
@@ -27,6 +29,7 @@ class JoinScreen(Screen):
         self._discovery, self._home = discovery, home
         self._address, self._code, self._trouble = address, code, ""
         self._browser: Browser | None = None
+        self._name = NameField()
 
     def open(self, app: App) -> None:
         app.ui.set_focus("Code" if self._address else "Address")
@@ -43,11 +46,12 @@ class JoinScreen(Screen):
         ui = app.ui
         rows, back = draw_page(ui, "Join a game", 720, 580)
         self._servers(ui, rows.take(276, 14), app.preferences.recent)
-        for heading, cell in zip(("Address", "Code"), split(rows.take(16), 2, 1), strict=True):
+        for heading, cell in zip(_FIELDS, split(rows.take(16), *_FIELDS.values()), strict=True):
             ui.heading(heading, cell)
-        address, code = split(rows.take(38), 2, 1)
+        address, code, name = split(rows.take(38), *_FIELDS.values())
         self._address = ui.field("Address", address, self._address, "Such as 192.168.1.20", 200)
         self._code = ui.field("Code", code, self._code, "Ask the host", MAX_CODE)
+        self._name.draw(ui, name, app.preferences)
         ui.paragraph(self._trouble, rows.rest(spare=54).topleft, rows.area.w, 13, theme.BAD)
         join, watch = split(rows.take(46), 2, 1)
         ready = bool(self._address.strip())

@@ -18,15 +18,14 @@ from neatrumble_client.screens.waiting import StartingTutorial
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.dialog import Message
+from neatrumble_client.ui.name_field import NameField
 from neatrumble_client.ui.widgets import ENTER_KEYS
-from neatrumble_shared.wire.limits import MAX_NAME
-from neatrumble_shared.wire.text import plain_line
 
 
 class MenuScreen(Screen):
     def __init__(self, server_options: Sequence[str], discovery: bool) -> None:
         self._options, self.discovery = server_options, discovery
-        self._typed: str | None = None
+        self._name = NameField()
         self._can_host = can_host()
 
     def frame(self, app: App) -> None:
@@ -41,9 +40,7 @@ class MenuScreen(Screen):
             "Fight the bots. Train the bots. Together.", rows.take(26, 34).midleft, 19, theme.MUTED
         )
         ui.heading("Your name and ship", rows.take(16, 6))
-        typed = preferences.name if self._typed is None else self._typed
-        self._typed = ui.field("Name", rows.take(40, 8), typed, "Pilot", MAX_NAME)
-        preferences.name = plain_line(self._typed) or "Pilot"
+        self._name.draw(ui, rows.take(40, 8), preferences)
         if (colour := choose_colour(ui, rows.take(44, 26), preferences.colour)) is not None:
             preferences.colour = colour
         self._buttons(app, rows)
