@@ -223,6 +223,27 @@ def test_admin_pauses_locks_kicks_and_flies_the_hero(user, enter, server):
     user.until(lambda: game.session.roster.mode == "free")
 
 
+def test_the_codes_on_a_projector_leave_out_the_admins(user, enter):
+    enter(ADMIN_CODE)
+    user.click("Arena", "Tab:Game", "Show the codes")
+    user.see(CODE)
+    assert ADMIN_CODE not in user.text
+    user.click("Show the admin code too")
+    user.see(ADMIN_CODE)
+    user.click("Hide the codes", "Show the codes")
+    user.see(CODE)
+    assert ADMIN_CODE not in user.text
+
+
+def test_a_design_outlasts_a_slip_on_escape(user, enter):
+    enter()
+    user.click("Arena", "Add a bot…", "Design…", "layout:single")
+    user.see("Network A: move + shoot + mine")
+    user.press("escape")
+    user.click("Design…")
+    assert "Network A: move + shoot + mine" in user.text
+
+
 def test_kicked_player_is_told_why(user, enter, server):
     name = enter().session.welcome.name
     ask(server.admin(), requests.Kick(name, reason="time for bed"))

@@ -29,6 +29,7 @@ class AddBotDialog(RequestDialog):
         super().__init__(session.pending)
         self._name = ""
         self._examples: list[str] = []
+        self._designer = Designer(self.pending, lambda _: self.close())
         self.pending.ask(ListExamples(), self._take_examples, self.refuse)
 
     def draw(self, ui: Ui, body: FRect) -> None:
@@ -43,7 +44,7 @@ class AddBotDialog(RequestDialog):
         }
         cell = self._offer(ui, rows, "From random genomes", blank)
         if ui.button("Design…", cell, primary=True, tip="Choose its networks and sensors"):
-            self.child = Designer(self.pending, self._name, lambda _: self.close())
+            self.child = self._designer.opened(self._name)
         machines = {example: AddBot(name, example=example) for example in self._examples}
         cell = self._offer(ui, rows, "From a state machine", machines)
         if ui.button("Open a file…", cell, primary=True):

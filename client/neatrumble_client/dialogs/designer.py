@@ -1,6 +1,7 @@
 """The screen for making a bot: which modules, which sensors, which selection."""
 
 from collections.abc import Callable
+from typing import Self
 
 from pygame import FRect
 
@@ -45,12 +46,17 @@ class Designer(RequestDialog):
     title = "Design a bot"
     size = (1180, 660)
 
-    def __init__(self, pending: PendingRequests, name: str, then: Callable[[Done], None]) -> None:
+    def __init__(self, pending: PendingRequests, then: Callable[[Done], None]) -> None:
         super().__init__(pending, then)
-        self._name = name
+        self._name = ""
         self._design = LayoutDraft(LAYOUTS["modular"])
         self._selection: Selection = "greedy"
         self._shown = 0
+
+    def opened(self, name: str) -> Self:
+        """The design is as it was left, so that a slip on Escape loses nothing."""
+        self.open, self._name = True, name or self._name
+        return self
 
     def draw(self, ui: Ui, body: FRect) -> None:
         left, right = split(FRect(body.topleft, (body.w, body.h - 46)), 1, 2.9, gap=24)

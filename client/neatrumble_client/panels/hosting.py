@@ -23,6 +23,7 @@ class HostControls:
     def __init__(self, app: App, session: Session) -> None:
         self._app, self._session = app, session
         self._codes: Codes | None = None
+        self._shows_admin_code = False
 
     def draw(self, ui: Ui, rows: Column) -> None:
         session, ask = self._session, self._session.pending.ask
@@ -74,17 +75,20 @@ class HostControls:
         if self._codes is None:
             return
         lines = [("Address", address) for address in self._codes.addresses[:4]]
-        for label, value in (
-            *lines,
-            ("Join code", self._codes.code),
-            ("Admin code", self._codes.admin_code),
-        ):
+        lines.append(("Join code", self._codes.code))
+        if self._shows_admin_code:
+            lines.append(("Admin code", self._codes.admin_code))
+        for label, value in lines:
             row = rows.take(22, 0)
             ui.text(label, row.midleft, 13, theme.MUTED)
             ui.text(value, (row.x + 100, row.centery), 15, bold=True, room=row.w - 100)
+        # This screen may be on a projector, for all to read the join code.
+        if not self._shows_admin_code:
+            self._shows_admin_code = ui.button("Show the admin code too", rows.take(22, 0), size=12)
         row = rows.take(22, 0)
         ui.text("Fingerprint", row.midleft, 13, theme.MUTED)
         ui.text(self._session.link.fingerprint or "", (row.x + 100, row.centery), 12)
 
     def _take_codes(self, codes: Codes) -> None:
         self._codes, self._session.join_code = codes, codes.code
+        self._shows_admin_code = False
