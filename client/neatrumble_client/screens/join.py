@@ -9,10 +9,10 @@ from neatrumble_client.app import App, Screen
 from neatrumble_client.dialogs.certificate import CertificateDialog
 from neatrumble_client.net.discovery import Browser
 from neatrumble_client.screens.backdrop import draw_page
+from neatrumble_client.screens.name_field import NameField
 from neatrumble_client.screens.waiting import Joining
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import split
-from neatrumble_client.ui.name_field import NameField
 from neatrumble_client.ui.widgets import ENTER_KEYS, Ui
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.limits import MAX_CODE

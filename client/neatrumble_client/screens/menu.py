@@ -12,13 +12,13 @@ from neatrumble_client.dialogs.settings import SettingsDialog
 from neatrumble_client.net.local_server import NO_SERVER, can_host
 from neatrumble_client.screens.backdrop import draw_chase, draw_space
 from neatrumble_client.screens.join import JoinScreen
+from neatrumble_client.screens.name_field import NameField
 from neatrumble_client.screens.new_game import NewGameScreen
 from neatrumble_client.screens.replay import ReplayScreen
 from neatrumble_client.screens.waiting import StartingTutorial
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.dialog import Message
-from neatrumble_client.ui.name_field import NameField
 from neatrumble_client.ui.widgets import ENTER_KEYS
 
 
