@@ -19,6 +19,7 @@ from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Column, split
 from neatrumble_client.ui.charts import short_number
 from neatrumble_client.ui.widgets import Ui
+from neatrumble_shared.strength import strength_text
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Entries, Entry, Names, Person
 
@@ -109,7 +110,7 @@ class ArenaPanel:
             if standing.held_to is not None:
                 notes.append(f"held back to {standing.held_to:.2g}")
             elif standing.strength:
-                notes.append(f"strength {standing.strength.rating:.2f}")
+                notes.append(f"strength {strength_text(*standing.strength)}")
         adopt, remove = _person_row(ui, row, ship, " · ".join(notes))
         if ship.kind == "bot":
             adoption_button(ui, adopt, session, ship.name)
