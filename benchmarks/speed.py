@@ -10,7 +10,6 @@ import numba
 import numpy as np
 import psutil
 
-from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.factory import blank_bot, clone_bot
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import PRESETS
@@ -19,10 +18,9 @@ from neatrumble_server.library.library import Library
 from neatrumble_server.neat.founders import random_genomes
 from neatrumble_server.neat.genes import SIGMOID
 from neatrumble_server.neat.genome import NodeSpec
-from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.network import Network, activate
 from neatrumble_server.neat.population import Population
-from neatrumble_server.neat.settings import Breeding, Mutation
+from neatrumble_server.neat.settings import Breeding
 from neatrumble_shared.rules import TICK_RATE
 
 INPUTS, OUTPUTS, SIZE = 18, 9, 150
@@ -98,30 +96,10 @@ def evolving(bots):
     return match
 
 
-def grown(brain, hidden):
-    """The same behaviour, nearly, from a larger network."""
-    growth = Mutation(
-        weights=0,
-        toggle_link=0,
-        remove_link=0,
-        remove_node=0,
-        add_node=0.2,
-        add_link=1,
-        new_weight=1e-3,
-        node_limit=256,
-        link_limit=4096,
-        hidden="tanh",
-    )
-    [genome] = brain.genomes
-    while len(genome.nodes) - genome.first_hidden < hidden:
-        genome = mutate(genome, growth, int(RNG.integers(2**62)))
-    return Brain(brain.layout, (genome,))
-
-
 def training(workers, hours):
     """Return the wall-clock seconds and the peak megabytes of the whole command."""
     with tempfile.TemporaryDirectory() as folder:
-        words = f"train x --arena-hours {hours} --workers {workers}".split()
+        words = f"train x --arena-hours {hours} --workers {workers} --seed 0".split()
         start, peak = time.perf_counter(), 0
         command = [*SERVER, *words, "--db", f"sqlite:///{folder}/library.db"]
         with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
@@ -151,15 +129,6 @@ def main():
         print(f"{label}: {ours:,.0f}; neat-python {theirs:,.0f}; ratio {ours / theirs:.1f}")
     for count in (10, 16, 32, 64):
         print(f"{count} starters: {1e6 / TICK_RATE / arena_speed(starters(count)):.1f} µs a tick")
-    for hidden in (0, 64, 128):
-        brain, match = grown(starter.champion, hidden), Match(10, seed=0, watched=False)
-        for _ in range(10):
-            match.add_pilot(brain)
-        [genome] = brain.genomes
-        print(
-            f"ten ships, {len(genome.nodes) - genome.first_hidden} hidden nodes and"
-            f" {len(genome.links)} links: {1e6 / TICK_RATE / arena_speed(match):.1f} µs a tick"
-        )
     training(1, 1)
     (one, megabytes), (two, _) = training(1, 64), training(2, 64)
     print(f"train, 64 arena-hours: {one:.1f} s on one core, in {megabytes:.0f} MB;", end=" ")

@@ -11,7 +11,7 @@ from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.challenge import Challenge
 from neatrumble_server.host.game.challenges import Challenges
 from neatrumble_server.host.game.game import Game
-from neatrumble_server.host.game.lobby import Lobby
+from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.game.matcher import Matcher
 from neatrumble_server.host.game.squad_teams import align_teams
 from neatrumble_server.host.game.teams import balance
@@ -34,6 +34,7 @@ _MOST_CATCHING_UP = TICK_RATE // 4
 _INSPECTION_BEATS = TICK_RATE // 10
 _NEWS_BEATS = TICK_RATE // 10
 _ROSTER_BEATS = TICK_RATE // 2
+_PULSES_A_BEAT = 4  # to a whole crowd at once, they would make a tick late
 _SAMPLE_BEATS = 5 * TICK_RATE
 _CONTROLS = ("move_x", "move_y", "fire_x", "fire_y", "mine")
 
@@ -51,6 +52,8 @@ class Ticker:
     def __post_init__(self) -> None:
         self.beat, self._roster_beat = 0, -_ROSTER_BEATS
         self._snapshots = SnapshotFeed()
+        self._pulse = b""
+        self._pulse_due: list[Participant] = []
         self._fitter, self._told_world = WorldFitter(self._game, self._clock), self._world()
         self._roster = self._reports.roster()
         self._challenge_news = self._reports.challenge_news()
@@ -157,7 +160,14 @@ class Ticker:
                 self._announcer.sliders_changed = False
                 self._announcer.broadcast(self._reports.sliders())
         elif self.beat % TICK_RATE == 3 and self._lobby.people:
-            self._announcer.broadcast(self._reports.pulse())
+            self._pulse, self._pulse_due = encode(self._reports.pulse()), self._lobby.people
+        self._send_pulses()
+
+    def _send_pulses(self) -> None:
+        for user in self._pulse_due[:_PULSES_A_BEAT]:
+            if user.link:
+                user.link.send_bytes(self._pulse)
+        del self._pulse_due[:_PULSES_A_BEAT]
 
     def _do_periodic_work(self) -> None:
         for live in self._game.all_bots:
