@@ -18,7 +18,6 @@ from pathlib import Path
 import psutil
 from msgspec.structs import replace
 
-from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.library import Library
 from neatrumble_shared.controls import Controls
@@ -26,6 +25,7 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from tests.support.courses import NEAR_BEACON
 from tests.support.habits import show_flying
+from tests.support.saves import digest_of
 from tests.support.servers import SERVER, Server, ask, until
 
 # A practice worker takes longer to start than most runs last, so only the long runs have one.
@@ -140,7 +140,7 @@ class Owner:
                 library.delete("check")
             found = {
                 "kill": bot.rewards["kill"],
-                "taught": bool(bot.habits.genomes),
+                "taught": bool(bot.skills and bot.skills.habits) or len(bot.taught.links) > 0,
                 "drawn": bot.draft and bot.draft.seconds,
                 "passed": bot.courses[-1].seconds if bot.courses else None,
             }

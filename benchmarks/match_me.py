@@ -16,9 +16,9 @@ import numpy as np
 
 from benchmarks.learning import OLD_STARTER
 from neatrumble_server.bots.factory import clone_bot
+from neatrumble_server.bots.hall_of_fame import with_entries
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.matching import REVIEW_TICKS, Skill, match_bot, note_kills
-from neatrumble_server.bots.rated_champions import with_champions
 from neatrumble_server.library.levels import starter_champions
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.names import MATCH_ME, STARTER
@@ -36,7 +36,7 @@ def first_bot(source):
         library.import_(OLD_STARTER.read_bytes(), name="old")
         bot = library.load(STARTER if source == MATCH_ME else source).bots[0]
         if source == MATCH_ME:
-            bot.rated_champions = with_champions(bot.rated_champions, starter_champions(library))
+            bot.hall_of_fame = with_entries(bot.hall_of_fame, starter_champions(library))
     return bot
 
 

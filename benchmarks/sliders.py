@@ -4,7 +4,7 @@
 
 Each figure pools simulated games of ten copies of one bot, in the `Match` that a server runs. Dials
 are measured without practice. For presets and payments the bot first takes some of a server's
-lessons. On two cores, each of ten bots gets about four a minute.
+lessons, with its skills frozen.
 """
 
 import argparse
@@ -18,7 +18,9 @@ from neatrumble_server.arena.seating import place_beacon
 from neatrumble_server.arena.tally import ALIVE, COLUMNS, KILL, SECONDS
 from neatrumble_server.bots.factory import clone_bot
 from neatrumble_server.bots.fitness import behaviour
+from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.bots.match import Match
+from neatrumble_server.bots.tactics import NO_TACTICS
 from neatrumble_server.library.library import Library
 from neatrumble_server.training.environments import environment_of
 from neatrumble_server.training.practice import absorb, assign, practise
@@ -41,6 +43,15 @@ CONTRADICTIONS = [
 ]
 
 
+def plain_starter(save, db):
+    """Without its champions for other sliders, which would give evolution a head start."""
+    with Library(db) as library:
+        bot = library.load(save).bots[0]
+    make_ready(bot)
+    bot.archive = (bot.best_entry(),)
+    return bot
+
+
 def new_game(bots, seed, beacon=False, teams=False):
     """With `teams` they play for the hill, and the first of each team is the others' owner."""
     match = Match(16, seed, HILL if teams else ENDLESS, watched=False)
@@ -49,6 +60,16 @@ def new_game(bots, seed, beacon=False, teams=False):
         loadout = {"team": 1 + number % 2, "owner": number % 2} if teams else {}
         match.add_bot(clone_bot(bot, f"bot {number}", 100 * seed + number), **loadout)
     return match
+
+
+def fly_bare(bot, teams, seed):
+    """The tally of a game of its champion, with the evolved genes taken out."""
+    match = new_game([], seed, teams=teams)
+    for number in range(BOTS):
+        loadout = {"team": 1 + number % 2, "owner": number % 2} if teams else {}
+        match.add_pilot(bot.champion._replace(tactics=NO_TACTICS), **loadout)
+    match.step(WATCHED * TICK_RATE)
+    return match.arena.tallies.sum(0)
 
 
 def totals(match):
@@ -173,9 +194,8 @@ class Benchmark:
         match.step()
         bot = match.bots[0].copy()
         for _ in range(lessons):
-            peers = [bot.copy(), bot.copy()]
-            assignment = assign(bot, peers=peers, environment=environment_of(match, 0))
-            list(absorb(bot, assignment, practise(assignment)))
+            assignment = assign(bot, environment=environment_of(match, 0), frozen=True)
+            absorb(bot, assignment, practise(assignment))
         return bot
 
     def tallies(self, bots, teams=False):
@@ -206,22 +226,26 @@ class Benchmark:
         @cache
         def games(teams, *setting):
             bot = self.practised(dict(setting), self.lessons, teams)
-            tallies = self.tallies([bot] * BOTS, teams)
-            return [behaviour(tally) for tally in tallies.sum(1)]
+            bare = [fly_bare(bot, teams, seed) for seed in range(self.games)]
+            return [behaviour(tally) for tally in self.tallies([bot] * BOTS, teams).sum(1)], sum(
+                bare
+            )
 
         print(f"\nFor a minute alive, or as a share, ± standard error; {self.lessons} lessons:")
-        table("Payment", "-1", "Default", "+1")
+        table("Payment", "-1", "Default", "+1", "Genes out, at -1", "At +1")
         for term in (term for term in TERMS if term.name in self.terms):
-            cells, teams = [], term.name in TEAM_TERMS
-            for found in (
+            cells, without, teams = [], [], term.name in TEAM_TERMS
+            for found, bare in (
                 games(teams, (term.name, -1)),
                 games(teams),
                 games(teams, (term.name, 1)),
             ):
                 rates = np.array([game[term.name] for game in found])
-                rates *= 1 if term.unit == "share" else 60
+                scale = 1 if term.unit == "share" else 60
+                rates *= scale
+                without.append(f"{behaviour(bare)[term.name] * scale:.3g}")
                 cells.append(f"{rates.mean():.3g} ± {rates.std(ddof=1) / self.games**0.5:.2g}")
-            row(f"`{term.name}`", *cells)
+            row(f"`{term.name}`", *cells, *without[::2])
 
 
 PARTS = ("positions", "delays", "pairs", "presets", "payments")
@@ -238,8 +262,7 @@ def main():
     options = parser.parse_args()
     if options.games < 2 or not set(options.parts) <= set(PARTS):
         parser.error(f"it takes 2 games or more, and the parts are {', '.join(PARTS)}")
-    with Library(options.db) as library:
-        bot = library.load(options.save).bots[0]
+    bot = plain_starter(options.save, options.db)
     benchmark = Benchmark(bot, options.games, options.lessons, options.terms)
     for part in options.parts or PARTS:
         getattr(benchmark, part)()

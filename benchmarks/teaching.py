@@ -137,7 +137,7 @@ def report(label, bot):
 def practised(bot):
     for _ in range(LESSONS):
         assignment = assign(bot)
-        list(absorb(bot, assignment, practise(assignment)))
+        absorb(bot, assignment, practise(assignment))
     return bot
 
 

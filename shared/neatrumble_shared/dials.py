@@ -8,17 +8,19 @@ from neatrumble_shared.rules import LASER, MINE, WEAPONS
 class Dial(NamedTuple):
     name: str  # that of its reward term
     most: float  # what +1 asks for, in the term's unit. An amount is a share of this
+    usual: float  # the amount assumed of a bot that has never flown with this dial at 0
     seconds: float  # a ship's running amount looks back about this far
+    gain: float  # of its controller: the push gained in a second of missing by the whole range
     curve: float = 1.0  # a position above 0 is raised to this power
 
 
 DIALS = (
-    Dial("speed", 0.85, 0.3),
-    Dial("approach", 0.9, 0.3),
-    Dial("fire", 1 / WEAPONS[LASER].delay, 2.0),
-    Dial("mine", 1 / WEAPONS[MINE].delay, 6.0),
+    Dial("speed", 0.85, 0.55, 0.3, 0.6),
+    Dial("approach", 0.9, 0.2, 0.3, 0.6, 1.8),
+    Dial("fire", 1 / WEAPONS[LASER].delay, 0.7, 2.0, 0.6),
+    Dial("mine", 1 / WEAPONS[MINE].delay, 0.0, 6.0, 0.6),
     # A crowd that is sent to the beacon fights on the way, and gets little over half of the most.
-    Dial("beacon", 1.0, 0.1, 1.6),
+    Dial("beacon", 1.0, 0.3, 0.1, 0.6, 1.6),
 )
 DIAL_NAMES = tuple(dial.name for dial in DIALS)
 _CURVES = {dial.name: dial.curve for dial in DIALS}

@@ -113,6 +113,7 @@ DIAL_FEATURES = {
         -1, 1, "the gap times the bearing, ahead, of its own course, the enemy or the beacon"
     ),
     "y": Feature(-1, 1, "the same, to the right", True),
+    "push": Feature(-1, 1, "the gap summed over time: how hard a bot pushes to close it"),
 }
 
 Encoding = Literal["polar", "cartesian", "rich"]

@@ -1,13 +1,15 @@
 """Small bots that tests can make in no time."""
 
-import numpy as np
+from functools import cache
 
-from neatrumble_server.arena.tally import ALIVE, COLUMNS, SECONDS
-from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.changes import changed
-from neatrumble_server.bots.factory import blank_bot
-from neatrumble_server.bots.growth import make_ready
+from neatrumble_server.bots.factory import blank_bot, clone_bot
+from neatrumble_server.bots.growth import hand_over, make_ready
 from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.bots.tactics import NO_TACTICS
+from neatrumble_server.library import files
+from neatrumble_server.library.exchange import BUILT_IN_FOLDER
+from neatrumble_server.neat.genome import with_links
 
 
 def small_bot(seed=0, name="Vega", **changes):
@@ -15,11 +17,26 @@ def small_bot(seed=0, name="Vega", **changes):
     return blank_bot(name, changed(Recipe(), changes), {}, seed)
 
 
-def bot_with_dials(**rates):
-    """An untrained one, whose champion is on record as doing so much of each thing a second."""
-    bot = small_bot(breeding={"size": 4}, refinement={"hidden": 0})
-    make_ready(bot)
-    tally = np.array([rates.get(column, 0.0) for column in COLUMNS])
-    tally[[SECONDS, ALIVE]] = 1
-    bot.crown(ArchiveEntry(bot.fittest(), tally, bot.payments))
+def skilled_bot(seed=0, **changes):
+    """An untrained one, with one of its random networks for skills."""
+    bot = small_bot(seed, refinement={"hidden": 0}, **changes)
+    hand_over(bot)
     return bot
+
+
+@cache
+def _starter():
+    return files.bots_in(files.decode((BUILT_IN_FOLDER / "starter.rumble").read_bytes()))[0]
+
+
+def starter(seed=0):
+    """With no tactics, so that a test sees only those that it brings about."""
+    bot = clone_bot(_starter(), "Vega", seed)
+    skills, tally, bot.skills = bot.skills, bot.best_entry().tally, None
+    bot.set_skills(skills, tally)
+    make_ready(bot)
+    return bot
+
+
+def tactics(*links):
+    return with_links(NO_TACTICS, links)

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from neatrumble_server.bots import pulling
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recording import MODULE, Recording
+from neatrumble_server.training import imitation
 from neatrumble_shared.wire.limits import LEAST_SECONDS_IN_SIGHT, MAX_SPEED
 from neatrumble_shared.wire.requests import AddPartner, GetStatus, Remove, SetPace
 from neatrumble_shared.wire.snapshot import unpack
@@ -26,9 +26,9 @@ def recording_of(habit, company=9, seed=1):
 
 def actions_in_sight(brain):
     """What it does with an enemy in sight: +1 is toward that, and -1j clockwise around it."""
-    samples, _ = pulling.fly_observed(brain, seed=1)
+    samples = imitation.fly_observed(brain, seed=1)
     seen = np.flatnonzero(samples["senses"][:, MODULE.sensors.index("ship1.seen")])
-    return pulling.actions_in(samples[seen])
+    return imitation.actions_in(samples[seen])
 
 
 def show_flying(server, name, fly):

@@ -4,7 +4,8 @@ import numpy as np
 from sqlalchemy import func, select
 
 from neatrumble_server.arena.tally import ALIVE, DAMAGE, SECONDS
-from neatrumble_server.bots.archive import ArchiveEntry
+from neatrumble_server.bots import stored
+from neatrumble_server.bots.archive import Champion
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
@@ -35,12 +36,14 @@ def small_bot(seed=0, *, name="Vega", preset="default", size=4, growth=0, **chan
     tally = bot.populations[0].practice[0].copy()
     tally[DAMAGE] = size + seed % 100
     bot.archive = tuple(
-        ArchiveEntry(
-            tuple(grown(s.population.genomes[0], 3) for s in bot.populations), tally, rewards
-        )
+        Champion(tuple(grown(s.population.genomes[0], 3) for s in bot.populations), tally, rewards)
         for rewards in (TEMPERAMENTS["sniper"], bot.rewards)
     )
     return bot
+
+
+def digest_of(bots):
+    return stored.digest_of(map(store, bots))
 
 
 def whole(bots):

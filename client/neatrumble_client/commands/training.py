@@ -52,8 +52,6 @@ def _describe(found: Status) -> Iterator[str]:
         for name, reading in found.dials.items()
     ]
     yield columns(("Style", "Slider", "Asked", "Measured"), dials)
-    if learning := [bot.name for bot in found.bots if bot.learning_dials]:
-        yield plain_line(f"Still learning the dials: {', '.join(learning)}")
     yield ""
     payments = [
         (name, f"{value:+.2f}", f"{found.behaviour[name]:.3f}")

@@ -12,7 +12,6 @@ from neatrumble_client.ui.form import Form, Row
 from neatrumble_client.ui.sensors import sense_colour, sensor_meaning
 from neatrumble_shared.layouts import LAYOUTS, MAX_INPUTS, Decoder, Frame, Selection
 from neatrumble_shared.sensors import (
-    DIAL_SENSORS,
     FEATURES,
     GROUPS,
     HILL_FEATURES,
@@ -119,9 +118,6 @@ def _settings(form: Form, draft: ModuleDraft) -> None:
 
 def _sensor_grid(form: Form, draft: ModuleDraft) -> None:
     form.heading(f"{len(draft.sensors)} of at most {MAX_INPUTS} sensors. Click one to switch it")
-    if len(draft.sensors) > (most := MAX_INPUTS - len(DIAL_SENSORS)):
-        warning = f"With more than {most}, there is no room for the dials, which stay payments."
-        form.text(warning, 12, theme.GOLD)
     slots = [slot_name(kind, rank) for kind in KINDS for rank in range(draft.count(kind))]
     with form.scrolling("sensors") as grid:
         _sensor_rows(grid, draft, slots, FEATURES)

@@ -13,10 +13,7 @@ from neatrumble_shared.wire.messages import Anatomy, Curves, Network
 from neatrumble_shared.wire.requests import Praise
 
 _VERDICTS = {name: name for name in ("Praise", "Scold")}
-_MATCHED_TIP = (
-    "Match me has it fly an earlier champion to suit you. Praise or scold it, and today’s genomes "
-    "fly instead, held back as much."
-)
+_SKILLS_TIP = "The network that flies, aims and dodges. Practice improves it, whatever the sliders."
 _STRENGTH_TIP = (
     "The ships that the scripted pilots lose for each one of this bot’s: on average, and against "
     "the one that suits it least. 1 is even."
@@ -91,18 +88,18 @@ class InspectorPanel:
         module = self._module = choose_module(form, anatomy.networks, self._module)
         network, fits = anatomy.networks[module], thoughts and len(thoughts.thoughts) > module
         thought = thoughts.thoughts[module] if thoughts and fits else None
-        hidden = len(network.depths) - 1 - len(network.module.inputs) - len(network.module.outputs)
-        title = "An earlier champion" if network.member is None else f"Genome {network.member}"
+        hidden = len(network.depths) - 1 - len(network.inputs) - len(network.outputs)
+        title = "Skills" if network.member is None else f"Genome {network.member}"
         form.heading(f"{title} · {hidden} hidden · {network.link_count:,} links")
         if network.member is None:
-            ui.hovering(form.last, _MATCHED_TIP)
+            ui.hovering(form.last, _SKILLS_TIP)
         draw_network(ui, form.rest(spare=76), network, thought.values if thought else ())
         if thought and thought.state:
             state = Text(f"State: {thought.state}", 13, theme.GOLD, bold=True)
             ui.card(state, edge=theme.GOLD, paint=theme.PANEL, midtop=form.last.move(0, 6).midtop)
         shown = (anatomy.bot, module)
         self._strips = {shown: self._strips.get(shown) or PopulationStrip()}
-        _ranking(form, network, self._strips[shown])
+        _ranking(form, network if network.ranking else anatomy.networks[0], self._strips[shown])
 
 
 def _ranking(form: Form, network: Network, strip: PopulationStrip) -> None:

@@ -47,7 +47,7 @@ def draw_senses(ui: Ui, viewpoint: Viewpoint, state: RenderState, inspection: In
         return
     centre = viewpoint.in_units(ship.x, ship.y)
     zoom = viewpoint.camera.zoom / ui.scale
-    for radius in {network.module.radius for network in inspection.anatomy.networks}:
+    for radius in inspection.anatomy.radii:
         ui.circle(centre, radius * zoom, theme.blend(theme.SPACE, theme.ACCENT, 0.55), 1)
     for sighting in inspection.thoughts.sightings:
         x, y = viewpoint.in_units(sighting.x, sighting.y)

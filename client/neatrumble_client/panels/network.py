@@ -25,7 +25,7 @@ class _Node(NamedTuple):
 
 
 def choose_module(form: Form, networks: Sequence[Network], chosen: int) -> int:
-    names = dict(enumerate(network.module.name for network in networks))
+    names = dict(enumerate(network.name for network in networks))
     chosen = min(chosen, len(names) - 1)
     return form.row(22).choice("Module", names, chosen) if len(names) > 1 else chosen
 
@@ -34,7 +34,7 @@ def draw_network(ui: Ui, box: FRect, network: Network, values: Sequence[float]) 
     ui.box(box, theme.WELL)
     if len(values) != len(network.depths):  # another genome has just taken over
         values = [0.0] * len(network.depths)
-    inputs, outputs = ("bias", *network.module.inputs), network.module.outputs
+    inputs, outputs = ("bias", *network.inputs), network.outputs
     left = _LABELS + _CELLS + 4
     plot = FRect(box.x + left, box.y + 6, box.w - left - 84, box.h - 12)
     nodes = _input_rows(ui, plot, inputs) + _columns(plot, network.depths[len(inputs) :], outputs)

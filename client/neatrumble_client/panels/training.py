@@ -115,16 +115,6 @@ class TrainingPanel:
                 at = getattr(track.move(0, 18), anchor)
                 ui.text(label, at, 11, theme.MUTED, anchor=anchor)
             draw_amounts(ui, right, name, value, [second.dials[name] for second in history])
-        form.note(self._dial_note(), 12, theme.GOLD)
-
-    def _dial_note(self) -> str:
-        session, news = self._session, self.squad or self._session.link.pulse
-        learning = [bot for bot in news.learning_dials if self.bot in (None, bot)] if news else []
-        if learning:
-            who = f"{learning[0]} is" if len(learning) == 1 else f"{len(learning)} bots are"
-            when = "That takes one lesson." if session.roster.practice else "Practice is stopped."
-            return f"{who} still learning the dials. {when}"
-        return ""
 
     def _payments(
         self, form: Form, settings: dict[str, Setting], history: Sequence[Measures]

@@ -54,7 +54,7 @@ STEPS = (
     Step(
         "Make the bots hold their fire",
         "Drag the Shoot slider all the way to the left, and watch the measured amount fall.",
-        "The bots have practised these sliders, so they obey at once. New things must be learned.",
+        "A style is obeyed at once. Evolution then finds how to make the best of it.",
     ),
     Step(
         "Teach a blank bot to reach a beacon",

@@ -23,9 +23,8 @@ from neatrumble_server.modes.headless import HEADLESS_MODES, scenario_on
 from neatrumble_server.modes.waves import Waves
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.courses import flights
-from neatrumble_server.training.courses.course_arena import CourseArena
-from neatrumble_server.training.courses.variation import senses_of
-from neatrumble_server.training.rollouts import move_beacon
+from neatrumble_server.training.courses.course_arena import CourseArena, senses_of
+from neatrumble_server.training.rollouts import drop_beacon
 from neatrumble_shared.courses import Course, with_sliders
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import RICH_SENSORS
@@ -105,7 +104,7 @@ class FightTask:
         if scenario.goal == "waves" and not (1 in self._teams and (opponents or 2 in self._teams)):
             raise UserError("waves need defenders on team 1, and opponents or agents on team 2")
         sliders = DEFAULT_REWARDS | check_rewards(rewards)
-        self._points = weights(sliders, Recipe(costs=NO_COSTS))
+        self._points = weights(sliders, Recipe(costs=NO_COSTS, dials=False))
         self._beacon = sliders["beacon"] != 0
         self._opponents = _line_up(opponents, db)
         self.usual_sensors = (
@@ -128,7 +127,8 @@ class FightTask:
         for pilot in self._opponents:
             match.add_pilot(pilot, team=2 if any(self._teams) else 0, side=1)
         match.arena.goals[: self.agents] = goals
-        move_beacon(match.arena, self._beacon, rng)
+        if self._beacon:
+            drop_beacon(match.arena, rng)
         match.step()  # ships spawn in the first tick
         return _Fight(match, self._points)
 
@@ -168,7 +168,7 @@ class _Flight:
         _fly(self.arena, self._buffers, self._track, self._log, 1)
         _observe(self.arena, observer, channel)
         agent, flight = channel.agents[0], self._log.flights[0]
-        earned = float(self._log.tally @ self._log.points)
+        earned = float(self.arena.tallies[0] @ self._log.points)
         agent.reward, agent.earned = earned - agent.earned, earned
         agent.steps = flight.decisions
         if flight.state != flights.FLYING or agent.steps >= most_steps:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, cast, get_args
 
 from neatrumble_server.bots.brain import Brain
+from neatrumble_server.bots.urges import TACTICS_SENSORS, sensors_used
 from neatrumble_shared.dials import DIALS, UNASKED
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.layouts import Frame
@@ -95,6 +96,7 @@ class Inputs(NamedTuple):
     heading: list[int]  # in the frame of the actions
     taps: list[list[int]]  # by module: its sensors
     headings: list[list[int]]  # by module: the heading in its own frame
+    tactics: list[int]  # by `TACTICS_SENSORS`, or -1 for one that is not used; empty without urges
 
 
 def inputs_of(brain: Brain) -> Inputs:
@@ -111,4 +113,8 @@ def inputs_of(brain: Brain) -> Inputs:
     taps = [place(module.sensors, module.frame, module.radius) for module in modules]
     headings = [place(_HEADING, module.frame, module.radius) for module in modules]
     heading = place(_HEADING, frame, SIGHT)
-    return Inputs(tuple(column.name(frame) for column in places), frame, heading, taps, headings)
+    used = sensors_used(brain.tactics, brain.pushing) if brain.has_urges else ()
+    found = dict(zip(used, place(used, frame, SIGHT), strict=True))
+    tactics = [found.get(name, -1) for name in TACTICS_SENSORS] if used else []
+    sensors = tuple(column.name(frame) for column in places)
+    return Inputs(sensors, frame, heading, taps, headings, tactics)

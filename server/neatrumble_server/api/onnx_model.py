@@ -14,7 +14,22 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from neatrumble_server.api.observing import ACTIONS, inputs_of
 from neatrumble_server.bots.brain import Brain
-from neatrumble_server.bots.simulation import BUTTON_THRESHOLD, COMPASS, STATE_THRESHOLD
+from neatrumble_server.bots.simulation import COMPASS, STATE_THRESHOLD
+from neatrumble_server.bots.tactics import (
+    DIAL_LINKS,
+    MOVE_LIMIT,
+    SENSE_LIMIT,
+    SENSES,
+    URGE_NAMES,
+    URGES,
+)
+from neatrumble_server.bots.urges import (
+    AT_REST,
+    BUTTON_THRESHOLD,
+    FIRE_ASKED,
+    NEAR,
+    TACTICS_SENSORS,
+)
 from neatrumble_server.neat.genes import RELU, SIGMOID, STEP, TANH
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.network import CLIP, SLOPE
@@ -137,7 +152,13 @@ def _network(graph: _Graph, genome: Genome, inputs: str, memory: _Memory, alive:
 
 
 def _controls(
-    graph: _Graph, module: Module, genome: Genome, sensed: str, memory: _Memory, alive: str
+    graph: _Graph,
+    module: Module,
+    genome: Genome,
+    sensed: str,
+    memory: _Memory,
+    alive: str,
+    move_limit: float,
 ) -> dict[str, str]:
     """As `simulation.decide`. The sticks are in the module's own frame."""
     if states := len(module.states):
@@ -168,7 +189,8 @@ def _controls(
         elif module.decoder == "directions":
             value = graph.op("MatMul", graph.one_hot(graph.highest(value), len(COMPASS)), COMPASS)
         else:
-            value = graph.cut(value, 1.0)
+            limit = move_limit if control == "move" else 1.0
+            value = graph.op("Mul", graph.cut(value, limit), limit)
         if control == "shoot" and module.safety:
             free = graph.op("Sub", 1.0, graph.above(job("hold"), BUTTON_THRESHOLD))
             value = graph.op("Mul", value, free)
@@ -176,27 +198,73 @@ def _controls(
     return controls
 
 
+def _follow_urges(
+    graph: _Graph, genome: Genome, sensed: str, controls: list[str], memory: _Memory, alive: str
+) -> list[str]:
+    """As `urges.follow_urges`. `sensed` has a column for each of `TACTICS_SENSORS`."""
+
+    def read(*names: str) -> str:
+        return graph.columns(sensed, [*map(TACTICS_SENSORS.index, names)])
+
+    def clipped(value: str, lowest: float, highest: float) -> str:
+        return graph.op("Min", graph.op("Max", value, lowest), highest)
+
+    usual, spread = np.array([(sense.usual, sense.spread) for sense in SENSES]).T
+    unusual = graph.op("Div", graph.op("Sub", read(*genome.inputs), usual), spread)
+    senses = clipped(unusual, -SENSE_LIMIT, SENSE_LIMIT)
+    evolved = _network(graph, genome, senses, memory, alive)
+    dials = np.zeros((len(DIAL_LINKS), len(URGES)))
+    for row, (_, name, weight) in enumerate(DIAL_LINKS):
+        dials[row, URGE_NAMES.index(name)] = weight
+    pushed = graph.op("MatMul", read(*(sensor for sensor, _, _ in DIAL_LINKS)), dials)
+    total = graph.op("Add", evolved, pushed)
+    urges = {name: graph.columns(total, [place]) for place, name in enumerate(URGE_NAMES)}
+    near = graph.op("Mul", read(FIRE_ASKED), graph.columns(senses, [NEAR]))
+    urges["fire"] = graph.op("Add", urges["fire"], near)
+    sticks = {"move": controls[0], "shoot": controls[1]}
+    trigger = clipped(graph.op("Add", graph.length(sticks["shoot"]), urges["fire"]), 0.0, 1.0)
+    for urge in URGES:
+        for way, gain in urge.pulls:
+            turn = np.array([[gain.real, gain.imag], [-gain.imag, gain.real]], float)
+            pull = graph.op(
+                "Mul", graph.op("MatMul", read(f"{way}x", f"{way}y"), turn), urges[urge.name]
+            )
+            sticks[urge.control] = graph.op("Add", sticks[urge.control], pull)
+    aim = graph.op("Add", sticks["shoot"], graph.op("Mul", read("self.hx", "self.hy"), AT_REST))
+    return [
+        graph.cut(sticks["move"], 1.0),
+        graph.op("Mul", graph.cut(aim, 1e-30), trigger),
+        graph.above(graph.op("Add", controls[2], urges["mine"]), BUTTON_THRESHOLD),
+    ]
+
+
 def onnx_model(name: str, brain: Brain) -> bytes:
     inputs, graph = inputs_of(brain), _Graph()
     memory, seen = _Memory(graph), graph.number("observation")
     heading = graph.columns(seen, inputs.heading)
     alive = graph.above(graph.length(heading), 0.0)
+    move_limit = MOVE_LIMIT if brain.has_urges else 1.0
     controls: dict[str, str] = {}
     for module, genome, taps, own in zip(
         brain.layout.modules, brain.genomes, inputs.taps, inputs.headings, strict=True
     ):
-        sticks = _controls(graph, module, genome, graph.columns(seen, taps), memory, alive)
+        sticks = _controls(
+            graph, module, genome, graph.columns(seen, taps), memory, alive, move_limit
+        )
         if own != inputs.heading:
             mirrored = graph.op("Mul", graph.columns(seen, own), np.array([1.0, -1.0]))
             ahead = graph.cut(graph.turned(heading, mirrored), 1e-30)
             sticks |= {key: graph.turned(sticks[key], ahead) for key in sticks if key != "mine"}
         controls |= sticks
-    action = graph.joined(
-        *(
-            controls.get(control) or graph.op("Mul", alive, np.zeros(width))
-            for control, width in (("move", 2), ("shoot", 2), ("mine", 1))
-        )
-    )
+    parts = [
+        controls.get(control) or graph.op("Mul", alive, np.zeros(width))
+        for control, width in (("move", 2), ("shoot", 2), ("mine", 1))
+    ]
+    if brain.has_urges:
+        places = np.array(inputs.tactics)
+        sensed = graph.op("Mul", graph.columns(seen, places.clip(0).tolist()), (places >= 0) * 1.0)
+        parts = _follow_urges(graph, brain.tactics, sensed, parts, memory, alive)
+    action = graph.joined(*parts)
     graph.op("Cast", graph.op("Mul", action, alive), to=TensorProto.FLOAT, name="action")
     # A bot that needs no memory has one idle column, so that a program can run every bot alike.
     graph.joined(*memory.next or [memory.take(1)], name="next_memory")

@@ -17,7 +17,8 @@ from neatrumble_server.bots.recipes import PAST_SELF
 from neatrumble_server.library.training_plan import Opponent, TrainingPlan
 from neatrumble_server.modes.headless import HEADLESS_MODES, headless_mode, scenario_on
 from neatrumble_server.training.environments import Environment
-from neatrumble_server.training.lessons import SHORTEST_LESSON, Company
+from neatrumble_server.training.lessons import SHORTEST_LESSON
+from neatrumble_server.training.opponents import Company
 from neatrumble_shared.courses import Course, with_sliders
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import check_map, load_map

@@ -10,7 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from neatrumble_server.api.observing import ACTIONS, inputs_of
 from neatrumble_server.arena.state import Arena, allocate
 from neatrumble_server.bots.brain import Brain
-from neatrumble_server.bots.simulation import BrainBuffers, decide, install, new_brain_buffers
+from neatrumble_server.bots.simulation import (
+    BrainBuffers,
+    apply_tactics,
+    decide,
+    install,
+    new_brain_buffers,
+)
 from neatrumble_server.compiled import Floats, Ints, lean_kernel
 from neatrumble_server.extras import require
 from neatrumble_shared.errors import UserError
@@ -26,6 +32,7 @@ class _Places(NamedTuple):
     heading: Ints
     taps: Ints
     headings: Ints
+    tactics: Ints
 
 
 class Policy:
@@ -37,7 +44,12 @@ class Policy:
         self._brain, self._arena, self._buffers = brain, allocate(1, 0), new_brain_buffers(1)
         install(self._arena, self._buffers, [0], brain)
         taps = [np.pad(row, (0, MAX_INPUTS - len(row))) for row in inputs.taps]
-        self._places = _Places(*map(np.array, (inputs.heading, taps, inputs.headings)))
+        self._places = _Places(
+            *(
+                np.array(p, np.int64)
+                for p in (inputs.heading, taps, inputs.headings, inputs.tactics)
+            )
+        )
         # For each module: its state, then its nodes' values.
         self._memory_shape = len(taps), 1 + max(len(genome.nodes) for genome in brain.genomes)
         self._by_row: Floats = np.zeros((0, *self._memory_shape))
@@ -140,5 +152,9 @@ def _act(
             memory[0] = decoding.state
             for node in range(decoding.nodes):
                 memory[1 + node] = values[node]
+        if heading != 0 and len(places.tactics):
+            for sensor, place in enumerate(places.tactics):
+                buffers.sensed[0, sensor] = seen[place] if place >= 0 else 0.0
+            apply_tactics(buffers, 0, ship)
         action[0], action[1] = ship.move_x, ship.move_y
         action[2], action[3], action[4] = ship.fire_x, ship.fire_y, ship.mine

@@ -17,7 +17,8 @@ from neatrumble_server.arena.senses import (
 from neatrumble_server.arena.state import Arena
 from neatrumble_server.arena.tally import LANDED, SECONDS
 from neatrumble_server.bots.fitness import PERIOD, accuracy_edge
-from neatrumble_server.bots.simulation import BUTTON_THRESHOLD, BrainBuffers, advance
+from neatrumble_server.bots.simulation import BrainBuffers, advance
+from neatrumble_server.bots.urges import BUTTON_THRESHOLD
 from neatrumble_server.compiled import Floats, Ints, Record, Table, inner, lean_kernel
 from neatrumble_shared.layouts import MAX_INPUTS, Frame
 from neatrumble_shared.rules import SIGHT, TICKS_PER_DECISION

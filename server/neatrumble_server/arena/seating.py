@@ -108,7 +108,7 @@ def _take_seat(
 
 
 def leave_seat(arena: Arena, seat: int) -> None:
-    arena.ships[seat], arena.goals[seat] = 0, UNASKED
+    arena.ships[seat], arena.goals[seat], arena.pushes[seat] = 0, UNASKED, 0.0
     arena.ships["owner"][arena.ships["owner"] == seat] = NOBODY
     arena.tallies[seat * TALLY_ROWS_PER_SEAT : (seat + 1) * TALLY_ROWS_PER_SEAT] = 0
     recall_shots(arena, seat)

@@ -8,7 +8,7 @@ import numpy as np
 
 from neatrumble_server.arena.broad_phase import take
 from neatrumble_server.arena.damage import allied, is_target
-from neatrumble_server.arena.dials import APPROACH_DIAL, BEACON_DIAL, SPEED_DIAL, is_asked
+from neatrumble_server.arena.dials import APPROACH_DIAL, BEACON_DIAL, PUSH, SPEED_DIAL, is_asked
 from neatrumble_server.arena.hill import has_hill, is_on_hill, way_to_hill
 from neatrumble_server.arena.state import NOBODY, Arena, Ship
 from neatrumble_server.arena.threats import closest_approach, is_hostile
@@ -81,7 +81,7 @@ class SensorBuffers(NamedTuple):
     taps: Ints  # view, sensor: its place in `readings`
     sightings: Table[Sighting]
     shots: Ints  # indices of the enemy shots in range
-    readings: Floats  # group, rank and feature, flattened
+    readings: Floats  # group, rank and feature, flattened; and last, a 0
 
 
 def new_sensor_buffers(views: int) -> SensorBuffers:
@@ -91,20 +91,24 @@ def new_sensor_buffers(views: int) -> SensorBuffers:
         np.zeros((views, MAX_INPUTS), np.int64),
         table(Sighting, MAX_RANK),
         np.zeros(_MOST_SHOTS_IN_RANGE, np.int64),
-        np.zeros(len(GROUPS) * _RANKS * _WIDTH),
+        np.zeros(len(GROUPS) * _RANKS * _WIDTH + 1),
     )
 
 
 def bind_sensors(
-    sensing: SensorBuffers, row: int, sensors: Sequence[str], frame: Frame, radius: float
+    sensing: SensorBuffers, row: int, sensors: Sequence[str | None], frame: Frame, radius: float
 ) -> None:
-    """Set up one view to read the named sensors, in that order."""
+    """Set up one view to read the named sensors, in that order. None reads 0."""
     wanted, taps = [0] * len(GROUPS), []
-    for sensor in map(SENSORS.__getitem__, sensors):
+    for name in sensors:
+        if name is None:
+            taps.append(len(sensing.readings) - 1)
+            continue
+        sensor = SENSORS[name]
         group = _GROUP[sensor.group]
         wanted[group] = max(wanted[group], sensor.rank + 1)
         taps.append(_start(group, sensor.rank) + sensor.place)
-    angles = any(SENSORS[name].feature is FEATURES["angle"] for name in sensors)
+    angles = any(SENSORS[name].feature is FEATURES["angle"] for name in sensors if name)
     sensing.views[row] = (_FRAMES[frame], radius, len(sensors), angles, 1.0, 0.0)
     sensing.wanted[row] = wanted
     sensing.taps[row, : len(taps)] = taps
@@ -366,9 +370,10 @@ def _describe_dial(
     arena: Arena, seat: int, enemy: int, dial: int, view: View, features: Floats
 ) -> None:
     """Write the features in the order of DIAL_FEATURES."""
-    features[0] = features[1] = features[2] = features[3] = features[4] = 0.0
+    features[0] = features[1] = features[2] = features[3] = features[4] = features[5] = 0.0
     if not is_asked(arena, seat, dial):
         return
+    features[5] = arena.pushes[seat, dial, PUSH]
     ship, goal = arena.ships[seat], arena.goals[seat, dial]
     gap = min(max(2 * (goal - arena.amounts[seat, dial]), -1.0), 1.0)
     features[0], features[1], features[2] = 1.0, 2 * goal - 1, gap

@@ -163,6 +163,7 @@ class Arena(NamedTuple):
     tallies: Floats  # row, column of `arena.tally`
     goals: Floats  # seat, dial: the amount asked, or UNASKED
     amounts: Floats  # seat, dial: the amount shown lately
+    pushes: Floats  # seat, dial: the state of its controller, see `arena.dials`
     teams: Table[Team]  # by number; the rounds of team 0 are those that no team won
     rng: Ints  # the state of the kernels' random numbers
     strips: Ints  # scratch space of `arena.broad_phase`
@@ -186,6 +187,7 @@ def allocate(seats: int, seed: int) -> Arena:
         tallies=np.zeros((seats * TALLY_ROWS_PER_SEAT + 1, len(COLUMNS))),
         goals=np.full((seats, len(DIALS)), UNASKED),
         amounts=np.zeros((seats, len(DIALS))),
+        pushes=np.zeros((seats, len(DIALS), 3)),
         teams=table(Team, MAX_TEAMS + 1),
         rng=np.array([seed]),
         moves=np.zeros((9, 3)),

@@ -48,12 +48,18 @@ BLIND_FIRE = _declare(Column("blind_fire", "alive"))
 RIVAL_HIT = _declare(Column("rival_hit"))
 LOST = _declare(Column("lost"))
 OWN_KILL = _declare(Column("own_kill"))
-MISSED = _declare(
-    Column("missed", "alive")
-)  # seconds × each set dial's miss, as a share of its range
+# Seconds × the share of its range by which each dial's amount missed, entered in practice.
+MISSED = _declare(Column("missed", "alive"))
 STUCK = _declare(Column("stuck", "alive"))  # seconds against a wall or an edge, hardly moving
 HILL = _declare(Column("hill"))  # seconds on it
 TOGETHER = _declare(Column("together", "alive"))  # closeness to the nearest team-mate × seconds
 GUARD = _declare(Column("guard", "alive"))  # closeness to the owner × seconds
+# Of a flight on a course: see `COURSE_TERMS`.
+SUCCESS = _declare(Column("success"))
+PROGRESS = _declare(Column("progress", signed=True))
+HASTE = _declare(Column("haste"))
+WALL = _declare(Column("wall"))
+# Seconds of the episodes after which it failed a course that its bot keeps.
+FORGOT = _declare(Column("forgot"))
 
 COLUMNS = tuple(column.name for column in CATALOGUE)

@@ -1,44 +1,32 @@
-"""Champions kept at hand, so that putting the sliders back brings the old champion back.
-
-Their tallies are raw, so the one that best suits any new setting is found without flying.
-"""
+"""Champions kept at hand, so that putting the sliders back brings the old champion back."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from neatrumble_server.bots.brain import Genomes
-from neatrumble_server.bots.fitness import score
 from neatrumble_server.compiled import Floats
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 
 MAX_ENTRIES = 4
 
 
-class ArchiveEntry(NamedTuple):
-    """A frozen brain that won a title match under `rewards`, and its tally from that match."""
+class Champion(NamedTuple):
+    """The average of a bot's best members under some sliders."""
 
-    genomes: Genomes
-    tally: Floats
+    genomes: Genomes  # one for each population
+    tally: Floats  # of those members
     rewards: Mapping[str, float]
-    refined_hours: float = 0.0  # the bot's, then
+    hours: float = 0.0  # of evolution under these sliders
 
 
-def holder(archive: Sequence[ArchiveEntry], rewards: Mapping[str, float]) -> ArchiveEntry | None:
-    return next((entry for entry in archive if entry.rewards == rewards), None)
-
-
-def best(archive: Sequence[ArchiveEntry], points: Floats) -> ArchiveEntry | None:
-    return max(archive, key=lambda entry: score(entry.tally, points), default=None)
-
-
-def nearest(archive: Sequence[ArchiveEntry], rewards: Mapping[str, float]) -> ArchiveEntry | None:
-    def distance(entry: ArchiveEntry) -> float:
-        return sum((entry.rewards[name] - value) ** 2 for name, value in rewards.items())
+def nearest(archive: Sequence[Champion], rewards: Mapping[str, float]) -> Champion | None:
+    def distance(champion: Champion) -> float:
+        return sum((champion.rewards[name] - value) ** 2 for name, value in rewards.items())
 
     return min(reversed(archive), key=distance, default=None)
 
 
-def filed(archive: Sequence[ArchiveEntry], champion: ArchiveEntry) -> tuple[ArchiveEntry, ...]:
+def filed(archive: Sequence[Champion], champion: Champion) -> tuple[Champion, ...]:
     """Return the archive with a new champion in it.
 
     The one nearest to the default sliders stays, and the newest. A larger archive, from an older
@@ -46,11 +34,7 @@ def filed(archive: Sequence[ArchiveEntry], champion: ArchiveEntry) -> tuple[Arch
     """
     kept = [entry for entry in archive if entry.rewards != champion.rewards]
     if len(kept) >= max(len(archive), MAX_ENTRIES):
-        usual = min(kept, key=_distance_from_default)
+        usual = nearest(kept, DEFAULT_REWARDS)
         oldest = next(entry for entry in kept if entry is not usual)
         kept = [entry for entry in kept if entry is not oldest]
     return (*kept, champion)
-
-
-def _distance_from_default(entry: ArchiveEntry) -> float:
-    return sum(abs(entry.rewards[name] - value) for name, value in DEFAULT_REWARDS.items())

@@ -9,23 +9,24 @@ import numpy as np
 from neatrumble_server.arena.state import TALLY_ROWS_PER_SEAT, Arena
 from neatrumble_server.arena.tally import ALIVE, COLUMNS, PRAISE, SECONDS
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.brain import Brain
+from neatrumble_server.bots.brain import Brain, Genomes
 from neatrumble_server.bots.fitness import close_episode
 from neatrumble_server.bots.handicap import NO_HANDICAP, Handicap
 from neatrumble_server.bots.policy import choose
-from neatrumble_server.bots.simulation import BrainBuffers, install
+from neatrumble_server.bots.simulation import BrainBuffers, install, install_tactics
 from neatrumble_server.compiled import Floats
 from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
 
 
 class _Episode(NamedTuple):
     tally_row: int
-    members: list[int]  # none while an earlier champion flies
+    members: list[int]
     counts: bool  # flown without a handicap, so that it tells of its members
 
 
 class EpisodeRunner:
     brain: Brain  # the one that is flying
+    genomes: Genomes  # its members of the populations
 
     def __init__(
         self, bot: Bot, seat: int, arena: Arena, buffers: BrainBuffers, taken: Collection[str]
@@ -33,9 +34,7 @@ class EpisodeRunner:
         self.bot, self.seat = bot, seat
         self._arena, self._buffers = arena, buffers
         self.handicap, arena.ships[seat].lapse = NO_HANDICAP, 0.0
-        self.coached = False  # praised or scolded, which only its present members can heed
         self._open: deque[_Episode] = deque()  # the running one last
-        self._heeded = bot.best_entry()
         self.closed = np.zeros(len(COLUMNS))  # the sum of the episodes credited so far
         self._await_birth()
         self._start_episode(taken, explore=False)
@@ -45,7 +44,7 @@ class EpisodeRunner:
 
     @property
     def members(self) -> list[int]:
-        """The ids of the genomes that are flying, by module."""
+        """The ids of the genomes that are flying, by population."""
         return self._open[-1].members
 
     def total(self) -> Floats:
@@ -65,24 +64,20 @@ class EpisodeRunner:
         self._start_episode(taken, explore=explore)
 
     def obey(self, taken: Collection[str]) -> None:
-        """After a change of rewards: bring in the archive's answer, and fly the best now."""
-        answer = self.bot.best_entry()
-        if self.bot.recipe.archive and answer is not None and answer is not self._heeded:
-            # Refined members are all much alike, so none of the old ones would suit.
-            self.bot.adopt(answer, wholly=bool(self.bot.actor_critics))
-        self._heeded = answer
-        self._arena.goals[self.seat] = self.bot.goals
+        """After a change of rewards: fly the best for them now."""
         if self.bot.recipe.selection == "greedy":
             self.next_episode(taken, explore=False)
+        else:
+            self.brain = self.brain._replace(goals=self.bot.goals)
+            install_tactics(self._arena, self._buffers, self.seat, self.brain)
 
     def hold_back(self, handicap: Handicap) -> bool:
         """Return whether it takes a new episode."""
-        champion, held_back = self.handicap.champion, self._held_back
+        skills, held_back = self.handicap.skills, self._held_back
         self.handicap, self._arena.ships[self.seat].lapse = handicap, handicap.lapse
-        return handicap.champion is not champion or self._held_back != held_back
+        return handicap.skills is not skills or self._held_back != held_back
 
     def praise(self, amount: float) -> None:
-        self.coached = True
         for scored, member in zip(self.bot.populations, self.members, strict=False):
             if (slot := scored.slot_of(member)) is not None:
                 scored.live[slot, PRAISE] = np.clip(scored.live[slot, PRAISE] + amount, -1, 1)
@@ -120,26 +115,25 @@ class EpisodeRunner:
         )  # a row that nobody reads
         self.closed += tally
         for scored, member in zip(self.bot.populations, episode.members, strict=False):
-            scored.engaged.remove(member)
+            if member in scored.engaged:  # unless the population was founded anew
+                scored.engaged.remove(member)
             # An episode that was cut very short would be all luck, and one spent dead says nothing.
             telling = tally[SECONDS] >= self.bot.recipe.episode_seconds / 4 and tally[ALIVE] > 0
             if telling and episode.counts:
-                scored.credit(member, tally, self.bot.recipe.memory_seconds, live=True)
-
-    def _engage(self, taken: Collection[str], explore: bool) -> tuple[list[int], Brain]:
-        bot, members, genomes = self.bot, [], []
-        for scored, points in zip(bot.populations, bot.points, strict=True):
-            slot = choose(scored, points, bot.recipe, bot.rng, taken, explore=explore)
-            members.append(scored.population.ids[slot])
-            genomes.append(scored.population.genomes[slot])
-            scored.engaged.append(members[-1])
-        return members, Brain(bot.recipe.layout, tuple(genomes))
+                scored.credit(member, tally, live=True)
 
     def _start_episode(self, taken: Collection[str], *, explore: bool) -> None:
         bot, ship = self.bot, self._arena.ships[self.seat]
-        champion = self.handicap.champion
-        members, brain = ([], champion.brain) if champion else self._engage(taken, explore)
-        self.brain = brain._replace(goals=tuple(bot.goals.tolist()))
+        members, genomes = [], []
+        for scored in bot.populations:
+            slot = choose(scored, bot.recipe, bot.rng, taken, explore=explore)
+            members.append(scored.population.ids[slot])
+            genomes.append(scored.population.genomes[slot])
+            scored.engaged.append(members[-1])
+        self.genomes = tuple(genomes)
+        self.brain = bot.brain(self.genomes)
+        if earlier := self.handicap.skills:
+            self.brain = earlier.brain._replace(goals=bot.goals, tactics=self.brain.tactics)
         install(self._arena, self._buffers, [self.seat], self.brain)
         ship.tally_row = (
             self.seat * TALLY_ROWS_PER_SEAT + (ship.tally_row + 1) % TALLY_ROWS_PER_SEAT

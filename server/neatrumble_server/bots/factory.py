@@ -13,7 +13,6 @@ from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.neat.founders import random_genomes
 from neatrumble_server.neat.genes import MAX_LINKS
 from neatrumble_server.neat.genome import BIAS, Genome
-from neatrumble_server.neat.population import Population
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.sensors import SENSORS
 
@@ -62,7 +61,7 @@ def found_bot(
     for module, genomes in zip(recipe.layout.modules, founders, strict=True):
         for genome in genomes:
             check_fit(genome, module)
-        populations.append(ScoredPopulation.untried(Population(genomes, recipe.breeding)))
+        populations.append(ScoredPopulation.untried(genomes, recipe.breeding))
     bot = Bot(name, recipe, populations, DEFAULT_REWARDS, np.random.default_rng(seed))
     bot.steer(rewards)
     return bot

@@ -1,8 +1,7 @@
 """From raw tallies and the present rewards to fitness, in points for every 8 seconds."""
 
-import math
-from collections.abc import Mapping
-from typing import get_args
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from neatrumble_server.arena.tally import (
     CATALOGUE,
     COLUMNS,
     COMPANY,
+    FORGOT,
     KILL,
     LANDED,
     LOST,
@@ -26,25 +26,35 @@ from neatrumble_server.arena.tally import (
     STUCK,
 )
 from neatrumble_server.bots.recipes import Recipe
-from neatrumble_server.compiled import Floats, kernel
+from neatrumble_server.compiled import Floats, Ints, kernel
+from neatrumble_shared.dials import DIAL_NAMES, DIALS
 from neatrumble_shared.layouts import Control, Module
 from neatrumble_shared.rewards import DEFAULT_REWARDS, TERMS
 
 PERIOD = 8.0
-# One episode is mostly luck: a practice record this long counts half, the population's mean half.
-_DOUBT_SECONDS = 200.0
-# This much live time with a person counts as much as all of a genome's practice, however long.
-_COMPANY_SECONDS = 8.0
-# Live time among bots alone says no more than practice does.
-_BOTS_ONLY_SHARE = 0.1
+# A second of fighting a person counts as so many of any other kind.
+_COMPANY_WEIGHT = 4.0
+FORGETTING_COST = 50.0  # for failing every flight of the courses that a bot keeps
 
 # Accuracy counts as if these few shots were fired too, so that holding fire is neither good nor
 # bad, and one lucky shot is no perfect record.
 _ASSUMED_SHOTS_A_SECOND, _USUAL_ACCURACY = 0.25, 0.1
 
-_HARMS = ("shield_hit", "shield_down", "death")
+_NEAR_ENOUGH = 0.04
+_PEACEFUL = ("shield_hit", "shield_down", "death", "fire")
 _COLUMN_OF = {term.name: COLUMNS.index(term.column or term.name) for term in TERMS}
 _SPANS = np.array([COLUMNS.index(column.per) for column in CATALOGUE])
+_DIAL_COLUMNS = np.array([_COLUMN_OF[dial.name] for dial in DIALS])
+_DIAL_MOSTS = np.array([dial.most for dial in DIALS])
+
+
+class Scoring(NamedTuple):
+    """How the members of a population are judged."""
+
+    points: Floats  # for one unit of each tally column
+    # One episode is mostly luck: a record of so many seconds counts half, and its species' half.
+    doubt: float = 0.0
+    spans: Ints = _SPANS  # by column: the column of the time over which it is a rate
 
 
 def weights(
@@ -58,35 +68,23 @@ def weights(
     Above 0, boldness pays more for killing the bot's own kind. Below, rivals' hits cost more.
     """
     controls = set(module.controls if module and recipe.credit == "own" else get_args(Control))
-    points = np.zeros(len(COLUMNS))
+    points, costs = np.zeros(len(COLUMNS)), recipe.costs
     for term in TERMS:
-        if controls.intersection(term.controls):
+        if controls.intersection(term.controls) and not (recipe.dials and term.name in DIAL_NAMES):
             points[_COLUMN_OF[term.name]] = rewards[term.name] * term.scale
     if recipe.all_or_nothing_accuracy:
         points[ACCURATE], points[LANDED] = points[LANDED] / PERIOD, 0.0
-    # People who punish harm hard have asked for a bot that keeps away.
-    timidity = max(0.0, *(DEFAULT_REWARDS[name] - rewards[name] for name in _HARMS))
-    points[ALONE] = -recipe.costs.alone * (1 - timidity) * ("move" in controls)
-    points[STUCK] = -recipe.costs.stuck * ("move" in controls)
-    points[BLIND_FIRE] = -recipe.costs.blind_fire * ("shoot" in controls)
-    caution = (1 + max(-boldness, 0.0)) * ("move" in controls)
-    points[RIVAL_HIT], points[LOST] = -recipe.costs.hit * caution, -recipe.costs.loss * caution
+    if "move" in controls:
+        # People who punish harm, or want little fire, have asked for a bot that keeps away.
+        timidity = max(0.0, *(DEFAULT_REWARDS[name] - rewards[name] for name in _PEACEFUL))
+        caution = 1 + max(-boldness, 0.0)
+        points[ALONE], points[STUCK] = -costs.alone * (1 - timidity), -costs.stuck
+        points[RIVAL_HIT], points[LOST] = -costs.hit * caution, -costs.loss * caution
+    if "shoot" in controls:
+        points[BLIND_FIRE] = -costs.blind_fire
     points[OWN_KILL] = 2 * max(points[KILL], 0.0) * max(boldness, 0.0)
-    points[MISSED] = -recipe.costs.dial
+    points[MISSED], points[FORGOT] = -costs.dial, -FORGETTING_COST / PERIOD
     return points
-
-
-def decision_rewards(points: Floats, tally: Floats | None) -> Floats:
-    """Points for each thing as it is counted, for a brain that has flown as this tally says.
-
-    Accuracy is a share, so it is paid as what one more shot, and one more that lands, change it by.
-    """
-    rewards, paid = points.copy(), points[LANDED] + points[ACCURATE] * PERIOD
-    tally = np.eye(len(COLUMNS))[SECONDS] if tally is None else tally
-    shots = (tally[SHOTS] / tally[SECONDS] + _ASSUMED_SHOTS_A_SECOND) * PERIOD
-    rewards[LANDED], rewards[ACCURATE] = paid / shots, 0.0
-    rewards[SHOTS] = -paid / shots * (accuracy_edge(tally) + _USUAL_ACCURACY)
-    return rewards
 
 
 def close_episode(tally: Floats) -> Floats:
@@ -95,11 +93,15 @@ def close_episode(tally: Floats) -> Floats:
     return tally
 
 
-@kernel
 def score(tally: Floats, points: Floats) -> float:
+    return _score(tally, points, _SPANS)
+
+
+@kernel
+def _score(tally: Floats, points: Floats, spans: Ints) -> float:
     total = 0.0
     for column in range(len(tally)):
-        span = tally[_SPANS[column]]
+        span = tally[spans[column]]
         if span > 0 and column != LANDED:
             total += tally[column] * points[column] * PERIOD / span
     return total + float(points[LANDED]) * accuracy_edge(tally)
@@ -114,64 +116,56 @@ def accuracy_edge(tally: Floats) -> float:
 
 
 @kernel
-def _expectation(scores: Floats, practice: Floats) -> float:
-    """What a member is worth before its own record is heard.
-
-    Members are the survivors of a noisy contest, so their mean flatters them. Where re-tested
-    ones show what is really possible, the rest are expected to do somewhat worse than those.
-    """
-    count, total, squares, proven = 0, 0.0, 0.0, -math.inf
-    for member in range(len(scores)):
-        if not math.isnan(scores[member]):
-            count, total, squares = count + 1, total + scores[member], squares + scores[member] ** 2
-            if practice[member, SECONDS] >= _DOUBT_SECONDS:
-                proven = max(proven, scores[member])
-    mean = total / max(count, 1)
-    if proven == -math.inf:
-        return mean
-    return min(mean, proven) - math.sqrt(max(squares / count - mean**2, 0.0)) / 2
-
-
-@kernel
-def estimate(practice: Floats, live: Floats, points: Floats) -> Floats:
+def estimate(
+    practice: Floats, live: Floats, species: Ints, points: Floats, doubt: float, spans: Ints
+) -> Floats:
     """Each member's fitness, or NaN if it has never flown."""
     size = len(practice)
-    fitness = np.full(size, np.nan)
-    practised = False
+    practised, played = practice[:, SECONDS], live[:, SECONDS] + _COMPANY_WEIGHT * live[:, COMPANY]
+    in_practice, in_play = np.zeros(size), np.zeros(size)
     for member in range(size):
-        if practice[member, SECONDS] > 0:
-            fitness[member] = score(practice[member], points)
-            practised = True
-    mean = _expectation(fitness, practice)
+        if practised[member] > 0:
+            in_practice[member] = _score(practice[member], points, spans)
+        if played[member] > 0:
+            in_play[member] = _score(live[member], points, spans)
     # The live game is easier or harder than practice for everyone, which must not count.
-    handicap, evidence = 0.0, _COMPANY_SECONDS
+    both = np.minimum(practised, played)
+    if both.any():
+        in_play -= (both * (in_play - in_practice)).sum() / both.sum()
+    elif practised.any() and played.any():
+        in_play -= np.average(in_play, weights=played) - np.average(in_practice, weights=practised)
+    seconds = practised + played
+    totals = practised * in_practice + played * in_play
+    mean = totals.sum() / max(seconds.sum(), 1e-9)
+    fitness = np.full(size, np.nan)
     for member in range(size):
-        seconds = practice[member, SECONDS]
-        if seconds > 0:
-            fitness[member] = mean + (fitness[member] - mean) * seconds / (seconds + _DOUBT_SECONDS)
-            weight = _live_weight(live[member])
-            handicap += weight * (score(live[member], points) - fitness[member])
-            evidence += weight
-    lowest, highest = math.inf, -math.inf
-    for member in range(size):
-        if live[member, SECONDS] > 0:
-            weight = _live_weight(live[member])
-            seen = score(live[member], points) - handicap / evidence
-            expected = mean if math.isnan(fitness[member]) else fitness[member]
-            trust = weight / (weight + _COMPANY_SECONDS) if practised else 1.0
-            fitness[member] = expected + (seen - expected) * trust
-        if not math.isnan(fitness[member]):
-            lowest, highest = min(lowest, fitness[member]), max(highest, fitness[member])
-    # A word of praise or blame is worth half the field, whatever the sliders' scale.
-    for member in range(size):
-        fitness[member] += live[member, PRAISE] * max((highest - lowest) / 2, 1.0)
+        if seconds[member] > 0:
+            kin_totals, kin_seconds = mean * doubt, doubt
+            for other in range(size):
+                if species[other] == species[member]:
+                    kin_totals, kin_seconds = (
+                        kin_totals + totals[other],
+                        kin_seconds + seconds[other],
+                    )
+            expected = kin_totals / kin_seconds
+            fitness[member] = (totals[member] + expected * doubt) / (seconds[member] + doubt)
+    if seconds.any():
+        # A word of praise or blame is worth half the field, whatever the sliders' scale.
+        fitness += live[:, PRAISE] * max((np.nanmax(fitness) - np.nanmin(fitness)) / 2, 1.0)
     return fitness
 
 
-@kernel
-def _live_weight(tally: Floats) -> float:
-    company: float = tally[COMPANY]
-    return company + float(tally[SECONDS] - company) * _BOTS_ONLY_SHARE
+def amounts(tallies: Floats) -> Floats:
+    """By dial, in the last axis: the amount shown, as a share of the most."""
+    spans = np.maximum(tallies[..., _SPANS[_DIAL_COLUMNS]], 1e-9)
+    return np.asarray(tallies[..., _DIAL_COLUMNS] / spans / _DIAL_MOSTS).clip(max=1.0)
+
+
+def missed(tally: Floats, goals: Sequence[float]) -> float:
+    """For the column `MISSED`. A dial holds its amount only in the long run, and tactics must not
+    gain by working against it meanwhile."""
+    misses = np.maximum(abs(amounts(tally) - goals) - _NEAR_ENOUGH, 0.0)
+    return float(misses[np.array(goals) >= 0].sum() * tally[ALIVE])
 
 
 def behaviour(tally: Floats) -> dict[str, float]:

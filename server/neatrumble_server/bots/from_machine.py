@@ -6,22 +6,19 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from neatrumble_server.arena.state import TALLY_ROWS_PER_SEAT
-from neatrumble_server.bots.archive import ArchiveEntry
+from neatrumble_server.bots.archive import Champion
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, output_nodes
 from neatrumble_server.bots.factory import found_bot, in_line
-from neatrumble_server.bots.fitness import close_episode
-from neatrumble_server.bots.match import Match
-from neatrumble_server.bots.recipes import PAST_SELF, Recipe
-from neatrumble_server.compiled import Floats
+from neatrumble_server.bots.growth import hand_over
+from neatrumble_server.bots.match import trial
+from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.knowledge.compiler import Plasticity, compile_machine, perturbed
 from neatrumble_server.knowledge.files import examples, load_machine, summary
 from neatrumble_server.knowledge.machine import Machine
 from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import RICH_SENSORS, Layout, Module, State
-from neatrumble_shared.rules import SCRIPTED_PILOTS, TICK_RATE
 from neatrumble_shared.sensors import SENSORS
 
 # Thresholds drift. The logic keeps its meaning, so that a state's name stays true.
@@ -77,9 +74,9 @@ def _linked(source: str, action: str) -> bool:
 def machine_bot(
     name: str, machine: Machine, recipe: Recipe, rewards: Mapping[str, float], seed: int
 ) -> Bot:
-    """A bot of the machine and perturbed copies of it. The machine replaces the recipe's layout.
+    """The machine replaces the recipe's layout, and is the bot's skills.
 
-    The exact machine is the first champion, and keeps the title until it loses a title match.
+    Under a recipe without them, the machine and perturbed copies of it are the first generation.
     """
     brain = machine_brain(machine)
     (exact,) = brain.genomes
@@ -87,8 +84,9 @@ def machine_bot(
     spreads = np.geomspace(*_SPREADS, recipe.breeding.size - 1).tolist()
     founders = [exact, *(perturbed(exact, spread, rng) for spread in spreads)]
     bot = found_bot(name, replace(recipe, layout=brain.layout), rewards, seed, [founders])
-    bot.archive = (ArchiveEntry(brain.genomes, trial(brain, recipe, seed), bot.rewards),)
-    bot.past_champions = (brain.genomes,)
+    bot.crown(Champion(brain.genomes, trial(brain, recipe, seed), bot.rewards))
+    if recipe.refinement.share > 0:
+        hand_over(bot)
     return bot
 
 
@@ -97,16 +95,3 @@ def bot_from_file(
 ) -> Bot:
     """`source` is a path on this computer, or an example's name. Never take it from a client."""
     return machine_bot(name, load_machine(source), recipe, rewards, seed)
-
-
-def trial(brain: Brain, recipe: Recipe, seed: int) -> Floats:
-    """Fly one practice arena, because every champion has a tally for the sliders to judge."""
-    schooling = recipe.schooling
-    rivals = [brain if rival == PAST_SELF else rival for rival in schooling.opponents]
-    rivals = rivals or list(SCRIPTED_PILOTS[: schooling.learners])
-    match = Match(schooling.learners + len(rivals), seed, watched=False)
-    for pilot in (*[brain] * schooling.learners, *rivals):
-        match.add_pilot(pilot)
-    match.step(round(schooling.episode_seconds * TICK_RATE))
-    tally_rows = match.arena.tallies[: schooling.learners * TALLY_ROWS_PER_SEAT]
-    return close_episode(tally_rows.sum(0))

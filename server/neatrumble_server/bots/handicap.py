@@ -1,9 +1,9 @@
-"""How a bot flies below its strength: as an earlier champion, and with lapses of attention."""
+"""How a bot flies below its strength: with earlier skills, and with lapses of attention."""
 
 from typing import NamedTuple
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.rated_champions import RatedChampion
+from neatrumble_server.bots.hall_of_fame import Rated
 from neatrumble_server.bots.strength import rating_of
 
 # In duels a rating falls with about the square of the share of decisions that are made.
@@ -13,7 +13,7 @@ _UNMEASURED = 1.0  # the rating assumed of a champion that has met no scripted p
 
 
 class Handicap(NamedTuple):
-    champion: RatedChampion | None = None  # which flies in place of the population
+    skills: Rated | None = None  # which fly in place of its own, under its present tactics
     lapse: float = 0.0  # see `Ship.lapse`
     rating: float | None = None  # that they come to, if either holds it back
 
@@ -28,15 +28,12 @@ def full_rating(bot: Bot) -> float:
     return rating_of(bot.match_ups) or _UNMEASURED
 
 
-def handicap_for(bot: Bot, wanted: float, *, earlier: bool = True) -> Handicap:
-    """The weakest champion that is rated `wanted` or more, with lapses for what it has over.
-
-    Those of other payments are passed over, or the bot would seem to ignore its sliders.
-    """
+def handicap_for(bot: Bot, wanted: float) -> Handicap:
+    """The weakest skills that are rated `wanted` or more, with lapses for what they have over."""
     flown, rating = None, full_rating(bot)
-    for champion in bot.rated_champions * earlier:
-        if wanted <= champion.rating < rating and champion.payments == bot.payments:
-            flown, rating = champion, champion.rating
+    for entry in bot.hall_of_fame if bot.skills else ():
+        if wanted <= entry.rating < rating:
+            flown, rating = entry, entry.rating
     if rating <= wanted:
         return Handicap(flown, 0.0, wanted) if flown else NO_HANDICAP
     return Handicap(flown, min(1 - (wanted / rating) ** (1 / _LAPSE_POWER), _MOST_LAPSE), wanted)

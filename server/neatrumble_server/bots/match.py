@@ -8,18 +8,19 @@ import numpy as np
 
 from neatrumble_server.arena.resizing import resize
 from neatrumble_server.arena.seating import lay_out, leave_seat, new_arena, set_rules, take_seat
-from neatrumble_server.arena.state import BRAIN, OUTSIDE, Event
+from neatrumble_server.arena.state import BRAIN, OUTSIDE, TALLY_ROWS_PER_SEAT, Event
 from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.brain import Pilot, script_number
+from neatrumble_server.bots.brain import Brain, Pilot, script_number
 from neatrumble_server.bots.episode_runner import EpisodeRunner
-from neatrumble_server.bots.fitness import behaviour
+from neatrumble_server.bots.fitness import behaviour, close_episode
 from neatrumble_server.bots.handicap import Handicap
+from neatrumble_server.bots.recipes import PAST_SELF, Recipe
 from neatrumble_server.bots.recording import Recording
 from neatrumble_server.bots.simulation import advance, install, new_brain_buffers
 from neatrumble_server.compiled import Floats, Table
 from neatrumble_shared.rewards import check_rewards
-from neatrumble_shared.rules import TICK_RATE, TICKS_PER_DECISION
+from neatrumble_shared.rules import SCRIPTED_PILOTS, TICK_RATE, TICKS_PER_DECISION
 from neatrumble_shared.scenarios import ENDLESS, FIGHT, Scenario
 
 _SAMPLE_TICKS = TICK_RATE // 2
@@ -172,7 +173,7 @@ class Match:
         others = (
             runner for other, runner in self.runners.items() if other != seat and self._watched
         )
-        return {genome.digest for runner in others for genome in runner.brain.genomes}
+        return {genome.digest for runner in others for genome in runner.genomes}
 
     def _next_chore(self, now: int) -> int:
         if self._steered or self.recordings:
@@ -197,3 +198,16 @@ class Match:
         for seat, recording in self.recordings.items():
             if (now + seat) % TICKS_PER_DECISION == 0 and self.fighting:
                 recording.sample(self.arena, seat)
+
+
+def trial(brain: Brain, recipe: Recipe, seed: int) -> Floats:
+    """Fly one practice arena, because every champion has a tally for the sliders to judge."""
+    schooling = recipe.schooling
+    rivals = [brain if rival == PAST_SELF else rival for rival in schooling.opponents]
+    rivals = rivals or list(SCRIPTED_PILOTS[: schooling.learners])
+    match = Match(schooling.learners + len(rivals), seed, watched=False)
+    for pilot in (*[brain] * schooling.learners, *rivals):
+        match.add_pilot(pilot)
+    match.step(round(schooling.episode_seconds * TICK_RATE))
+    tally_rows = match.arena.tallies[: schooling.learners * TALLY_ROWS_PER_SEAT]
+    return close_episode(tally_rows.sum(0))

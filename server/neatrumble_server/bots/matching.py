@@ -64,4 +64,4 @@ def match_bot(match: Match, seat: int, people: Mapping[int, Skill]) -> None:
     unmet = allied | ~others["alive"] | others["newcomer"]
     _, _, nearest = min(zip(unmet.tolist(), squared.tolist(), seats, strict=True))
     wanted = people[nearest].rating
-    match.hold_back(seat, handicap_for(runner.bot, wanted, earlier=not runner.coached))
+    match.hold_back(seat, handicap_for(runner.bot, wanted))

@@ -6,12 +6,13 @@ import numpy as np
 
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.bots.scored_population import ScoredPopulation
-from neatrumble_server.compiled import Floats
+
+# A species whose best is so many points behind flies less often, by a factor of e.
+_TOLERANCE = 8.0
 
 
 def choose(
     scored: ScoredPopulation,
-    points: Floats,
     recipe: Recipe,
     rng: np.random.Generator,
     taken: Collection[str],
@@ -30,10 +31,15 @@ def choose(
         slot = first_free([(scored.turn + step) % size for step in range(size)])
         scored.turn = (slot + 1) % size
         return slot
-    ranking = scored.ranking(points)
+    ranking = scored.ranking()
     if not explore:
         return first_free(ranking)
     untried = scored.untried_slots()
+    if not untried and scored.difference:
+        species = scored.by_species()
+        best = np.nan_to_num(scored.fitness()[[slots[0] for slots in species]], nan=-1e9)
+        odds = np.exp((best - best.max()) / _TOLERANCE)
+        return first_free(species[rng.choice(len(species), p=odds / odds.sum())])
     if not untried and rng.random() < recipe.epsilon:
         ranking = ranking[int(rng.integers(min(recipe.shortlist or size, size))) :] + ranking
     return first_free(untried + ranking)

@@ -30,7 +30,7 @@ class Schooling(Struct, frozen=True, forbid_unknown_fields=True):
     # A seat each. With none, the league takes as many seats as the learners.
     opponents: Annotated[tuple[str, ...], Meta(max_length=32)] = ()
     # That each of ten copies should make among themselves; 0 to leave it to the sliders.
-    kills_a_minute: Annotated[float, Meta(ge=0, le=10)] = 2.4
+    kills_a_minute: Annotated[float, Meta(ge=0, le=10)] = 2.1
 
     @property
     def seats(self) -> int:
@@ -50,23 +50,58 @@ class Schooling(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Refinement(Struct, frozen=True, forbid_unknown_fields=True):
-    """How children are made by policy gradients."""
+    """How skills are improved by PPO."""
 
-    share: Chance = 0.95  # of the effort of a lesson that goes into making children; 0 for none
-    children: Annotated[int, Meta(ge=1, le=64)] = 2  # that learn at once, each on a worker
+    share: Chance = 0.9  # of a lesson, once the tactics have settled; 0 freezes the skills
+    from_hours: Annotated[float, Meta(ge=0, le=1e9)] = 16.0  # when a blank bot gains skills
+    children: Annotated[int, Meta(ge=1, le=64)] = 2  # copies that learn at once, each on a worker
     hidden: Annotated[int, Meta(ge=0, le=256)] = 32  # nodes in the layer that a genome gains
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.02
+    averaging: Chance = 0.08  # what flies is the actors' average over this last share of hours
     discount: Annotated[float, Meta(ge=0, le=0.999)] = 0.98
     gae_lambda: Chance = 0.93
     clip: Chance = 0.2
     epochs: Annotated[int, Meta(ge=1, le=8)] = 1
     minibatch: Annotated[int, Meta(ge=128, le=65536)] = 1024
-    dial_share: Annotated[float, Meta(ge=0, le=0.6)] = 0.1  # of ships; 0 for a bot without dials
-    dials_from_hours: Annotated[float, Meta(ge=0, le=1e9)] = 64.0
 
-    @property
-    def makes_dials(self) -> bool:
-        return self.share > 0 and self.dial_share > 0
+
+class Tactics(Struct, frozen=True, forbid_unknown_fields=True):
+    """How the tactics of a bot with skills evolve."""
+
+    episode_seconds: Annotated[float, Meta(ge=1, le=180)] = 24.0  # in practice
+    parsimony: Chance = 0.06  # how far a weak gene moves toward 0, or what was taught, at a birth
+    # Species differ by so much of a dial's range. With 0 they go by genes, as in plain NEAT.
+    difference: Chance = 0.28
+    breeding: Breeding = Breeding(
+        size=40,
+        species=4,
+        pressure=4.0,
+        lifespan=0.6,
+        parents=0.33,
+        crossover=1.0,
+        averaging=1.0,
+        mates=12,
+        mutation=Mutation(
+            weights=1.0,
+            weight_share=0.5,
+            redraw=0.0,
+            least_nudge=0.5,
+            most_nudge=0.8,
+            relative_nudge=0.5,
+            new_weight=0.75,
+            weight_limit=5.0,
+            add_link=1.0,
+            new_links=4,
+            add_node=0.03,
+            toggle_link=0.0,
+            remove_link=0.0,
+            remove_node=0.0,
+            recurrent=0.0,
+            node_limit=3,
+            link_limit=100,
+            hidden="relu",
+        ),
+    )
 
 
 class Costs(Struct, frozen=True, forbid_unknown_fields=True):
@@ -82,7 +117,6 @@ class Costs(Struct, frozen=True, forbid_unknown_fields=True):
 
 NO_COSTS, NO_REFINEMENT = Costs(0.0, 0.0, 0.0, 0.0, 0.0, 0.0), Refinement(share=0.0)
 _FIXED_LINE_UP = Schooling(learners=7, opponents=("ace", "ace", "hunter"), kills_a_minute=0.0)
-_EVOLUTION_SIZE = 60
 
 
 class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
@@ -91,7 +125,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     epsilon: Chance = 0.25
     shortlist: Annotated[int, Meta(ge=0, le=1000)] = 8  # greedy explores among these; 0 for all
     episode_seconds: Seconds = 8.0
-    birth_seconds: Seconds = 24.0  # between births in the live game
+    birth_seconds: Seconds = 40.0  # between births in the live game
     memory_seconds: Annotated[float, Meta(ge=1, le=1e9)] = 600.0  # older tallies fade
     all_or_nothing_accuracy: bool = False
     credit: Literal["shared", "own"] = "shared"
@@ -99,11 +133,15 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     first_weights: Size = 0.3
     practises: bool = True
     archive: bool = True
+    dials: bool = True
     costs: Costs = Costs()
     schooling: Schooling = Schooling()
     refinement: Refinement = Refinement()
+    tactics: Tactics = Tactics()
+    # Of whole networks, in a bot that has no skills. Fine flying is found by averaging many noisy
+    # flights, so species would only divide the effort.
     breeding: Breeding = Breeding(
-        size=12,
+        size=60,
         species=1,
         disjoint_cost=0.02,
         weight_cost=1.0,
@@ -115,6 +153,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
         mates=11,
         mutation=Mutation(
             weights=1.0,
+            decay=0.02,
             redraw=0.0,
             least_nudge=0.4,
             most_nudge=0.6,
@@ -149,11 +188,17 @@ def paper_recipe(layout: Literal["single", "modular"], selection: Selection) -> 
         first_weights=1.0,
         practises=False,
         archive=False,
+        dials=False,
         costs=NO_COSTS,
         schooling=_FIXED_LINE_UP,
         refinement=NO_REFINEMENT,
         breeding=Breeding(size=20 if layout == "single" else 10, species=2),
     )
+
+
+def fine(mutation: Mutation) -> Mutation:
+    """For a bot that flies courses, where a fight's steps would be far too coarse."""
+    return replace(mutation, decay=0.0, least_nudge=min(mutation.least_nudge, 0.03))
 
 
 def modernised(recipe: Recipe) -> Recipe:
@@ -162,22 +207,18 @@ def modernised(recipe: Recipe) -> Recipe:
         return recipe
     today = Recipe()
     lively = replace(recipe.schooling, kills_a_minute=today.schooling.kills_a_minute)
-    size = today.breeding.size if recipe.breeding.size == _EVOLUTION_SIZE else recipe.breeding.size
     return replace(
         recipe,
         costs=today.costs,
         schooling=today.schooling if recipe.schooling == _FIXED_LINE_UP else lively,
         refinement=today.refinement,
-        breeding=replace(recipe.breeding, size=size),
+        dials=True,
     )
 
 
 PRESETS = {
     "default": Preset(Recipe(), DEFAULT_REWARDS),
-    "evolution": Preset(
-        Recipe(refinement=NO_REFINEMENT, breeding=replace(Recipe().breeding, size=_EVOLUTION_SIZE)),
-        DEFAULT_REWARDS,
-    ),
+    "evolution": Preset(Recipe(dials=False, refinement=NO_REFINEMENT), DEFAULT_REWARDS),
     "paper": Preset(paper_recipe("modular", "greedy"), PAPER_REWARDS),
 }
 

@@ -141,6 +141,8 @@ def train(
             f"Its strength is about {last.strength:.2f}; its worst match-up is "
             f"{last.worst_against}, at {last.worst_ratio:.2f}."
         )
+        if not last.changed:
+            outcome = f"Its champion did not change. {outcome}"
     report(
         {"name": save.name, "version": save.version, "digest": save.digest, **last._asdict()},
         f"Saved {save.ref} after {last.arena_hours:.1f} arena-hours ({plan}). {outcome}",

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.factory import found_bot
 from neatrumble_server.experiments.study import Champion, Results
 from neatrumble_server.library.contents import pack, stored_bots, unpack
 from neatrumble_shared.errors import UserError
@@ -16,18 +15,16 @@ from neatrumble_shared.wire.text import name_key
 def champion_of(bots: Sequence[Bot]) -> Champion:
     """The fittest bot's, as a bot that holds no other genome, and so flies only that."""
     fittest = max(bots, key=_best_fitness)
-    founders = [[genome] * fittest.recipe.breeding.size for genome in fittest.champion.genomes]
-    bot = found_bot(fittest.name, fittest.recipe, fittest.rewards, 0, founders)
-    if entry := fittest.best_entry():
-        bot.crown(entry)
-    bot.match_ups, bot.births, bot.lessons = fittest.match_ups, fittest.births, fittest.lessons
-    bot.practised, bot.refined_hours = fittest.practised, fittest.refined_hours
+    bot, champion = fittest.copy(), fittest.champion_genomes
+    entry = fittest.best_entry()
+    bot.refound(champion)
+    bot.archive, bot.hall_of_fame = (entry,) if entry else (), ()
     packed = pack([bot])
     return Champion(packed.content, list(packed.genomes.values()))
 
 
 def _best_fitness(bot: Bot) -> float:
-    return float(np.nan_to_num(bot.populations[0].fitness(bot.points[0]), nan=-np.inf).max())
+    return float(np.nan_to_num(bot.populations[0].fitness(), nan=-np.inf).max())
 
 
 def typical_champions(results: Results, measure: str) -> list[Bot]:

@@ -9,6 +9,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct, field
 
+from neatrumble_server.arena.tally import KILL
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.factory import blank_bot, clone_bot
 from neatrumble_server.bots.match import Match
@@ -25,6 +26,7 @@ from neatrumble_server.experiments.study import Result
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.duels import SHIPS_A_SIDE
 from neatrumble_server.training.executors import InlineExecutor
+from neatrumble_server.training.rollouts import Rollout, fly
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
 from neatrumble_shared.rules import SCRIPTED_PILOTS, SHIP_SECONDS_PER_ARENA_HOUR, TICK_RATE
@@ -53,6 +55,8 @@ def run(effort: Effort, seed: int) -> Result:
     ratios = [max(measures[f"vs_{pilot}"], _LEAST_RATIO) for pilot in SCRIPTED_PILOTS]
     measures |= {"strength": geometric_mean(ratios), "worst": min(ratios)}
     rng = np.random.default_rng([seed, 3])
+    copies = Rollout([bots[0].champion] * _GAME_BOTS, 60 * effort.duel_minutes / 2, draw_seed(rng))
+    measures["kills"] = float(fly(copies).tallies[:, KILL].mean() * 60 / copies.seconds)
     if effort.live_minutes:
         measures["live_vs_ace"] = _live_ratio(bots, effort.live_minutes, rng)
     return Result(measures, curve, champion_of(bots))

@@ -38,13 +38,8 @@ def run(settings: HeadStart, seed: int) -> Result:
         bot = blank_bot("blank", settings.recipe, DEFAULT_REWARDS, seed)
     else:
         bot = machine_bot("machine", machine, settings.recipe, DEFAULT_REWARDS, seed)
-    founders = [
-        Brain(bot.recipe.layout, genomes)
-        for genomes in zip(*(scored.population.genomes for scored in bot.populations), strict=True)
-    ]
     measures: dict[str, float | bool] = {
         "machine_vs_hunter": duel(rival, ["hunter"], minutes, seed).ratio,
-        "founders_vs_machine": duel(founders, rival, minutes, seed).ratio,
         "start_vs_machine": duel([bot.champion], rival, minutes, seed).ratio,
     }
     curve = [{"arena_hours": 0.0, "ratio": measures["start_vs_machine"]}]

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.from_machine import machine_bot, machine_brain
-from neatrumble_server.bots.recipes import Recipe
+from neatrumble_server.bots.recipes import Recipe, Refinement
 from neatrumble_server.experiments.hero_rounds import HeroRound, fight
 from neatrumble_server.experiments.statistics import estimate, measured
 from neatrumble_server.experiments.study import Curves, Result, Results, Study
@@ -73,7 +73,7 @@ class _Side:
 
     def __init__(self, team: int, text: str, settings: Hero, rng: np.random.Generator) -> None:
         self.team, self._settings, self._rng = team, settings, rng
-        recipe = Recipe(breeding=settings.breeding)
+        recipe = Recipe(breeding=settings.breeding, refinement=Refinement(share=0))
         bot = machine_bot("side", parse_machine(text), recipe, DEFAULT_REWARDS, draw_seed(rng))
         self._population, self._layout = bot.populations[0].population, bot.recipe.layout
         self.champions = [bot.champion]

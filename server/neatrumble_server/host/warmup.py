@@ -2,8 +2,8 @@
 
 from neatrumble_server.arena.seating import set_controls
 from neatrumble_server.arena.spawning import populate
-from neatrumble_server.bots.archive import ArchiveEntry
 from neatrumble_server.bots.factory import blank_bot
+from neatrumble_server.bots.growth import hand_over
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_shared.controls import Controls
@@ -26,8 +26,8 @@ def warm_up() -> None:
         bot = match.bots[seat]
         for _ in range(8):
             bot.give_birth()
-        bot.archive = (
-            ArchiveEntry(bot.champion.genomes, match.runners[seat].total(), bot.rewards),
-        )
+        hand_over(bot)
+        bot.give_birth()
+        match.replace_bot(seat, bot)
     match.steer({"speed": 1.0})
     match.step(8)

@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Meta
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.stored import StoredBot, digest_of, genomes_of, restore, store
+from neatrumble_server.bots.restoring import restore
+from neatrumble_server.bots.stored import StoredBot, digest_of, digests_in, genomes_of, store
 from neatrumble_server.library import genome_bytes
 from neatrumble_server.library.records import BotSummary
 from neatrumble_server.neat.genome import Genome
@@ -50,8 +51,22 @@ def pack(bots: Sequence[Bot]) -> Packed:
             restore(_decode(msgspec.msgpack.encode([record]))[0], read_back)
         except UserError as fault:
             raise UnsoundBot(f"{plain_line(bot.name)} cannot be saved: {fault}") from None
+    return _packed(stored, genomes, bots)
+
+
+def pack_unchanged(
+    stored: list[StoredBot], genomes: Iterable[bytes], bots: Sequence[Bot]
+) -> Packed:
+    """For a file's bots, which were read as `bots`. An older format holds more than they do."""
+    wanted = {digest for bot in stored for digest in digests_in(bot)}
+    found = {genome.digest: genome for genome in map(genome_bytes.decode, genomes)}
+    held = {bytes.fromhex(d): genome_bytes.encode(found[d]) for d in sorted(wanted & found.keys())}
+    return _packed(stored, held, bots)
+
+
+def _packed(stored: list[StoredBot], genomes: dict[bytes, bytes], bots: Sequence[Bot]) -> Packed:
     content = zlib.compress(msgspec.msgpack.encode(stored), 1)
-    return Packed(digest_of(bots), content, genomes, [_summary(bot) for bot in bots])
+    return Packed(digest_of(stored), content, genomes, [_summary(bot) for bot in bots])
 
 
 def _summary(bot: Bot) -> BotSummary:

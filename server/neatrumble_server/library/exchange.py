@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from neatrumble_server.library import files, genome_bytes, save_rows
-from neatrumble_server.library.contents import Packed, pack, stored_bots
+from neatrumble_server.library.contents import Packed, stored_bots
 from neatrumble_server.library.database import Database
 from neatrumble_server.library.files import SaveFile
 from neatrumble_server.library.lineage import generations
@@ -80,7 +80,7 @@ def nearest_kin(session: Session, file: SaveFile) -> list[SaveRow]:
 def _built_in(data: bytes) -> tuple[SaveFile, Callable[[], Packed]]:
     """A script opens the library for each call, so a process unpacks each file only once."""
     file = files.decode(data)
-    return file, cache(lambda: pack(files.bots_in(file)))
+    return file, cache(lambda: files.packed(file))
 
 
 def install_built_in(database: Database) -> None:

@@ -33,7 +33,7 @@ from msgspec import Meta, Struct
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.stored import digest_of
-from neatrumble_server.library.contents import StoredBots, unpack
+from neatrumble_server.library.contents import Packed, StoredBots, pack_unchanged, unpack
 from neatrumble_server.library.names import MAX_NAME, MAX_NOTE
 from neatrumble_server.library.training_plan import TrainingPlan
 from neatrumble_shared.errors import UserError
@@ -133,8 +133,12 @@ def check_inflation(data: bytes) -> None:
 
 def bots_in(file: SaveFile) -> list[Bot]:
     bots = unpack(file.bots, file.genomes)
-    if digest_of(bots) != file.digest:
+    if digest_of(file.bots) != file.digest:
         raise UserError("the file was altered: its genomes do not match its digest")
     if any(bot.name != plain_line(bot.name) for bot in bots):
         raise UserError("the file is not a valid save: a bot's name is not plain text")
     return bots
+
+
+def packed(file: SaveFile) -> Packed:
+    return pack_unchanged(file.bots, file.genomes, bots_in(file))

@@ -194,7 +194,7 @@ class Library(AbstractContextManager["Library"]):
     ) -> SaveInfo:
         """Add a file's save as the next version of its name, unless that name already has it."""
         file = files.decode(data)
-        packed = pack(files.bots_in(file))
+        packed = files.packed(file)
         if name is None:
             # A new scripted pilot may have taken a name since a file was written.
             name = f"{file.name}-saved" if name_key(file.name) in SCRIPTED_PILOTS else file.name

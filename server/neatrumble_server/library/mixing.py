@@ -3,9 +3,13 @@
 Parts that give different controls are joined, as one save's moving with another's shooting. Parts
 that give the same control are blended into one population. A part with `ranks` gives only those
 members. What no part gives comes from the first part's bot, as do the rewards and the recipe.
-Champions kept for other payments are mixed alike. Refinement starts afresh from the new champion.
+Champions kept for other sliders are mixed alike.
+
+If any part has skills, the networks that this gives are the new bot's skills, and its population is
+the parts' tactics.
 """
 
+import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
@@ -13,10 +17,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from neatrumble_server.arena.tally import COLUMNS, SECONDS
-from neatrumble_server.bots.archive import ArchiveEntry, filed
+from neatrumble_server.bots.archive import Champion
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.fitness import weights
+from neatrumble_server.bots.growth import hand_over
 from neatrumble_server.library.library import Library
+from neatrumble_server.library.mixed_tactics import give_tactics
 from neatrumble_server.library.names import check_save_name
 from neatrumble_server.library.pools import Pool, Source, fitted
 from neatrumble_server.library.records import SaveInfo
@@ -42,16 +48,15 @@ _OWN_COLUMNS = {
 def members(bot: Bot) -> list[Member]:
     """Each population from its fittest member, of rank 1, down."""
     found = []
-    for module, scored, points in zip(
-        bot.recipe.layout.modules, bot.populations, bot.points, strict=True
-    ):
-        fitness = scored.fitness(points)
-        for rank, slot in enumerate(scored.ranking(points), 1):
+    names = ["tactics"] if bot.skills else [module.name for module in bot.recipe.layout.modules]
+    for name, scored in zip(names, bot.populations, strict=True):
+        fitness = scored.fitness()
+        for rank, slot in enumerate(scored.ranking(), 1):
             genome = scored.population.genomes[slot]
             found.append(
                 Member(
                     bot.name,
-                    module.name,
+                    name,
                     rank,
                     genome.digest,
                     None if np.isnan(fitness[slot]) else float(fitness[slot]),
@@ -84,6 +89,15 @@ def mix(
                 givers[control] += (source,)
     _complete(givers, saves[0].info.ref, saves[0].bots[0])
     bot = _assemble(_pools(givers), saves[0].bots[0])
+    if skilled := [save.bots[0].skills for save in saves if save.bots[0].skills]:
+        hand_over(bot)
+        assert bot.skills is not None
+        eldest = max(skilled, key=lambda skills: skills.hours)
+        bot.recipe = replace(bot.recipe, breeding=saves[0].bots[0].recipe.breeding)
+        bot.set_skills(
+            dataclasses.replace(bot.skills, hours=eldest.hours, boldness=eldest.boldness)
+        )
+        give_tactics(bot, givers)
     parents = [save.info.ref for save in saves]
     return library.save(name, [bot], author=author, owner=owner, note=note, parents=parents)
 
@@ -141,21 +155,17 @@ def _assemble(pools: list[Pool], first: Bot) -> Bot:
     parents = [source.bot for pool in pools for source in pool.sources]
     bot.births = max(parent.births for parent in parents)
     bot.practised = max(parent.practised for parent in parents)
-    bot.refined_hours = max(parent.refined_hours for parent in parents)
     bot.rules_version = min(parent.rules_version for parent in parents)
-    bot.boldness = first.boldness
-    # Or its first lesson would take the rewards for new, and replace what was mixed.
-    bot.schooled_for = bot.payments
     settings = [kept.rewards for parent in parents for kept in parent.archive if recipe.archive]
-    for rewards in [*settings, bot.payments]:
+    for rewards in [*settings, bot.rewards]:
         if entry := _entry(bot, pools, rewards):
-            bot.archive = filed(bot.archive, entry)
+            bot.crown(entry)
     return bot
 
 
-def _entry(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> ArchiveEntry | None:
+def _entry(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> Champion | None:
     """Join each part's answer to these rewards. For the bot's own, that is each one's champion."""
-    asked = None if rewards == bot.payments else rewards
+    asked = None if rewards == bot.rewards else rewards
     found = [pool.best_for(asked, weights(rewards, bot.recipe)) for pool in pools]
     flown = [
         (pool, candidate.tally)
@@ -169,4 +179,4 @@ def _entry(bot: Bot, pools: list[Pool], rewards: Mapping[str, float]) -> Archive
         places = [COLUMNS.index(name) for c in pool.controls for name in _OWN_COLUMNS.get(c, ())]
         tally[places] = own[places] * tally[SECONDS] / own[SECONDS]
     genomes = map(fitted, (candidate.genome for candidate in found), bot.recipe.layout.modules)
-    return ArchiveEntry(tuple(genomes), tally, rewards, bot.refined_hours)
+    return Champion(tuple(genomes), tally, rewards)

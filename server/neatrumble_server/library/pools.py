@@ -9,11 +9,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from neatrumble_server.arena.tally import SECONDS
-from neatrumble_server.bots.archive import best, holder
+from neatrumble_server.bots.archive import nearest
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import output_nodes
-from neatrumble_server.bots.fitness import score, weights
+from neatrumble_server.bots.fitness import score
 from neatrumble_server.bots.scored_population import ScoredPopulation
+from neatrumble_server.bots.tactics import NO_TACTICS
 from neatrumble_server.compiled import Floats
 from neatrumble_server.library.cutting import cut_genome, cut_module
 from neatrumble_server.neat.genome import Genome, extended
@@ -61,7 +62,7 @@ class Source:
 
     @property
     def scored(self) -> ScoredPopulation:
-        return self.bot.populations[self.index]
+        return self.bot.populations[0 if self.bot.skills else self.index]
 
     def _members(self) -> list[Candidate]:
         """The fittest first, by the bot's own rewards."""
@@ -70,19 +71,27 @@ class Source:
             Candidate(
                 population.genomes[s], scored.practice[s], scored.live[s], population.species[s]
             )
-            for s in scored.ranking(self.bot.points[self.index])
+            for s in scored.ranking()
         ]
 
     def _champion(self, rewards: Mapping[str, float]) -> Candidate:
         archive, fittest = self.bot.archive, self._members()[0]
-        found = holder(archive, rewards) or best(archive, weights(rewards, self.bot.recipe))
+        found = nearest(archive, rewards)
         if found is None:
             return fittest
-        return Candidate(found.genomes[self.index], found.tally, 0 * found.tally, fittest.species)
+        genomes = self.bot.skills.genomes if self.bot.skills else found.genomes
+        return Candidate(genomes[self.index], found.tally, 0 * found.tally, fittest.species)
 
     def candidates(self) -> list[Candidate]:
-        """The picked ranks, or else all, with the champion first."""
-        ranked = [self._champion(self.bot.payments), *self._members()]
+        """The picked ranks, or else all, with the champion first. Skills are a single network."""
+        ranked = [self._champion(self.bot.rewards), *self._members()]
+        return ranked[:1] if self.bot.skills else [ranked[rank] for rank in self.ranks] or ranked
+
+    def tactics(self) -> list[Genome]:
+        """In a bot with skills, the ranks are those of its tactics."""
+        if not self.bot.skills:
+            return [NO_TACTICS]
+        ranked = [self.bot.champion.tactics, *(member.genome for member in self._members())]
         return [ranked[rank] for rank in self.ranks] or ranked
 
     def best_for(self, rewards: Mapping[str, float] | None) -> Candidate:
@@ -127,7 +136,7 @@ class Pool:
                 picked += offered
             else:
                 # A population that is taken alone stays as it is: its champion is in the archive.
-                turns.append(offered[1:] if len(self.sources) == 1 else offered)
+                turns.append((offered[1:] or offered) if len(self.sources) == 1 else offered)
         distinct: dict[str, tuple[int, Candidate]] = {}
         for origin, candidate in picked + [
             one for turn in zip_longest(*turns) for one in turn if one

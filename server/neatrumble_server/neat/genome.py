@@ -176,7 +176,7 @@ def build_genome(
 
 
 def extended(genome: Genome, inputs: tuple[str, ...], outputs: Sequence[NodeSpec] = ()) -> Genome:
-    """Return a genome that behaves the same, over a list of inputs that includes its own.
+    """Return a genome over other inputs. It behaves the same while those that it loses are 0.
 
     Any of the outputs that it lacks are added after its own, unconnected.
     """
@@ -189,8 +189,9 @@ def extended(genome: Genome, inputs: tuple[str, ...], outputs: Sequence[NodeSpec
     nodes = np.insert(np.frombuffer(node_bytes, _STORED_NODE), own, np.array(rows, _STORED_NODE))
     later = np.arange(len(genome.nodes) - genome.first_output)
     later += 1 + len(inputs) + len(added) * (later >= own)
-    moved = np.array([0, *(1 + inputs.index(name) for name in genome.inputs), *later])
-    wires = np.frombuffer(link_bytes, STORED_LINK).copy()
+    places = (1 + inputs.index(name) if name in inputs else -1 for name in genome.inputs)
+    moved, wires = np.array([0, *places, *later]), np.frombuffer(link_bytes, STORED_LINK)
+    wires = wires[moved[wires["source"]] >= 0]
     wires["source"], wires["target"] = moved[wires["source"]], moved[wires["target"]]
     return _assemble(inputs, (*genome.outputs, *(node.name for node in added)), nodes, wires)
 
@@ -207,3 +208,15 @@ def with_genes(genome: Genome, nodes: Table[Node], links: Table[Link]) -> Genome
     return Genome(
         genome.inputs, genome.outputs, all_nodes, all_links[np.argsort(all_links["innovation"])]
     )
+
+
+def with_links(genome: Genome, links: Iterable[tuple[str, str, float]]) -> Genome:
+    """Add those of some (input, output, weight) links that the genome lacks, and has room for."""
+    linked = set(zip(genome.links["source"].tolist(), genome.links["target"].tolist(), strict=True))
+    sources = (BIAS, *genome.inputs)
+    rows: list[tuple[int, float, int, int, bool]] = []
+    for source, output, weight in links:
+        ends = sources.index(source), genome.first_output + genome.outputs.index(output)
+        if ends not in linked and len(linked) + len(rows) < MAX_LINKS:
+            rows.append((0, weight, *ends, True))
+    return with_genes(genome, table(Node, 0), cast(Table[Link], np.array(rows, Link.dtype)))

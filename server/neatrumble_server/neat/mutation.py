@@ -6,12 +6,22 @@ from functools import lru_cache
 import numpy as np
 
 from neatrumble_server.compiled import Ints, Record, Table, inner, lean_kernel, table
-from neatrumble_server.neat.genes import ACTIVATIONS, MAX_LINKS, MAX_NODES, Link, Node, innovation
+from neatrumble_server.neat.genes import (
+    ACTIVATIONS,
+    MAX_LINKS,
+    MAX_NODES,
+    RELU,
+    Link,
+    Node,
+    innovation,
+)
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.settings import Mutation
 from neatrumble_server.rng import below, between, normal, scramble, uniform
 
 _TRIES = 12
+NO_LINK, BIAS_LINK, ANY_LINK = range(3)
+_ANY_LINKS = np.zeros(0, np.int64)
 
 
 class _Odds(Record):
@@ -19,13 +29,16 @@ class _Odds(Record):
 
     weights: float
     weight_share: float
+    decay: float
     redraw: float
     least_nudge: float
     most_nudge: float
+    relative_nudge: float
     new_weight: float
     weight_limit: float
     rescale: float
     add_link: float
+    new_links: int
     add_node: float
     toggle_link: float
     remove_link: float
@@ -52,8 +65,10 @@ def _families(outputs: tuple[str, ...]) -> Ints:
     return np.array([prefixes.index(prefix) for prefix in prefixes])
 
 
-def mutate(parent: Genome, mutation: Mutation, seed: int) -> Genome:
-    nodes, links = table(Node, len(parent.nodes) + 1), table(Link, len(parent.links) + 3)
+def mutate(parent: Genome, mutation: Mutation, seed: int, scope: Ints | None = None) -> Genome:
+    """`scope` says for each output what may change: by default, `ANY_LINK`."""
+    room = len(parent.links) + 2 + mutation.new_links
+    nodes, links = table(Node, len(parent.nodes) + 1), table(Link, room)
     node_count, link_count = _mutate(
         parent.nodes,
         parent.links,
@@ -61,6 +76,7 @@ def mutate(parent: Genome, mutation: Mutation, seed: int) -> Genome:
         links,
         parent.first_output,
         _families(parent.outputs),
+        _ANY_LINKS if scope is None else scope,
         _odds(mutation),
         np.array([seed]),
     )
@@ -75,6 +91,7 @@ def _mutate(
     links: Table[Link],
     first_output: int,
     families: Ints,
+    scope: Ints,
     settings: Table[_Odds],
     rng: Ints,
 ) -> tuple[int, int]:
@@ -89,7 +106,7 @@ def _mutate(
     for index in range(link_count):
         links[index] = parent_links[index]
     if uniform(rng) < odds.weights:
-        _mutate_weights(nodes, links[:link_count], odds, rng)
+        _mutate_weights(nodes, links[:link_count], first_output, scope, odds, rng)
     if uniform(rng) < odds.rescale:
         _rescale(nodes, links[:link_count], first_output, families, odds, rng)
     if link_count and uniform(rng) < odds.toggle_link:
@@ -102,15 +119,23 @@ def _mutate(
         if nodes[node].plasticity == 1:
             link_count = _remove_node(nodes[:node_count], links[:link_count], node)
             node_count -= 1
-    room = 1 - link_count / odds.link_limit if link_count + 3 <= MAX_LINKS else 0.0
-    if uniform(rng) < odds.add_link * room:
-        link_count = _add_link(nodes[:node_count], links, link_count, first_output, odds, rng)
+    room = 1 - link_count / odds.link_limit if link_count + 2 + odds.new_links <= MAX_LINKS else 0.0
+    for _ in range(odds.new_links):
+        if uniform(rng) < odds.add_link * room:
+            link_count = _add_link(
+                nodes[:node_count], links, link_count, first_output, scope, odds, rng
+            )
     may_grow = link_count > 0 and room > 0 and node_count < MAX_NODES
     wants_node = uniform(rng) < odds.add_node * (1 - evolved / odds.node_limit)
     if may_grow and wants_node and _split_link(nodes, node_count, links, link_count, odds, rng):
         node_count += 1
         link_count += 2
     return node_count, link_count
+
+
+@inner
+def _scope(scope: Ints, output: int) -> int:
+    return int(scope[output]) if output < len(scope) else ANY_LINK
 
 
 @inner
@@ -121,17 +146,23 @@ def _limited(weight: float, before: float, odds: _Odds) -> float:
 
 
 @inner
-def _mutate_weights(nodes: Table[Node], links: Table[Link], odds: _Odds, rng: Ints) -> None:
+def _mutate_weights(
+    nodes: Table[Node], links: Table[Link], first_output: int, scope: Ints, odds: _Odds, rng: Ints
+) -> None:
     nudge = math.exp(between(rng, math.log(odds.least_nudge), math.log(odds.most_nudge)))
     for index in range(len(links)):
         link = links[index]
         plasticity = nodes[link.target].plasticity
-        if uniform(rng) >= odds.weight_share:
+        if (
+            uniform(rng) >= odds.weight_share
+            or _scope(scope, link.target - first_output) == NO_LINK
+        ):
             continue
         if uniform(rng) < odds.redraw and plasticity == 1:
             link.weight = _limited(normal(rng) * odds.new_weight, 0.0, odds)
         else:
-            moved = link.weight + normal(rng) * nudge * plasticity
+            spread = nudge + odds.relative_nudge * min(abs(link.weight), 2.0)
+            moved = link.weight + (normal(rng) * spread - odds.decay * link.weight) * plasticity
             link.weight = _limited(moved, link.weight, odds)
 
 
@@ -182,7 +213,7 @@ def _remove_node(nodes: Table[Node], links: Table[Link], node: int) -> int:
     kept = 0
     for index in range(len(links)):
         link = links[index]
-        link.enabled |= scramble(link.innovation) == nodes[node].id
+        link.enabled |= scramble(link.innovation) >> 1 == nodes[node].id >> 1
         if node not in (link.source, link.target):
             link.source -= link.source > node
             link.target -= link.target > node
@@ -209,7 +240,13 @@ def _insert(
 
 @inner
 def _add_link(
-    nodes: Table[Node], links: Table[Link], count: int, first_output: int, odds: _Odds, rng: Ints
+    nodes: Table[Node],
+    links: Table[Link],
+    count: int,
+    first_output: int,
+    scope: Ints,
+    odds: _Odds,
+    rng: Ints,
 ) -> int:
     may_recur = uniform(rng) < odds.recurrent
     for _ in range(_TRIES):
@@ -217,6 +254,7 @@ def _add_link(
         target = first_output + below(rng, len(nodes) - first_output)
         refused = nodes[source].depth >= nodes[target].depth and not may_recur
         refused |= uniform(rng) >= nodes[target].plasticity
+        refused |= _scope(scope, target - first_output) < (ANY_LINK if source else BIAS_LINK)
         for index in range(count):
             refused |= links[index].source == source and links[index].target == target
         if not refused:
@@ -234,7 +272,9 @@ def _split_link(
         link = links[below(rng, count)]
         source, target, weight = int(link.source), int(link.target), link.weight
         node = nodes[node_count]
-        node.id = scramble(link.innovation)
+        # A ReLU passes one side of its source, so there are two ways to split a link with it.
+        mirrored = odds.hidden == RELU and uniform(rng) < 0.5
+        node.id, sign = scramble(link.innovation) ^ mirrored, -1.0 if mirrored else 1.0
         # Off-centre by the id, so that two hidden nodes seldom tie and one can feed the other.
         low, high = nodes[source].depth, nodes[target].depth
         node.depth = low + (high - low) * (0.35 + 0.3 * node.id / 2.0**63)
@@ -245,7 +285,7 @@ def _split_link(
             refused |= nodes[index].id == node.id
         if not refused:
             link.enabled = False
-            _insert(nodes, links, count, source, node_count, 1.0)
-            _insert(nodes, links, count + 1, node_count, target, weight)
+            _insert(nodes, links, count, source, node_count, sign)
+            _insert(nodes, links, count + 1, node_count, target, sign * weight)
             return True
     return False

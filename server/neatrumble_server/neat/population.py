@@ -41,27 +41,13 @@ class Population:
         twin.species = self.species.copy()
         return twin
 
-    def number_from(self, first: int) -> None:
-        """For a population that takes the place of one whose ids end here."""
-        self.ids, self.next_id = list(range(first, first + len(self))), first + len(self)
-
-    def speciate(self, threshold: float) -> None:
-        """Place every member afresh."""
-        self.threshold = min(max(threshold, _THRESHOLD_RANGE[0]), _THRESHOLD_RANGE[1])
-        self.species[:] = -1
-        for slot in range(len(self)):
-            self._place(slot, self._representatives())
-
-    def breed(
-        self, fitness: Floats, rng: np.random.Generator, breeding: Breeding | None = None
-    ) -> Genome:
+    def breed(self, fitness: Floats, rng: np.random.Generator) -> Genome:
         """Return a child, which is not yet a member."""
-        breeding = breeding or self.breeding
-        return self.child_of(self.choose_parents(fitness, rng, breeding), rng, breeding)
+        parent = self.crossed(self.choose_parents(fitness, rng), rng)
+        return mutate(parent, self.breeding.mutation, draw_seed(rng))
 
-    def choose_parents(
-        self, fitness: Floats, rng: np.random.Generator, breeding: Breeding
-    ) -> list[int]:
+    def choose_parents(self, fitness: Floats, rng: np.random.Generator) -> list[int]:
+        breeding = self.breeding
         count = 1 + breeding.mates if rng.random() < breeding.crossover else 1
         rng_state = np.array([draw_seed(rng)])
         slots: list[int] = draw_parents(
@@ -69,13 +55,11 @@ class Population:
         ).tolist()
         return slots
 
-    def child_of(
-        self, slots: Sequence[int], rng: np.random.Generator, breeding: Breeding
-    ) -> Genome:
+    def crossed(self, slots: Sequence[int], rng: np.random.Generator) -> Genome:
         parent, *mates = (self.genomes[slot] for slot in slots)
-        if mates:
-            parent = cross(parent, mates, rng.random() < breeding.averaging, draw_seed(rng))
-        return mutate(parent, breeding.mutation, draw_seed(rng))
+        if not mates:
+            return parent
+        return cross(parent, mates, rng.random() < self.breeding.averaging, draw_seed(rng))
 
     def weakest(self, fitness: Floats) -> int | None:
         """The slot to free next, or None while fewer than two members have been judged."""
@@ -86,22 +70,19 @@ class Population:
         slot = weakest(fitness, self.species, self.breeding.pressure)
         return None if slot < 0 else slot
 
-    def replace(self, slot: int, child: Genome) -> None:
+    def replace(self, slot: int, child: Genome, species: int | None = None) -> None:
+        """A child is placed by its genes, unless the caller keeps the species."""
         self.genomes[slot] = child
         self.ids[slot] = self.next_id
         self.next_id += 1
+        if species is not None:
+            self.species[slot] = species
+            return
         self.species[slot] = -1
         self._place(slot, self._representatives())
         if self.next_id % max(len(self) // 4, 1) == 0:
             self._move_threshold()
         self._review(self.next_id % len(self))
-
-    def add(self, child: Genome) -> None:
-        """Give it a new slot. Evolution itself never does."""
-        self.genomes.append(child)
-        self.ids.append(self.next_id)
-        self.next_id, self.species = self.next_id + 1, np.append(self.species, -1)
-        self._place(len(self) - 1, self._representatives())
 
     def evolve(self, fitness: Floats, rng: np.random.Generator) -> int | None:
         """One step of rtNEAT. Return the child's slot, whose fitness the caller must renew."""

@@ -11,13 +11,16 @@ Size = Annotated[float, Meta(gt=0, le=100)]
 class Mutation(Struct, frozen=True, forbid_unknown_fields=True, cache_hash=True):
     weights: Chance = 0.8  # of a child having its weights mutated
     weight_share: Chance = 1.0  # of each weight being among them
+    decay: Chance = 0.0  # the share of itself that each weight then loses
     redraw: Chance = 0.1  # of such a weight being drawn afresh, not nudged
     least_nudge: Size = 0.5  # each child's nudge is drawn log-uniformly between these
     most_nudge: Size = 0.5
+    relative_nudge: Chance = 0.0  # a nudge grows by this share of the weight's size
     new_weight: Size = 1.0  # spread of redrawn weights and new links
     weight_limit: Annotated[float, Meta(gt=0, le=1e6)] = 8.0
     rescale: Chance = 0.0  # of scaling, flipping or shifting all that feeds an output or a stick
     add_link: Chance = 0.05
+    new_links: Annotated[int, Meta(ge=1, le=8)] = 1  # so many times that chance is given
     add_node: Chance = 0.03
     toggle_link: Chance = 0.01
     remove_link: Chance = 0.01

@@ -11,26 +11,6 @@ from neatrumble_server.neat.genome import Genome, with_genes
 
 _DEPTH = 0.5
 _SPREAD = 0.35
-# Left free for mutation.
-_SPARE_LINKS, _SPARE_NODES = 128, 16
-
-
-def with_silent_genes_of(genome: Genome, donor: Genome) -> Genome:
-    """Add the nodes and links that only the donor has, so that they change nothing yet.
-
-    Links into the genome's own nodes get weight 0. Nothing is removed or disabled: in a refined
-    genome even the weakest links are in use.
-    """
-    known = np.isin(donor.nodes["id"], genome.nodes["id"])
-    nodes = donor.nodes[~known]
-    links = donor.links[~np.isin(donor.links["innovation"], genome.links["innovation"])]
-    if len(genome.nodes) + len(nodes) > MAX_NODES or len(genome.links) + len(links) > MAX_LINKS:
-        return genome
-    ids = [*genome.nodes["id"].tolist(), *nodes["id"].tolist()]
-    places = np.array([ids.index(node_id) for node_id in donor.nodes["id"].tolist()])
-    links["weight"][known[links["target"]]] = 0.0
-    links["source"][:], links["target"][:] = places[links["source"]], places[links["target"]]
-    return with_genes(genome, nodes, links)
 
 
 def widened(
@@ -50,7 +30,7 @@ def widened(
     outputs = [n for n, name in named if nodes[n].plasticity == 1 and name not in spared]
     places = {node_id: place for place, node_id in enumerate(nodes["id"].tolist())}
     linked = set(zip(genome.links["source"].tolist(), genome.links["target"].tolist(), strict=True))
-    room, rng = MAX_LINKS - _SPARE_LINKS - len(linked), np.random.default_rng(seed)
+    room, rng = MAX_LINKS - len(linked), np.random.default_rng(seed)
     silent = [name in quiet for name in ("", *genome.inputs)]
     new_nodes: list[int] = []
     new_links = [(s, t, 0.0) for t in outputs for s in range(first) if (s, t) not in linked]
@@ -62,7 +42,7 @@ def widened(
         weights = np.where(silent, 0.0, rng.normal(0, 1, first) * spread).tolist()
         wanted = [(s, node, weights[s]) for s in range(first)] + [(node, t, 0.0) for t in outputs]
         wanted = [link for link in wanted if link[:2] not in linked]
-        if len(new_links) + len(wanted) <= room and node < MAX_NODES - _SPARE_NODES:
+        if len(new_links) + len(wanted) <= room and node < MAX_NODES:
             new_links += wanted
             new_nodes += [] if known else [node_id]
     added_nodes, added_links = table(Node, len(new_nodes)), table(Link, len(new_links))

@@ -6,10 +6,11 @@ A penalty at each decision, as by KL divergence, would also hold back its dodgin
 
 import numpy as np
 
+from neatrumble_server.bots.skills import Skills
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.layers import Layers, Singles
 
-_WEIGHT = 0.1
+_WEIGHT, _LASTING_HOURS = 0.1, 256.0
 _RIDGE = 0.01
 # Past these an output changes nothing, so it may go as far as it likes. The gun is not held at all:
 # a bot whose teacher never fired would stay helpless.
@@ -39,3 +40,9 @@ class Anchor:
         gram = basis.T @ basis + _RIDGE * len(basis) * np.eye(basis.shape[1])
         usual = basis @ np.linalg.solve(gram, basis.T @ gaps)
         return np.asarray(_WEIGHT * self._hold * usual, np.float32)
+
+
+def anchors_of(skills: Skills) -> list[Anchor]:
+    """By module, or none. Habits hold less and less as the skills practise."""
+    hold = 1 - skills.hours / _LASTING_HOURS
+    return [Anchor(genome, hold) for genome in skills.habits if hold > 0]

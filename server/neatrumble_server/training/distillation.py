@@ -1,27 +1,18 @@
-"""Holding a network to what it did in some examples, while it learns something else."""
+"""Holding a network to what it did in one task, while it learns another."""
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from neatrumble_server.neat.genome import Genome
-from neatrumble_server.neat.layers import Layers, Singles
-
-_WEIGHT = 1.0
+from neatrumble_server.bots.brain import Genomes
+from neatrumble_server.neat.layers import Singles
+from neatrumble_server.training.experience import Task
 
 
 class Distillation(NamedTuple):
     inputs: Singles  # as `Layers.taps` lists them
     outputs: Singles
     tolerances: Singles  # by output
-
-    @classmethod
-    def of(cls, genome: Genome, inputs: Singles, tolerances: Singles) -> Self:
-        layers = Layers(genome)
-        return cls(inputs, layers.outputs(layers.forward(_padded(inputs, layers))), tolerances)
-
-    def fitted(self, layers: Layers) -> Self:
-        return self._replace(inputs=_padded(self.inputs, layers))
 
     def draw(self, count: int, rng: np.random.Generator) -> Self:
         rows = rng.integers(len(self.inputs), size=count)
@@ -30,9 +21,17 @@ class Distillation(NamedTuple):
     def slopes(self, outputs: Singles) -> Singles:
         """Of a Huber loss, by each output that the network now gives for the examples."""
         misses = np.clip((outputs - self.outputs) / self.tolerances, -1, 1)
-        return np.asarray(_WEIGHT * misses / self.tolerances, np.float32)
+        return np.asarray(misses / self.tolerances, np.float32)
 
 
-def _padded(inputs: Singles, layers: Layers) -> Singles:
-    """Where the examples hold only senses, recurrent links carry nothing."""
-    return np.pad(inputs, ((0, 0), (0, len(layers.taps) - inputs.shape[1])))
+def examples_of(teacher: Genomes, task: Task, rollouts: int) -> list[Distillation]:
+    """By module. The noise makes the examples also show how to recover from a slip."""
+    by_module = zip(*(task.roll_out(teacher) for _ in range(rollouts)), strict=True)
+    return [
+        Distillation(
+            np.concatenate([part.inputs for part in seen]),
+            np.concatenate([part.means for part in seen]),
+            noise.tolerances,
+        )
+        for seen, noise in zip(by_module, task.noises, strict=True)
+    ]

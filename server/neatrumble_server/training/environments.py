@@ -13,42 +13,43 @@ from neatrumble_shared.sensors import HILL_SENSORS, RANGE_SENSORS
 # cost a bot what it knew.
 _PLAIN_SHARE = 0.4
 _ALLY_SENSORS = ("ally1.near", "ally1.dx", "ally1.dy")
-_OWNER_SENSORS = ("owner.distance", "owner.dx", "owner.dy")
 
 
 class Environment(NamedTuple):
     scenario: Scenario = ENDLESS
     loadouts: Sides = NO_TEAMS  # of the learners, and of their opponents
 
-    def seated(self, bot: Bot, learners: int) -> Self:
+    def seated(self, bot: Bot) -> Self:
         """The teams take either end of the map. One of the learners stands in for their owner."""
         (own, other), rng = self.loadouts, bot.rng
         if own.get("team") and other.get("team") and rng.random() < 0.5:
             own, other = own | Loadout(team=other["team"]), other | Loadout(team=own["team"])
-        if own.get("team") and bot.payments["guard"]:
-            own = own | Loadout(owner=int(rng.integers(learners)))
+        if own.get("team") and bot.rewards["guard"]:
+            own = own | Loadout(owner=int(rng.integers(bot.recipe.schooling.learners)))
         return self._replace(loadouts=(own, other))
 
 
 PLAIN = Environment()
 
 
-def draw_environment(bot: Bot, environments: Sequence[Environment], learners: int) -> Environment:
-    others = [environment for environment in environments if environment != PLAIN]
-    if not others or bot.rng.random() < _PLAIN_SHARE:
+def draw_environment(
+    bot: Bot, environments: Sequence[Environment], *, tactics: bool
+) -> Environment:
+    """Tactics are for where the bot is. Skills must also stay good in the open."""
+    others = [environment for environment in environments if tactics or environment != PLAIN]
+    if not others or (not tactics and bot.rng.random() < _PLAIN_SHARE):
         return PLAIN
-    return others[bot.rng.integers(len(others))].seated(bot, learners)
+    return others[bot.rng.integers(len(others))].seated(bot)
 
 
-def senses_for(bot: Bot, environments: Sequence[Environment]) -> tuple[str, ...]:
+def senses_for(environments: Sequence[Environment]) -> tuple[str, ...]:
     """Each sense costs time and storage, so a bot gains it when it first has a use for it."""
-    in_team = any(own.get("team") for _, (own, _) in environments)
-    return (
-        *RANGE_SENSORS * any(scenario.map.walls for scenario, _ in environments),
-        *HILL_SENSORS * any(scenario.goal == "hill" for scenario, _ in environments),
-        *_ALLY_SENSORS * in_team,
-        *_OWNER_SENSORS * (in_team and bot.payments["guard"] != 0),
-    )
+    uses = {
+        RANGE_SENSORS: any(scenario.map.walls for scenario, _ in environments),
+        HILL_SENSORS: any(scenario.goal == "hill" for scenario, _ in environments),
+        _ALLY_SENSORS: any(own.get("team") for _, (own, _) in environments),
+    }
+    return tuple(name for names, used in uses.items() if used for name in names)
 
 
 def environment_of(match: Match, seat: int) -> Environment:

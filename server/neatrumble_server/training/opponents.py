@@ -1,93 +1,78 @@
-"""Whom a bot practises against: a league, or a fixed line-up."""
+"""Whom a bot practises against, and where: a league, or a fixed line-up."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Pilot
 from neatrumble_server.bots.recipes import PAST_SELF
+from neatrumble_server.bots.strength import rating_of
+from neatrumble_server.training.environments import Environment
 from neatrumble_shared.rules import SCRIPTED_PILOTS
 
 # An opponent that is always beaten is still met now and then, so that it is not forgotten.
-_LEAST_WEIGHT = 0.02
+_LEAST_WEIGHT = 0.04
 _HARDEST = 0.55  # a greater share counts as this, or the hardest opponent would crowd out the rest
-# However many there are of a kind, together they weigh as much as so many scripted pilots.
-
-_PAST_WEIGHT, _PEER_WEIGHT, _GHOST_WEIGHT = 1.0, 0.5, 12.0
-_RECORD_LOSSES = 60  # an opponent's record fades over about so many lost ships
+_GHOST_SHARE = 0.5
 
 
-class Side(NamedTuple):
-    """The opponents in one arena."""
+class Company(NamedTuple):
+    """Whom a bot meets, besides those that its recipe names, and where."""
 
-    name: str
-    pilots: Sequence[Pilot]
-
-
-class OpponentPool(Protocol):
-    def sides(self) -> Sequence[Side]:
-        """All of them, for a title match."""
-
-    def draw(self, rng: np.random.Generator) -> Side: ...
-
-    def report(self, side: Side, lost: int, beaten: int) -> None:
-        """Hear how many ships the bot lost to a side, and how many the side lost."""
+    against: Sequence[Pilot] = ()  # in place of those
+    ghosts: Sequence[Brain] = ()
+    environments: Sequence[Environment] = ()  # besides the open free-for-all
 
 
-class League:
-    """Each opponent is drawn by the square of the bot's share of the losses against it."""
+NO_COMPANY = Company()
 
-    def __init__(self, bot: Bot, peers: Sequence[Brain] = (), ghosts: Sequence[Brain] = ()) -> None:
-        past = [Brain(bot.recipe.layout, genomes) for genomes in bot.past_champions]
-        kinds: list[tuple[dict[str, Pilot], float]] = [
-            ({name: name for name in SCRIPTED_PILOTS}, len(SCRIPTED_PILOTS)),
-            ({brain.genomes[0].digest[:12]: brain for brain in past}, _PAST_WEIGHT),
-            ({f"peer{index}": brain for index, brain in enumerate(peers)}, _PEER_WEIGHT),
-            ({f"ghost{index}": brain for index, brain in enumerate(ghosts)}, _GHOST_WEIGHT),
+
+class Opponents:
+    """The league is the scripted pilots, the bot itself and its hall of fame.
+
+    Each is drawn by the square of the bot's share of the losses against it, as in prioritised
+    fictitious self-play. In a line-up, the named opponents take the seats in turn.
+    """
+
+    def __init__(self, bot: Bot, company: Company, own_share: float = 0.0) -> None:
+        schooling, own = bot.recipe.schooling, rating_of(bot.match_ups)
+        seats = schooling.seats - schooling.learners
+        selves: list[tuple[Pilot, float]] = [
+            (brain, rating / (rating + own)) for brain, rating in bot.hall_of_fame
         ]
-        seats = bot.recipe.schooling.learners
-        self._sides = [Side(n, [pilot] * seats) for kind, _ in kinds for n, pilot in kind.items()]
-        self._weights = np.array([weight / len(kind) for kind, weight in kinds for _ in kind])
-        self._shares = bot.loss_shares = {
-            side.name: bot.loss_shares.get(side.name, 0.5) for side in self._sides
-        }
+        if bot.skills or bot.archive:
+            selves.append((Brain(bot.recipe.layout, bot.champion.genomes), 0.5))
+        self.sides: list[list[Pilot]] = []
+        if named := company.against or schooling.opponents:
+            past = [pilot for pilot, _ in selves] or ["hunter"]
+            for turn in range(max(len(named), len(past))):
+                seated = [named[(turn * seats + seat) % len(named)] for seat in range(seats)]
+                self.sides.append([past[turn % len(past)] if p == PAST_SELF else p for p in seated])
+            odds = np.ones(len(self.sides))
+        else:
+            scripts = [(name, _loss_share(bot, name)) for name in SCRIPTED_PILOTS]
+            self.sides = [[pilot] * seats for pilot, _ in (*scripts, *selves)]
+            shares = np.array([share for _, share in (*scripts, *selves)])
+            odds = np.minimum(shares, _HARDEST) ** 2 + _LEAST_WEIGHT
+            odds[len(scripts) :] /= max(len(selves), 1)  # together they count as one opponent
+            odds *= (1 - own_share) / odds.sum()
+            odds[-1] += own_share
+        self._odds = odds / odds.sum()
+        if ghosts := company.ghosts:
+            self.sides += ([ghost] * seats for ghost in ghosts)
+            haunted = np.full(len(ghosts), _GHOST_SHARE / len(ghosts))
+            self._odds = np.append(self._odds * (1 - _GHOST_SHARE), haunted)
 
-    def sides(self) -> Sequence[Side]:
-        return self._sides
+    def side(self, rng: np.random.Generator) -> list[Pilot]:
+        return self.sides[rng.choice(len(self.sides), p=self._odds)]
 
-    def draw(self, rng: np.random.Generator) -> Side:
-        shares = np.array([self._shares[side.name] for side in self._sides])
-        odds = self._weights * (np.minimum(shares, _HARDEST) ** 2 + _LEAST_WEIGHT)
-        return self._sides[rng.choice(len(odds), p=odds / odds.sum())]
-
-    def report(self, side: Side, lost: int, beaten: int) -> None:
-        before = self._shares[side.name] * _RECORD_LOSSES
-        self._shares[side.name] = (before + lost) / (_RECORD_LOSSES + lost + beaten)
+    def mixed_side(self, rng: np.random.Generator) -> list[Pilot]:
+        """Each seat is drawn alone, so that one arena is much as hard as the next."""
+        drawn = rng.choice(len(self.sides), len(self.sides[0]), p=self._odds)
+        return [self.sides[side][seat] for seat, side in enumerate(drawn.tolist())]
 
 
-class LineUp:
-    """The given opponents, who take the seats in turn. Ghosts take every other arena."""
-
-    def __init__(
-        self, bot: Bot, opponents: Sequence[Pilot], seats: int, ghosts: Sequence[Brain] = ()
-    ) -> None:
-        past: list[Pilot] = [Brain(bot.recipe.layout, genomes) for genomes in bot.past_champions]
-        past = past or ["hunter"]
-        self._sides = []
-        for turn in range(max(len(opponents), len(past), len(ghosts))):
-            seated = [opponents[(turn * seats + seat) % len(opponents)] for seat in range(seats)]
-            pilots = [past[turn % len(past)] if pilot == PAST_SELF else pilot for pilot in seated]
-            self._sides.append(Side("line-up", pilots))
-            if ghosts:
-                self._sides.append(Side("ghosts", [ghosts[turn % len(ghosts)]] * seats))
-
-    def sides(self) -> Sequence[Side]:
-        return self._sides
-
-    def draw(self, rng: np.random.Generator) -> Side:
-        return self._sides[rng.integers(len(self._sides))]
-
-    def report(self, side: Side, lost: int, beaten: int) -> None:
-        pass
+def _loss_share(bot: Bot, pilot: str) -> float:
+    return 1 / (1 + bot.match_ups[pilot].ratio) if pilot in bot.match_ups else 0.5

@@ -3,10 +3,12 @@
 from concurrent.futures import Executor
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.rated_champions import RatedChampion, with_champions
+from neatrumble_server.bots.brain import Brain
+from neatrumble_server.bots.hall_of_fame import Rated, with_entries
 from neatrumble_server.bots.strength import MatchUp
 from neatrumble_server.training.duels import LOSSES_A_MINUTE, SHIPS_A_SIDE
 from neatrumble_server.training.rollouts import Rollout, RolloutBatch
+from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.rules import SCRIPTED_PILOTS
 from neatrumble_shared.strength import Strength
 
@@ -29,7 +31,7 @@ def measure_strength(bot: Bot, executor: Executor, lesson_effort: float) -> Stre
         Rollout([champion, pilot] * SHIPS_A_SIDE, _SECONDS, bot.lessons * duels + turn)
         for turn, pilot in enumerate(pilots)
     ]
-    age = bot.refined_hours if bot.actor_critics else bot.lessons
+    age = bot.skills.hours if bot.skills else bot.lessons
     memory = min(age / (age + _MEMORY_AGE), _MOST_MEMORY)
     for pilot, outcome in zip(pilots, RolloutBatch(executor, rollouts).outcomes(), strict=True):
         lost, beaten = outcome.lost.reshape(-1, 2).sum(0).tolist()
@@ -38,6 +40,7 @@ def measure_strength(bot: Bot, executor: Executor, lesson_effort: float) -> Stre
         match_ups[pilot] = MatchUp(before.beaten * memory + beaten, before.lost * memory + lost)
     bot.match_ups = match_ups
     assert bot.strength is not None
-    rated = RatedChampion(champion, bot.strength.rating, bot.payments)
-    bot.rated_champions = with_champions(bot.rated_champions, [rated])
+    if bot.rewards == DEFAULT_REWARDS:  # or the rating would be that of a style
+        rated = Rated(Brain(champion.layout, champion.genomes), bot.strength.rating)
+        bot.hall_of_fame = with_entries(bot.hall_of_fame, [rated])
     return bot.strength

@@ -13,14 +13,21 @@ from neatrumble_server.arena.terrain import nearest_spot
 from neatrumble_server.bots.brain import Brain, Pilot, script_number
 from neatrumble_server.bots.fitness import close_episode
 from neatrumble_server.bots.match import NO_TEAMS, Loadout, Sides
-from neatrumble_server.bots.simulation import BrainBuffers, advance, install, new_brain_buffers
+from neatrumble_server.bots.simulation import (
+    BrainBuffers,
+    advance,
+    install,
+    install_tactics,
+    new_brain_buffers,
+)
+from neatrumble_server.bots.tactics import NO_TACTICS
 from neatrumble_server.bots.traces import NO_TRACES, Traces
 from neatrumble_server.compiled import Floats, Ints
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.scenarios import ENDLESS, Scenario
 
 # Short rollouts travel together, or the trip to a worker would cost more than the flying.
-_SHIP_SECONDS_PER_TASK = 900
+_SHIP_SECONDS_PER_TASK = 600
 
 
 class Rollout(NamedTuple):
@@ -52,16 +59,21 @@ def set_up(rollout: Rollout, traces: Traces = NO_TRACES) -> tuple[Arena, BrainBu
         new_arena(seats, rollout.seed, rollout.scenario),
         new_brain_buffers(seats, traces),
     )
-    brains: dict[object, tuple[Brain, list[int]]] = {}
+    brains: dict[object, list[tuple[int, Brain]]] = {}
     for seat, pilot in enumerate(rollout.pilots):
         side = seat % 2 if rollout.crew is None else int(seat >= rollout.crew)
         loadout = rollout.sides[side] | Loadout(side=side)
         take_seat(arena, script_number(pilot) if isinstance(pilot, str) else BRAIN, **loadout)
         if not isinstance(pilot, str):
-            brains.setdefault((pilot.genomes, pilot.goals), (pilot, []))[1].append(seat)
-    for brain, shared_by in brains.values():
-        install(arena, buffers, shared_by, brain)
-    move_beacon(arena, rollout.beacon, np.random.default_rng(rollout.seed))
+            brains.setdefault((pilot.genomes, side), []).append((seat, pilot))
+    for seated in brains.values():
+        install(
+            arena, buffers, [seat for seat, _ in seated], seated[0][1]._replace(tactics=NO_TACTICS)
+        )
+        for seat, brain in seated:
+            install_tactics(arena, buffers, seat, brain)
+    if rollout.beacon:
+        drop_beacon(arena, np.random.default_rng(rollout.seed))
     if rollout.powerups != "usual":
         arena.worlds[0].powerup_wait = 0
     if rollout.powerups == "plenty":
@@ -69,9 +81,9 @@ def set_up(rollout: Rollout, traces: Traces = NO_TRACES) -> tuple[Arena, BrainBu
     return arena, buffers
 
 
-def move_beacon(arena: Arena, present: bool, rng: np.random.Generator) -> None:
+def drop_beacon(arena: Arena, rng: np.random.Generator) -> None:
     x, y = rng.uniform(0.15, 0.85, 2) * arena.worlds[0].width
-    place_beacon(arena, nearest_spot(arena, x, y) if present else None)
+    place_beacon(arena, nearest_spot(arena, x, y))
 
 
 def fly(rollout: Rollout) -> Outcome:

@@ -78,4 +78,4 @@ def meet(today: Sequence[Champion], earlier: Sequence[Champion], then: float) ->
 
 
 def _essence(champions: Sequence[Champion]) -> set[object]:
-    return {(*(g.digest for g in brain.genomes), brain.goals) for _, brain in champions}
+    return {(*brain.digests, brain.goals) for _, brain in champions}

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.fitness import score
-from neatrumble_server.training.lessons import NO_COMPANY, SHORTEST_LESSON, Company, give_lesson
+from neatrumble_server.bots.growth import make_ready
+from neatrumble_server.training.environments import senses_for
+from neatrumble_server.training.lessons import SHORTEST_LESSON, give_lesson
+from neatrumble_server.training.opponents import NO_COMPANY, Company
 from neatrumble_server.training.rating import measure_strength
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 
-# A lesson grows with the bot's experience: finer differences take longer title matches to tell.
+# A lesson grows with the bot's experience, as it changes more slowly.
 _LESSON_HOURS = (1.0, 4.0)
 _LESSON_SHARE = 1 / 8
 
@@ -18,13 +21,14 @@ _LESSON_SHARE = 1 / 8
 class Progress(NamedTuple):
     arena_hours: float  # in this run
     births: int
-    fitness: float  # the champion's, in its title match
+    fitness: float  # the champion's
     strength: float  # its rating against the panel
     species: int
-    nodes: int  # hidden ones in the champion
+    nodes: int  # hidden ones that evolution gave the champion: in its tactics, if it has skills
     links: int
     worst_against: str  # the pilot of the panel
     worst_ratio: float
+    changed: bool  # whether the champion differs from that which the run began with
 
 
 def train(
@@ -34,7 +38,8 @@ def train(
 
     Stop at any yield: the bot is then whole, and training it on gives what one run would have.
     """
-    start = bot.practised
+    make_ready(bot, senses_for(company.environments))  # which changes no flight
+    start, first = bot.practised, bot.champion.digests
     end = start + arena_hours * SHIP_SECONDS_PER_ARENA_HOUR
     least, most = (hours * SHIP_SECONDS_PER_ARENA_HOUR for hours in _LESSON_HOURS)
     while end - bot.practised >= SHORTEST_LESSON * bot.recipe.schooling.arena_cost:
@@ -49,11 +54,12 @@ def train(
         yield Progress(
             (bot.practised - start) / SHIP_SECONDS_PER_ARENA_HOUR,
             bot.births,
-            score(champion.tally, bot.brain_points),
+            score(champion.tally, bot.populations[0].scoring.points),
             strength.rating,
             sum(len(set(scored.population.species.tolist())) for scored in bot.populations),
             sum(len(genome.nodes) - genome.first_hidden for genome in champion.genomes),
             sum(int(genome.links["enabled"].sum()) for genome in champion.genomes),
             strength.worst_against,
             strength.worst_ratio,
+            bot.champion.digests != first,
         )

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from neatrumble_shared.layouts import Module
 from neatrumble_shared.maps import OPEN, Map
 from neatrumble_shared.rules import BASE_SHIPS, MAX_SHIPS
 from neatrumble_shared.scenarios import Mode
@@ -154,9 +153,8 @@ class OwnSquad(Struct, frozen=True):
     sliders: dict[str, Setting]
     undoable: bool
     beacon: tuple[float, float] | None
-    behaviour: dict[str, float]  # these three as in `Pulse`
+    behaviour: dict[str, float]  # these two as in `Pulse`
     dials: dict[str, Reading]
-    learning_dials: list[str]
 
 
 class OwnSquads(Message, frozen=True):
@@ -183,9 +181,7 @@ class Pulse(Message, frozen=True):
     behaviour: dict[str, float]  # by term: the shared bots' rate per second alive, over 5 s
     standings: list[Standing]
     practised: float  # arena-hours, by the bots now in the game
-    practising: list[str]  # bots that are in a lesson
     dials: dict[str, Reading]  # each of the bots that follow its shared slider
-    learning_dials: list[str]  # bots that have yet to be taught a dial that is turned
 
 
 class ChallengeNews(Message, frozen=True):
@@ -226,10 +222,12 @@ class Ranked(Struct, frozen=True, array_like=True):
 
 
 class Network(Struct, frozen=True):
-    """Nodes are the bias, `module.inputs`, `module.outputs`, then hidden ones."""
+    """Nodes are the bias, the inputs, the outputs, then hidden ones."""
 
-    module: Module
-    member: int | None  # None for an earlier champion, which has no ranking
+    name: str  # `tactics`, or that of a module
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    member: int | None  # None for skills, which have no population
     ranking: list[Ranked]  # its population, from the fittest down
     depths: list[float]  # by node: 0 for inputs, 1 for outputs, between for hidden ones
     links: list[tuple[int, int, float]]  # source, target and weight of the strongest
@@ -241,13 +239,12 @@ class Anatomy(Message, frozen=True):
 
     bot: str
     seat: int
-    selection: str
     networks: list[Network]
+    radii: list[float]  # how far its modules sense
 
 
 class Thought(Struct, frozen=True):
     values: list[float]  # by node
-    ahead: tuple[float, float]  # the x axis of the module's frame, in the world
     state: str | None
 
 
@@ -261,7 +258,7 @@ class Thoughts(Message, frozen=True):
     """The inspected bot now, ten times a second. They fit the last `Anatomy`."""
 
     bot: str
-    thoughts: list[Thought]  # by module
+    thoughts: list[Thought]  # by network
     sightings: list[Sighting]
     behaviour: dict[str, float]
     dials: dict[str, Reading]

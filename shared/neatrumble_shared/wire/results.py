@@ -60,6 +60,18 @@ class Reading(Struct, frozen=True):
     measured: float | None  # None without a bot, or for the beacon's dial without a beacon
 
 
+class Species(Struct, frozen=True):
+    name: str
+    size: int
+    behaviour: dict[str, float]  # by dial: the amount that its members show, as in `Reading`
+
+
+class Evolved(NamedTuple):
+    skills: str | None  # a digest, once the bot has any
+    tactics: list[str]  # the champion's genes as sentences, the strongest first
+    species: list[Species]  # the largest first
+
+
 class BotStatus(Struct, frozen=True):
     name: str
     seat: int
@@ -75,10 +87,12 @@ class BotStatus(Struct, frozen=True):
     rewards: dict[str, float]  # these three are empty for a squad that the asker does not train
     behaviour: dict[str, float]
     dials: dict[str, Reading]
-    learning_dials: bool
+    skills: str | None  # these three are `Evolved`, and empty likewise
+    tactics: list[str]
+    species: list[Species]
     matched: bool  # under Match me
     held_to: float | None  # the strength at which it flies, while that holds it back
-    flying: list[str]  # digests of the genomes at the controls, by module
+    flying: list[str]  # digests of the members at the controls, by population
 
 
 class SquadStatus(Struct, frozen=True):

@@ -69,7 +69,7 @@ def test_an_ace_beats_a_turret():
         ({"start": "nobody", "preset": "paper"}, "keeps its recipe"),
         ({"workers": 2, "scheduler": "127.0.0.1"}, "not both"),
         ({"start": "starter", "recipe": {"layout": "modular"}}, "keeps its layout"),
-        ({"start": "starter", "recipe": {"refinement": {"hidden": 3}}}, "keeps its hidden"),
+        ({"start": "starter", "recipe": {"refinement": {"hidden": 3}}}, "keep their hidden"),
         ({"workers": 0}, "at least 1"),
         ({"seed": -1}, "seed"),
         ({"note": "x" * 2000}, "note"),

@@ -14,6 +14,7 @@ from neatrumble_server.api.stepping import observe, steer
 from neatrumble_server.api.vector_env import ArenaVectorEnv
 from neatrumble_server.arena.state import BRAIN
 from neatrumble_server.bots.from_machine import bot_from_file
+from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.bots.simulation import advance, install
 from neatrumble_server.cli.main import app
@@ -21,7 +22,7 @@ from neatrumble_server.training.courses.course_arena import take_test
 from neatrumble_shared.course_files import shipped_courses
 from neatrumble_shared.layouts import LAYOUTS, RICH_SENSORS, Module, State
 from neatrumble_shared.sensors import DIAL_SENSORS, HILL_SENSORS, RANGE_SENSORS, SENSORS
-from tests.support.brains import tangled_brain
+from tests.support.brains import tangled_brain, tangled_tactics
 
 STATES = (State("a", (1, 0)), State("b", (0, -1), (1, 0)), State("c", fire=(0.3, 1), mine=True))
 GROWN = (*RICH_SENSORS, *DIAL_SENSORS, *RANGE_SENSORS, *HILL_SENSORS)
@@ -29,6 +30,7 @@ GROWN = (*RICH_SENSORS, *DIAL_SENSORS, *RANGE_SENSORS, *HILL_SENSORS)
 
 def starter_with_dials_turned():
     bot = load("starter")._bots[0]
+    make_ready(bot)
     bot.steer({"speed": -0.6, "fire": 0.4})
     assert max(bot.champion.goals) >= 0
     return bot.champion
@@ -46,6 +48,12 @@ BRAINS = {
         Module("move", ("move",), GROWN, "states", "target", 250, STATES),
         Module("shoot", ("shoot",), RICH_SENSORS, "states", "world", states=STATES, safety=True),
         Module("mine", ("mine",), ("ship1.near", "ship1.angle"), frame="ship", radius=900),
+    ),
+    "tactics": lambda: tangled_brain(
+        Module("move", ("move",), RICH_SENSORS, frame="ship"),
+        Module("shoot", ("shoot",), RICH_SENSORS, radius=300),
+        goals=(0.6, 0.4, 0.5, 0.3, -1),
+        tactics=tangled_tactics(),
     ),
     "wide": lambda: tangled_brain(
         Module("move", ("move",), tuple(SENSORS)[:150]),

@@ -110,7 +110,7 @@ def test_replay_is_that_of_this_rules_version():
     stage.run(420)
     names = ("x", "y", "vx", "vy", "shield", "hull", "score")
     state = [stage.arena.ships[name] for name in names]
-    sensors = list(SENSORS)
+    sensors = [name for name in SENSORS if not name.endswith(".push")]  # added within version 2
     for first in range(0, len(sensors), 100):
         state.append(stage.sense(2, *sensors[first : first + 100], frame="target"))
     rounded = np.round(np.concatenate(state), 2) + 0.0

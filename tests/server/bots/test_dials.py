@@ -1,13 +1,37 @@
-"""The dials' first links, before any practice, as the benchmark measures them."""
+"""The dials, before any practice, as the benchmark measures them."""
 
 import pytest
 
-from benchmarks.sliders import Benchmark
-from tests.support.bots import bot_with_dials
+from benchmarks.sliders import Benchmark, new_game, watch
+from benchmarks.sliders import amounts as amounts_shown
+from neatrumble_server.bots.fitness import amounts
+from neatrumble_server.training.rollouts import Rollout, fly
+from neatrumble_shared.dials import DIAL_NAMES, DIALS
+from tests.support.bots import small_bot, starter
 
 
 @pytest.mark.parametrize("dial", ["fire", "mine"])
 def test_half_a_turn_gives_about_half(dial):
-    benchmark = Benchmark(bot_with_dials(), games=1, lessons=0)
+    benchmark = Benchmark(small_bot(), games=1, lessons=0)
     half, most = (benchmark.amount(dial, position) for position in (0.5, 1))
-    assert half == pytest.approx(0.5, abs=0.2) and most > 0.8
+    usual = DIALS[DIAL_NAMES.index(dial)].usual
+    assert half == pytest.approx((usual + 1) / 2, abs=0.08) and most > 0.9
+
+
+@pytest.mark.parametrize(
+    ("dial", "position"), [("speed", -0.2), ("speed", 0.5), ("approach", 0.2), ("fire", -0.5)]
+)
+def test_trained_bots_show_the_amount_that_is_asked(dial, position):
+    bot, place = starter(), DIAL_NAMES.index(dial)
+    bot.steer({dial: position})
+    shown = amounts(fly(Rollout([bot.champion] * 10, 90, 1)).tallies.sum(0))[place]
+    asked, usual = bot.goals[place], bot.usual_amounts[place]
+    assert abs(shown - asked) < abs(asked - usual) / 2
+
+
+def test_a_dial_at_its_end_acts_within_three_seconds():
+    match = new_game([starter()] * 10, 1)
+    match.step(5 * 60)
+    match.steer({"speed": -1, "fire": -1, "mine": 1})
+    shown = amounts_shown(watch(match, 3)[-1])
+    assert shown["speed"] < 0.2 and shown["fire"] == 0 and shown["mine"] > 0.9

@@ -8,7 +8,7 @@ from neatrumble_server.bots.from_machine import (
 )
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import PRESETS, Recipe
-from neatrumble_server.bots.simulation import last_thought
+from neatrumble_server.bots.simulation import last_thoughts
 from neatrumble_server.knowledge.checking import compare
 from neatrumble_server.knowledge.files import load_machine
 from neatrumble_server.knowledge.machine import MAX_COMPARISONS, MAX_RULES, MAX_VARIABLES
@@ -53,12 +53,15 @@ def test_a_ship_takes_the_transitions_and_holds_the_sticks_of_its_file(name):
     for _ in range(3000):
         flying = bool(ship.alive)
         match.step(1)
-        thought = last_thought(match.buffers, 0, 0)
+        [thought], view = (
+            last_thoughts(match.buffers, 0, tactics=False),
+            match.buffers.sensing.views[0],
+        )
         values = dict(zip(sensors, thought.values[1:], strict=False))
         state = machine.step(state, values) if flying else machine.start
         assert machine.names[thought.state] == state
         if flying:
-            held, ahead = machine.states[thought.state], complex(*thought.ahead)
+            held, ahead = machine.states[thought.state], complex(view.ahead_x, view.ahead_y)
             move, fire = complex(*held.move), complex(*held.fire)
             assert complex(ship.move_x, ship.move_y) == pytest.approx(clamped(move) * ahead)
             assert complex(ship.fire_x, ship.fire_y) == pytest.approx(clamped(fire) * ahead)
@@ -69,17 +72,20 @@ def test_a_ship_takes_the_transitions_and_holds_the_sticks_of_its_file(name):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_the_first_champion_is_the_exact_machine_and_the_others_differ(preset):
+def test_the_first_champion_is_the_exact_machine_and_without_skills_the_others_differ(preset):
     bot = bot_from_file("d", "duellist", *PRESETS[preset], 0)
     exact = machine_brain(load_machine("duellist"))
     assert bot.champion.layout == exact.layout
     assert bot.champion.genomes[0].digest == exact.genomes[0].digest
     digests = {genome.digest for genome in bot.populations[0].population.genomes}
-    assert len(digests) == bot.recipe.breeding.size
+    assert bool(bot.skills) == (preset == "default")
+    assert len(digests) == (1 if bot.skills else bot.recipe.breeding.size)
 
 
 def test_evolution_takes_up_senses_and_actions_that_the_machine_never_used():
-    bot = bot_from_file("c", "chaser", Recipe(), DEFAULT_REWARDS | {"mine": 1.0}, 0)
+    bot = bot_from_file(
+        "c", "chaser", PRESETS["evolution"].recipe, DEFAULT_REWARDS | {"mine": 1.0}, 0
+    )
 
     def reactions():
         (genome,) = bot.champion.genomes

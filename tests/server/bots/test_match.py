@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from neatrumble_server.arena.dials import MINE_DIAL
 from neatrumble_server.arena.state import BRAIN
 from neatrumble_server.arena.tally import DAMAGE, PRAISE, SECONDS
 from neatrumble_server.bots.brain import Brain, output_nodes
@@ -10,12 +9,11 @@ from neatrumble_server.bots.factory import blank_bot, clone_bot, found_bot
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.recipes import Recipe, paper_recipe
 from neatrumble_server.neat.genome import BIAS, build_genome
-from neatrumble_shared.dials import UNASKED
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.layouts import Layout, Module
 from neatrumble_shared.rewards import PAPER_REWARDS
 from neatrumble_shared.sensors import nearest
-from tests.support.bots import bot_with_dials, small_bot
+from tests.support.bots import small_bot
 from tests.support.stage import Stage
 
 EPISODE = 8 * 60
@@ -99,13 +97,6 @@ def test_sliders_move_one_bot_or_all_even_before_they_spawn():
     assert [match.bots[seat].rewards["speed"] for seat in (a, b)] == [-1, 0.5]
 
 
-@pytest.mark.parametrize(("usual", "asked"), [(0.0, UNASKED), (0.2, 0.0)])
-def test_only_a_bot_that_lays_mines_is_asked_for_fewer(usual, asked):
-    bot = bot_with_dials(mine=usual)
-    bot.steer({"mine": -1})
-    assert bot.goals[MINE_DIAL] == asked
-
-
 def test_scolded_genome_makes_way_and_praised_one_leads():
     match, bot = Match(16, seed=1), small_bot(birth_seconds=3600)
     seat = match.add_bot(bot)
@@ -115,7 +106,7 @@ def test_scolded_genome_makes_way_and_praised_one_leads():
     assert match.runners[seat].members != [scolded]
     [praised] = match.runners[seat].members
     match.praise(seat, 1)
-    assert scored.ranking(bot.points[0])[0] == scored.slot_of(praised)
+    assert scored.ranking()[0] == scored.slot_of(praised)
     match.remove(seat)
     for _ in range(100):
         bot.give_birth()

@@ -8,63 +8,54 @@ from hypothesis import strategies as st
 from benchmarks import match_me
 from neatrumble_server.arena.state import NOBODY, Event
 from neatrumble_server.bots.factory import blank_bot
+from neatrumble_server.bots.hall_of_fame import MAX_ENTRIES, Rated, with_entries
 from neatrumble_server.bots.handicap import NO_HANDICAP, handicap_for
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.matching import Skill, match_bot, note_kills
-from neatrumble_server.bots.rated_champions import (
-    MAX_RATED_CHAMPIONS,
-    RatedChampion,
-    with_champions,
-)
 from neatrumble_server.bots.recipes import PRESETS
-from neatrumble_server.bots.stored import genomes_of, restore, store
+from neatrumble_server.bots.restoring import restore
+from neatrumble_server.bots.stored import genomes_of, store
 from neatrumble_server.bots.strength import MatchUp
+from neatrumble_server.bots.tactics import sentences
 from neatrumble_server.compiled import table
 from neatrumble_server.training.practice import absorb, assign, practise
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.events import KILLED
-from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.scenarios import Scenario
-from tests.support.bots import bot_with_dials, small_bot
+from tests.support.bots import skilled_bot, small_bot, tactics
 
 
 @pytest.fixture
 def bot():
     """Rated 8, with champions of another layout that are rated 0.1 and 2."""
-    bot = bot_with_dials()
+    bot = skilled_bot()
     bot.match_ups = {"ace": MatchUp(7, 0)}
-    bot.rated_champions = tuple(
-        RatedChampion(small_bot(seed, layout="modular").champion, rating, bot.payments)
+    bot.hall_of_fame = tuple(
+        Rated(small_bot(seed, layout="modular").champion, rating)
         for seed, rating in enumerate((0.1, 2.0))
     )
     return bot
 
 
-@given(st.lists(st.tuples(st.floats(-7, 7), st.sampled_from([0.0, 0.0, 0.5, 1.0])), min_size=1))
-def test_champions_stay_few_and_span_all_the_strengths_of_the_default_payments(history):
-    offered = [
-        RatedChampion(None, np.exp(level), DEFAULT_REWARDS | ({"kill": -kill} if kill else {}))
-        for level, kill in history
-    ]
-    kept = with_champions((), offered)
-    assert 1 <= len(kept) <= MAX_RATED_CHAMPIONS
-    usual = [one.rating for one in kept if one.payments == DEFAULT_REWARDS]
-    for one in offered:
-        assert one.payments != DEFAULT_REWARDS or min(usual) / 2 < one.rating < max(usual) * 2
+@given(st.lists(st.floats(-7, 7), min_size=1))
+def test_the_hall_of_fame_stays_small_and_spans_all_the_strengths(levels):
+    kept = [entry.rating for entry in with_entries((), (Rated(None, np.exp(n)) for n in levels))]
+    assert 1 <= len(kept) <= MAX_ENTRIES
+    assert min(kept) / 2 < np.exp(min(levels)) and np.exp(max(levels)) < max(kept) * 2
 
 
 def test_a_lesson_brings_a_rated_champion_home():
     bot = small_bot(breeding={"size": 4})
     assignment = assign(bot, arena_hours=0.05)
-    list(absorb(bot, assignment, practise(assignment)))
-    (rated,) = bot.rated_champions
+    absorb(bot, assignment, practise(assignment))
+    (rated,) = bot.hall_of_fame
     assert (rated.brain.genomes, rated.rating) == (bot.champion.genomes, bot.strength.rating)
 
 
 def test_champions_are_stored_in_their_own_layout_and_checked_against_it(bot):
     stored, genomes = store(bot), {genome.digest: genome for genome in genomes_of(bot)}
-    assert restore(stored, genomes).rated_champions == bot.rated_champions
-    stored.rated_champions[0].genomes.reverse()
+    assert restore(stored, genomes).hall_of_fame == bot.hall_of_fame
+    stored.hall_of_fame[0].genomes.reverse()
     with pytest.raises(UserError, match="not those of its module"):
         restore(stored, genomes)
 
@@ -75,15 +66,19 @@ def test_champions_are_stored_in_their_own_layout_and_checked_against_it(bot):
 )
 def test_the_weakest_champion_that_is_strong_enough_flies(bot, wanted, flown, lapse):
     handicap = handicap_for(bot, wanted)
-    assert (handicap.champion and handicap.champion.rating) == flown
+    assert (handicap.skills and handicap.skills.rating) == flown
     assert handicap.lapse == pytest.approx(lapse)
 
 
-def test_a_bot_with_other_payments_flies_its_own_genomes(bot):
+def test_earlier_skills_fly_with_the_bots_present_tactics_and_dials(bot):
     bot.steer({"speed": 1})
-    assert handicap_for(bot, 0.5).champion  # which has the dials too
-    bot.steer({"kill": -1})
-    assert handicap_for(bot, 0.5)[:2] == (None, 0.75)
+    bot.instil(tactics(("bias", "mine", 2.0)))
+    match = Match(4, seed=1)
+    seat = match.add_bot(bot)
+    match_bot(match, seat, {match.add_pilot("ace"): Skill(0.5)})
+    brain = match.runners[seat].brain
+    assert brain.genomes == bot.hall_of_fame[1].brain.genomes and brain.goals == bot.goals
+    assert sentences(brain.tactics) == ["lay mines"]
 
 
 def test_bots_that_know_nothing_or_learn_only_in_the_game_are_never_held_back(bot):
@@ -115,7 +110,7 @@ def test_each_bot_suits_the_nearest_enemy_among_the_people(bot):
     ships, runner = match.arena.ships, match.runners[seat]
     ships["y"][:] = 500
     for places, champion in zip(
-        ([0, 50, 100, 900], [0, 50, 900, 100]), bot.rated_champions, strict=True
+        ([0, 50, 100, 900], [0, 50, 900, 100]), bot.hall_of_fame, strict=True
     ):
         ships["x"][:] = places
         match_bot(match, seat, people)

@@ -4,14 +4,17 @@ import pytest
 from msgspec.structs import replace
 
 from neatrumble_server.arena.tally import COLUMNS
-from neatrumble_server.bots.stored import StoredBot, digest_of, genomes_of, restore, store
+from neatrumble_server.bots.growth import hand_over
+from neatrumble_server.bots.restoring import restore
+from neatrumble_server.bots.stored import StoredBot, genomes_of, store
 from neatrumble_server.library.provenance import Checkpoint, Provenance
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import DEFAULT_REWARDS
-from tests.support.bots import small_bot
+from tests.support.bots import small_bot, tactics
+from tests.support.saves import digest_of
 
 
 @pytest.fixture(scope="module")
@@ -88,9 +91,34 @@ def test_bot_stored_at_the_limits_can_go_on_and_be_stored_again(bot):
     assert restore(again, genomes(extreme)).births == pytest.approx(extreme.births)
 
 
-def test_actors_under_the_first_rules_are_refused(bot):
-    with pytest.raises(UserError, match="before there were any"):
-        restore(replace(store(bot), rules_version=1), genomes(bot))
+@pytest.fixture(scope="module")
+def skilled(bot):
+    skilled = bot.copy()
+    hand_over(skilled)
+    skilled.instil(tactics(("bias", "circle", 0.7)))
+    list(train(skilled, 0.4, InlineExecutor()))
+    return skilled
+
+
+def test_a_restored_bot_with_skills_goes_on_exactly(skilled):
+    twins = skilled.copy(), restore(store(skilled), genomes(skilled))
+    for twin in twins:
+        list(train(twin, 0.3, InlineExecutor()))
+    assert store(twins[0]) == store(twins[1]) and twins[1].skills.hours > skilled.skills.hours
+
+
+def test_skills_and_tactics_that_do_not_fit_are_refused(skilled):
+    stored = store(skilled)
+    skills, [tactic, *_] = stored.skills, stored.populations[0].genomes
+    for change, message in [
+        ({"taught": skills.genomes[0]}, "tactics do not fit"),
+        ({"skills": replace(skills, genomes=[tactic] * 2)}, "not those of its module"),
+        ({"skills": replace(skills, critics=skills.actors)}, "critic does not fit"),
+        ({"skills": replace(skills, critics=[])}, "lacks a critic"),
+        ({"skills": None}, "lacks a population"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            restore(replace(stored, **change), genomes(skilled))
 
 
 def test_genome_in_the_wrong_module_is_refused(bot):

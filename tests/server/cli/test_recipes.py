@@ -25,7 +25,7 @@ def test_slips_with_one_meaning_are_put_right(server):
         ("credit = “own”", "straight quotes"),
         ("archive = False", "write false"),
         ('credit = "own"', "move credit above the first [table]"),
-        ("add_node = 0.1", "move add_node under [breeding.mutation]"),
+        ("add_node = 0.1", "under [tactics.breeding.mutation] or [breeding.mutation]"),
         ("sise = 30", "did you mean 'breeding.size'?"),
         ("size = 2.5", "breeding.size must be a whole number from 2 to 1000"),
         ('mutation.hidden = "than"', "did you mean 'tanh'?"),

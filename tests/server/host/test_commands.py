@@ -46,7 +46,7 @@ def test_status_steer_undo_and_log(run, server):
     assert status["bots"][0].keys() >= {"name", "births"}
     assert status["dials"]["speed"].keys() == {"usual", "asked", "measured"}
     text = run("status")
-    assert "Flying: [red]Ann" in text and "Still learning the dials: Vega" in text
+    assert "Flying: [red]Ann" in text
     assert text.index("Measured") < text.index("speed") < text.index("Payment") < text.index("kill")
     assert "undid Terry's" in run("undo")
     assert [entry["action"] for entry in run("log", "--json")[-2:]] == ["steer", "undo"]

@@ -6,13 +6,13 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
-from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.backup import back_up, restore
 from neatrumble_server.library.library import Library
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import Sliders
+from tests.support.saves import digest_of
 from tests.support.servers import PRACTISING, QUIET, SERVER, Server, ask, heard, until
 
 

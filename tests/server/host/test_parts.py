@@ -10,11 +10,9 @@ import numpy as np
 import pytest
 
 from neatrumble_server.arena.tally import COLUMNS, SECONDS
-from neatrumble_server.bots.archive import ArchiveEntry
+from neatrumble_server.bots.archive import Champion
 from neatrumble_server.bots.factory import blank_bot
-from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.bots.recipes import PRESETS
-from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.host.game.group import Group
 from neatrumble_server.host.game.history import History
 from neatrumble_server.host.game.praise import give_praise
@@ -24,8 +22,9 @@ from neatrumble_server.host.processes import Worker, WorkerLost
 from neatrumble_server.host.records import Author, BotMetadata, GroupRecord, Owner
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.rules import world_size
-from tests.support.bots import bot_with_dials
+from tests.support.bots import skilled_bot
 from tests.support.hosts import Host
+from tests.support.saves import digest_of
 
 BOT = blank_bot("Vega", *PRESETS["default"], seed=0)
 
@@ -90,22 +89,21 @@ def test_bots_take_turns_the_steered_first_and_easy_ones_rest(parts):
     def trainees(count):
         return [parts.clock.advance(1) or scheduler.next_trainee() for _ in range(count)]
 
-    def crown_champion():
-        easy.bot.crown(
-            ArchiveEntry(easy.bot.champion.genomes, np.ones(len(COLUMNS)), easy.bot.rewards)
-        )
+    def settle():
+        tally = np.ones(len(COLUMNS))
+        easy.bot.crown(Champion(easy.bot.champion_genomes, tally, easy.bot.rewards, 99.0))
 
-    crown_champion()
+    settle()
     assert trainees(4) == [first, second, third, first]
     parts.steer({"kill": 1.0}, first)
     assert trainees(2) == [first, second]
     for value, is_new in ((1.0, True), (-1.0, True), (1.0, False)):
         parts.steer({"death": value}, easy)
         assert (trainees(1) == [easy]) == is_new
-        crown_champion()
+        settle()
         assert easy not in trainees(6)
     parts.clock.advance(3600)
-    assert trainees(12).count(easy) == 1
+    assert easy in trainees(4)
     parts.store.record.practice = 0
     assert trainees(1) == [None]
 
@@ -124,29 +122,15 @@ def test_each_owner_practises_as_much_as_the_shared_bots_however_they_steer(part
     assert [lessons[live] for live in (*shared, *anns, *bobs)] == [1] * 6 + [2] * 3 + [6]
 
 
-def test_a_turned_dial_is_urgent_only_for_a_bot_that_has_yet_to_learn_it(parts):
-    bots = (BOT.copy(), bot_with_dials(), BOT.copy())
-    other, taught, untaught = (parts.add_bot(bot) for bot in bots)
-    for live in (taught, untaught):
-        parts.steer({"speed": 1.0}, live)
-    assert parts.reports.pulse().learning_dials == [untaught.name]
-    assert [parts.scheduler.next_trainee() for _ in range(2)] == [untaught, untaught]
-    make_ready(untaught.bot)
-    assert parts.reports.pulse().learning_dials == []
-    assert parts.scheduler.next_trainee() is other
-    parts.steer({"kill": 1.0}, untaught)
-    assert parts.scheduler.next_trainee() is untaught
-
-
 def test_a_dial_is_read_on_one_scale_from_the_bots_that_follow_it(parts):
-    _, second = (parts.add_bot(bot_with_dials(fire=2.0)) for _ in range(2))
+    _, second = (parts.add_bot(skilled_bot()) for _ in range(2))
     parts.steer({"fire": 0.5}, None)
     parts.steer({"fire": -1.0}, second)
     parts.game.match.step(20 * 60)
     status = parts.reports.status()
     shared, own = status.dials["fire"], status.bots[1].dials["fire"]
-    assert (shared.usual, shared.asked) == pytest.approx((0.3, 0.65))
-    assert shared.measured == pytest.approx(0.65, abs=0.15)
+    assert shared.asked == pytest.approx((shared.usual + 1) / 2)
+    assert shared.measured == pytest.approx(shared.asked, abs=0.15)
     assert (own.asked, own.measured) == pytest.approx((0, 0), abs=0.02)
     assert status.dials["speed"].asked is status.dials["beacon"].measured is None
 
@@ -155,11 +139,11 @@ def test_praise_and_scolding_say_what_they_did(parts):
     match, live = parts.game.match, parts.add_bot(BOT.copy())
     [scored], [member] = live.bot.populations, match.runners[live.seat].members
     scored.practice[:, SECONDS] = 8
-    assert give_praise(match, live.seat, good=True) == f"genome {member} stays in place 1 of 12"
+    assert give_praise(match, live.seat, good=True) == f"genome {member} stays in place 1 of 60"
     scored.live[:] = 0
     said = give_praise(match, live.seat, good=False)
     [heir] = match.runners[live.seat].members
-    assert said == f"genome {member} falls from place 1 to 12 of 12, and {heir} takes over"
+    assert said == f"genome {member} falls from place 1 to 60 of 60, and {heir} takes over"
 
 
 def test_a_history_keeps_its_beginning_in_bounded_memory():

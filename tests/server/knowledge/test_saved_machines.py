@@ -37,7 +37,7 @@ def test_a_machine_cut_into_moving_and_shooting_flies_as_before(library):
     library.save("twin", [machine("duellist", 1)])
     saved = mix(library, "halves", [MixPart("duellist", "move"), MixPart("twin", "shoot")])
     (bot,) = library.load(saved.ref).bots
-    assert len(bot.populations) == 2
+    assert len(bot.champion.genomes) == 2
     assert flight_of(bot) == flight_of(machine("duellist"))
 
 
@@ -50,10 +50,11 @@ def test_a_machine_cut_into_moving_and_shooting_flies_as_before(library):
     ],
     ids=["two machines", "with a blank bot", "blended"],
 )
-def test_mixed_machines_go_on_evolving(library, parts):
+def test_mixed_machines_go_on_learning(library, parts):
     library.save("sentry", [machine("sentry")])
     library.save("twin", [machine("duellist", 1)])
     library.save("blank", [blank_bot("blank", Recipe(), DEFAULT_REWARDS, 0)])
     (bot,) = library.load(mix(library, "mixed", parts).ref).bots
+    before = bot.champion.digests
     list(train(bot, 0.3, InlineExecutor()))
-    assert bot.births > 0
+    assert bot.champion.digests != before

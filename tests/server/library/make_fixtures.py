@@ -13,8 +13,9 @@ import numpy as np
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.from_machine import bot_from_file
+from neatrumble_server.bots.growth import hand_over
 from neatrumble_server.bots.recipes import PRESETS
-from neatrumble_server.library import exchange, ratings
+from neatrumble_server.library import exchange, files, ratings
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.courses import save_course
 from neatrumble_server.library.files import FORMAT_VERSION
@@ -29,6 +30,7 @@ from neatrumble_server.neat.network import Network
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.wire.requests import MixPart
+from tests.support.bots import tactics
 from tests.support.courses import EVERY_SETTING as COURSE
 from tests.support.saves import Clock, small_bot
 
@@ -39,19 +41,27 @@ TRAINING = TrainingPlan(("hill",), (COURSE.map,), (Opponent("ann@1", "0" * 64),)
 def responses(bots):
     """What each champion's networks put out at their third sight of some fixed inputs."""
     found = []
-    for genome in (genome for bot in bots for genome in bot.champion.genomes):
+    brains = [bot.champion for bot in bots]
+    evolved = [brain.tactics for brain in brains if len(brain.tactics.links)]
+    for genome in (*(genome for brain in brains for genome in brain.genomes), *evolved):
         network, inputs = Network(genome), np.sin(np.arange(len(genome.inputs)))
         found += [network(inputs) for _ in range(3)][-1].tolist()
     return found
 
 
 def facts(library, ref):
-    info, bots = library.load(ref)
+    """Records are read as they are stored, since a bot of an older format opens with fewer."""
+    (info, bots), stored = library.load(ref), files.decode(library.export(ref)[1]).bots
     return {
         "label": [info.digest, info.author, info.created, info.note, info.rewards],
-        "bots": [[bot.name, bot.births, len(bot.archive), len(bot.past_champions)] for bot in bots],
+        "bots": [
+            [bot.name, bot.births, len(record.archive), len(record.past_champions)]
+            for bot, record in zip(bots, stored, strict=True)
+        ],
         "tallies": [
-            float(s.practice.sum() + s.live.sum()) for bot in bots for s in bot.populations
+            float(np.frombuffer(s.practice).sum() + np.frombuffer(s.live).sum())
+            for record in stored
+            for s in record.populations
         ],
         "responses": responses(bots),
     }
@@ -61,9 +71,10 @@ def populate(library):
     recipe, rewards = PRESETS["default"]
     recipe = changed(recipe, {"breeding": {"size": 2}})
     veteran = small_bot(1, size=3, growth=20)
-    veteran.past_champions = (veteran.archive[0].genomes,)
     veteran.give_birth()
     refined = blank_bot("Mira", changed(recipe, {"refinement": {"hidden": 2}}), rewards, 4)
+    hand_over(refined)
+    refined.instil(tactics(("self.shield", "approach", 0.7)))
     list(train(refined, 0.2, InlineExecutor()))
     refined.keep_course(COURSE)
     save_course(library, COURSE, author="Zoë")

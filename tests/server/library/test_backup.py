@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.host.net.certificate import load_certificate
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.library import ratings
@@ -20,7 +19,7 @@ from neatrumble_server.library.records import Rating
 from neatrumble_server.replays.folder import ReplayFolder, folder_of
 from neatrumble_shared.errors import UserError
 from tests.support.courses import EVERY_SETTING
-from tests.support.saves import everything_in, small_bot
+from tests.support.saves import digest_of, everything_in, small_bot
 from tests.support.servers import until
 
 

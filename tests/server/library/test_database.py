@@ -13,13 +13,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import event, inspect, make_url, text
 
-from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.database import Database, Unavailable
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.models import Base
 from neatrumble_shared.errors import UserError
-from tests.support.saves import everything_in, small_bot
+from tests.support.saves import digest_of, everything_in, small_bot
 from tests.support.servers import until
 
 

@@ -25,7 +25,9 @@ STEMS = sorted(path.stem for path in FOLDER.glob("*.json"))
 
 def check(library, stem, ref):
     expected, found = json.loads((FOLDER / f"{stem}.json").read_text())[ref], facts(library, ref)
-    assert found == expected | {"responses": pytest.approx(expected["responses"])}
+    assert found == expected | {
+        key: pytest.approx(expected[key]) for key in ("tallies", "responses")
+    }
     is_recorded = ref == "Café@1" and not stem.startswith(("format1", "format2"))
     assert library.training(ref) == (TRAINING if is_recorded else None)
     for bot in library.load(ref).bots:

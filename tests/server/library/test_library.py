@@ -6,14 +6,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from neatrumble_server.bots.stored import digest_of, genomes_of
+from neatrumble_server.bots.stored import genomes_of
 from neatrumble_server.library import genome_bytes
 from neatrumble_server.library.library import Library
 from neatrumble_server.library.mixing import mix
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rules import RULES_VERSION
 from neatrumble_shared.wire.requests import MixPart
-from tests.support.saves import everything_in, genome_count, small_bot, whole
+from tests.support.saves import digest_of, everything_in, genome_count, small_bot, whole
 
 
 def test_a_save_comes_back_whole_with_its_label(library, clock):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neatrumble_server.bots.brain import Brain
-from neatrumble_server.bots.stored import digest_of
+from neatrumble_server.bots.tactics import sentences
 from neatrumble_server.library.cutting import cut_genome
 from neatrumble_server.library.mixing import members, mix
 from neatrumble_server.neat.genome import Genome
@@ -16,7 +16,8 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import TEMPERAMENTS
 from neatrumble_shared.sensors import SENSORS
 from neatrumble_shared.wire.requests import MixPart
-from tests.support.saves import small_bot
+from tests.support.bots import skilled_bot, starter, tactics
+from tests.support.saves import digest_of, small_bot
 
 _SENSED = np.random.default_rng(0).uniform(-1, 1, (6, len(SENSORS)))
 _MOMENTS = [dict(zip(SENSORS, moment, strict=True)) for moment in _SENSED]
@@ -31,7 +32,7 @@ def conduct(genomes, control):
 
 def ranked(bot, module=0):
     scored = bot.populations[module]
-    return [scored.population.genomes[slot] for slot in scored.ranking(bot.points[module])]
+    return [scored.population.genomes[slot] for slot in scored.ranking()]
 
 
 def mixed(library, bots, *parts):
@@ -170,3 +171,26 @@ def test_what_cannot_mix_is_refused_with_the_reason(home, other, part, reason):
     with pytest.raises(UserError, match=reason):
         mixed(home, {"ann": small_bot(1), "bob": small_bot(2, **other)}, MixPart("ann"), part)
     assert not home.has("mixed")
+
+
+def test_bots_with_skills_mix_their_tactics_by_control(home):
+    ann, bob = starter(), skilled_bot(2)
+    ann.instil(tactics(("bias", "circle", 1.0), ("bias", "lead", 1.0)))
+    bob.instil(tactics(("bias", "approach", 1.0), ("ship1.near", "fire", 2.0)))
+    bot = mixed(home, {"ann": ann, "bob": bob}, MixPart("ann", "move"), MixPart("bob", "shoot"))
+    for control, parent in (("move", ann), ("shoot", bob)):
+        assert conduct(bot.skills.genomes, control) == conduct(parent.skills.genomes, control)
+    expected = ["when the enemy is near, fire more", "circle anticlockwise"]
+    assert sentences(bot.champion.tactics) == expected
+    assert list(train(bot, 0.3, InlineExecutor())) and bot.skills.actors
+
+
+def test_a_blend_of_bots_with_the_same_skills_has_the_tactics_of_both(home):
+    ann, bob = starter(), starter()
+    ann.instil(tactics(("bias", "circle", 2.0)))
+    bob.instil(tactics(("bias", "mine", 3.0)))
+    bot = mixed(home, {"ann": ann, "bob": bob}, MixPart("ann"), MixPart("bob"))
+    assert bot.skills.digest == ann.skills.digest
+    assert sentences(bot.champion.tactics) == ["lay mines", "circle anticlockwise"]
+    flown = {tuple(sentences(genome)) for genome in bot.populations[0].population.genomes}
+    assert flown == {("lay mines",), ("circle anticlockwise",)}

@@ -64,7 +64,7 @@ def test_the_most_extreme_nudges_breed_bots_that_load(home, least, most):
     bot = small_bot(
         size=8, breeding={"size": 8, "mutation": {"least_nudge": least, "most_nudge": most}}
     )
-    bot.adopt(bot.archive[-1], wholly=True)  # which gives the members records to breed by
+    bot.refound(*bot.archive[-1][:2])  # which gives the members records to breed by
     for _ in range(3):
         bot.give_birth()
     assert whole(home.load(home.save("odd", [bot]).ref).bots) == whole([bot])

@@ -13,7 +13,7 @@ from neatrumble_server.neat.mutation import mutate
 from neatrumble_server.neat.network import Network
 from neatrumble_server.neat.optimiser import Optimiser
 from neatrumble_server.neat.settings import Mutation
-from neatrumble_server.neat.widening import widened, with_silent_genes_of
+from neatrumble_server.neat.widening import widened
 
 OUTPUTS = [NodeSpec("x", LINEAR), NodeSpec("y", SIGMOID)]
 seeds = st.integers(0, 2**32)
@@ -73,17 +73,6 @@ def test_widening_changes_nothing_but_the_room_to_learn(seed, inputs, hidden):
     assert len(genome.nodes) < len(wide.nodes) and len(wide.links) <= MAX_LINKS
     assert trace(wide, seed)[1] == pytest.approx(trace(genome, seed)[1], abs=1e-9)
     assert widened(wide, hidden, seed + 1).digest == wide.digest
-
-
-@settings(max_examples=20)
-@given(seed=seeds)
-def test_inherited_genes_change_nothing_until_they_are_refined(seed):
-    genome = donor = evolved(seed, 5)
-    for turn in range(12):
-        donor = mutate(donor, Mutation(add_node=0.5, add_link=0.5, remove_link=0.5), seed + turn)
-    heir = Genome.from_bytes(with_silent_genes_of(genome, donor).to_bytes())
-    assert {*heir.links["innovation"]} == {*genome.links["innovation"], *donor.links["innovation"]}
-    assert trace(heir, seed)[1] == pytest.approx(trace(genome, seed)[1], abs=1e-9)
 
 
 def test_descent_fits_a_bend_and_the_genome_inherits_it():

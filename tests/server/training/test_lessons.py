@@ -1,35 +1,36 @@
 """Short runs: they show that each mechanism works. benchmarks/ measures how well."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
 from benchmarks.learning import old_starter
-from neatrumble_server.arena.tally import COMPANY, DAMAGE, KILL, OWN_KILL, RIVAL_HIT, SECONDS
-from neatrumble_server.bots.archive import MAX_ENTRIES, ArchiveEntry, filed
+from neatrumble_server.arena.tally import ASTEROID, KILL, OWN_KILL, RIVAL_HIT
+from neatrumble_server.bots.archive import MAX_ENTRIES, Champion, filed
 from neatrumble_server.bots.changes import changed
-from neatrumble_server.bots.factory import blank_bot, clone_bot
+from neatrumble_server.bots.description import evolved
+from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.from_machine import bot_from_file
-from neatrumble_server.bots.growth import make_ready
-from neatrumble_server.bots.match import Match
+from neatrumble_server.bots.growth import hand_over, make_ready, with_actors
 from neatrumble_server.bots.recipes import PAST_SELF, PRESETS, Recipe
-from neatrumble_server.bots.stored import digest_of
+from neatrumble_server.bots.strength import MatchUp
+from neatrumble_server.bots.tactics import NO_TACTICS, sentences
 from neatrumble_server.neat.crossover import distance
-from neatrumble_server.neat.mutation import mutate
-from neatrumble_server.neat.settings import Mutation
 from neatrumble_server.training import liveliness
 from neatrumble_server.training.duels import duel
-from neatrumble_server.training.evaluator import Evaluator
 from neatrumble_server.training.executors import InlineExecutor, open_executor
-from neatrumble_server.training.lessons import Company, give_lesson
-from neatrumble_server.training.opponents import League
-from neatrumble_server.training.practice import absorb, assign, practise
+from neatrumble_server.training.lessons import give_lesson
+from neatrumble_server.training.opponents import Company, Opponents
+from neatrumble_server.training.refinement import refine
 from neatrumble_server.training.rollouts import Rollout, fly
-from neatrumble_server.training.titles import TitleRules, _challenge, hold_title_match
 from neatrumble_server.training.trainer import train
 from neatrumble_shared.layouts import BASIC_SENSORS
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.rules import SCRIPTED_PILOTS
-from neatrumble_shared.sensors import DIAL_SENSORS, THREAT_SENSORS
+from neatrumble_shared.sensors import THREAT_SENSORS
+from tests.support.bots import starter, tactics
+from tests.support.saves import digest_of
 
 INLINE = InlineExecutor()
 HOUR = 36_000
@@ -39,42 +40,33 @@ def new_bot(seed=1, **changes):
     return blank_bot("Vega", changed(Recipe(), changes), {}, seed)
 
 
-@pytest.fixture(scope="module")
-def _trained():
-    bot = new_bot()
-    list(train(bot, 5, INLINE))
-    return bot
-
-
-@pytest.fixture
-def trained(_trained):
-    return _trained.copy()
-
-
-def test_training_beats_the_bots_first_self_within_its_effort(trained):
-    result = duel([trained.champion], [new_bot().champion], minutes=10)
+def test_a_blank_bot_evolves_and_then_goes_on_by_gradients_within_its_effort():
+    bot = new_bot(refinement={"from_hours": 2.5})
+    phases = [(bool(bot.skills), lesson.changed) for lesson in train(bot, 4, INLINE)]
+    assert phases == [(False, True)] * 3 + [(True, True)]
+    assert 3.8 * HOUR < bot.practised <= 4 * HOUR and bot.skills.hours > 0.5
+    result = duel([bot.champion], [new_bot().champion], minutes=10)
     assert result.engaged and result.low > 2
-    assert 4.8 * HOUR < trained.practised <= 5 * HOUR
-    assert trained.strength.worst_ratio < trained.strength.rating
 
 
 def test_one_seed_gives_one_digest_whatever_the_workers():
     digests = []
     for workers, seed in [(1, 3), (2, 3), (1, 4)]:
-        bot = new_bot(seed)
+        bot = new_bot(seed, refinement={"from_hours": 0.1, "share": 0.5})
         with open_executor(workers) as executor:
-            list(train(bot, 0.4, executor, Company(["ace", PAST_SELF])))
+            for _ in range(2):
+                give_lesson(bot, executor, HOUR / 5, Company(["ace", PAST_SELF]))
         digests.append(digest_of([bot]))
-    assert digests[0] == digests[1] != digests[2]
+    assert bot.skills.actors and digests[0] == digests[1] != digests[2]
 
 
 @pytest.mark.parametrize("preset", ["paper", "evolution"])
 def test_without_refinement_genomes_grow_only_by_mutation(preset):
-    bot = blank_bot("Vega", *PRESETS[preset], seed=1)
+    recipe, rewards = PRESETS[preset]
+    bot = blank_bot("Vega", changed(recipe, {"refinement": {"from_hours": 0}}), rewards, seed=1)
     [progress] = train(bot, 0.3, INLINE)
     assert progress.births > 100 and progress.nodes < 8
-    assert bot.recipe.layout == PRESETS[preset].recipe.layout
-    assert not bot.actor_critics and not bot.has_dials
+    assert bot.recipe.layout == recipe.layout and not bot.skills
 
 
 @pytest.mark.parametrize(
@@ -88,184 +80,123 @@ def test_without_refinement_genomes_grow_only_by_mutation(preset):
 )
 def test_refinement_moves_the_weights_of_every_kind_of_brain(make):
     bot = make()
-    make_ready(bot)
-    before = bot.actor_critics
+    hand_over(bot)
+    bot.set_skills(before := with_actors(bot))
     give_lesson(bot, INLINE, HOUR / 5)
-    for old, new in zip(before, bot.actor_critics, strict=True):
-        assert distance(old.actor.links, new.actor.links, 0.0, 1.0) > 1e-3
-        assert np.isfinite(new.actor.links["weight"]).all()
+    for old, new in zip(before.genomes, bot.skills.genomes, strict=True):
+        assert distance(old.links, new.links, 0.0, 1.0) > 1e-3
+        assert np.isfinite(new.links["weight"]).all()
 
 
 @pytest.mark.parametrize(
     "changes",
     [
         {"schooling": {"episode_seconds": 180}},
-        {"schooling": {"learners": 16}, "refinement": {"share": 1.0, "children": 64}},
+        {
+            "schooling": {"learners": 16},
+            "refinement": {"share": 1, "children": 64, "from_hours": 0},
+        },
     ],
 )
-def test_a_lesson_too_short_for_any_learner_still_crowns_a_champion(changes):
+def test_a_lesson_too_short_for_any_learner_still_leaves_a_champion(changes):
     bot = new_bot(**changes)
     give_lesson(bot, INLINE, HOUR / 2)
-    assert bot.has_champion
+    assert bot.best_entry()
 
 
-def test_an_older_bot_gains_the_new_senses_and_flies_as_before():
+def test_train_knows_when_the_champion_did_not_change():
+    bot = starter()
+    bot.recipe = changed(bot.recipe, {"refinement": {"share": 0}})
+    [progress] = train(bot, 0.2, INLINE)
+    assert progress.births > starter().births and not progress.changed
+
+
+def test_the_first_formats_champion_becomes_skills_and_gains_senses_and_flies_as_before():
     bot = old_starter()
     before = bot.champion
-    assert before.layout.modules[0].sensors == BASIC_SENSORS and not bot.has_dials
+    assert bot.skills.layout.modules[0].sensors == BASIC_SENSORS
     make_ready(bot)
-    assert {*THREAT_SENSORS, *DIAL_SENSORS} <= {*bot.recipe.layout.modules[0].sensors}
+    assert {*THREAT_SENSORS} <= {*bot.skills.layout.modules[0].sensors}
     old, new = (fly(Rollout([brain, "ace"] * 2, 8, 1)) for brain in (before, bot.champion))
     assert new.tallies == pytest.approx(old.tallies, abs=1e-4)
 
 
-def test_an_older_bots_actor_is_tempered_even_if_a_payment_has_moved():
+def test_an_older_bot_soon_stops_losing_to_a_turret():
     bot = old_starter()
-    bot.steer({"kill": 0.3})
-    give_lesson(bot, INLINE, 1.0)  # too short to refine it
-    [(actor, _)], [champion] = bot.actor_critics, bot.champion.genomes
-    assert abs(actor.links["weight"]).sum() < 0.95 * abs(champion.links["weight"]).sum()
-
-
-def test_an_older_bot_soon_stops_losing_to_a_turret_while_it_flies_live():
-    bot, match = old_starter(), Match(16, seed=1)
-    match.add_bot(bot)
     assert duel([bot.champion], ["turret"], 12).ratio < 0.6
-    for _ in range(3):
-        assignment = assign(bot)
-        report = practise(assignment)
-        match.step(600)
-        list(absorb(bot, assignment, report))
-        match.step(600)
+    for _ in range(4):
+        list(train(bot, 1, INLINE))
     assert duel([bot.champion], ["turret"], 12).ratio > 1
 
 
-def test_the_league_draws_most_often_whom_the_bot_does_worst_against(trained):
-    league, rng = League(trained, [trained.champion], [trained.champion]), np.random.default_rng(0)
-    sides = {side.name: side for side in league.sides()}
-    assert {*SCRIPTED_PILOTS, "peer0", "ghost0"} < sides.keys()
-    for name, side in sides.items():
-        league.report(side, *((900, 100) if name == "turret" else (0, 1000)))
-    drawn = [league.draw(rng).name for _ in range(1000)]
-    assert max(sides, key=drawn.count) == "turret" and drawn.count("ace") > 0
+def test_the_league_draws_most_often_whom_the_bot_does_worst_against():
+    bot, rng = starter(), np.random.default_rng(0)
+    bot.match_ups = dict.fromkeys(SCRIPTED_PILOTS, MatchUp(99, 0)) | {"turret": MatchUp(1, 9)}
+    league = Opponents(bot, Company())
+    drawn = [league.side(rng)[0] for _ in range(1000)]
+    assert max(SCRIPTED_PILOTS, key=drawn.count) == "turret" and drawn.count("ace") > 0
+    haunted = Opponents(bot, Company(ghosts=[ghost := new_bot().champion]))
+    assert [haunted.side(rng)[0] is ghost for _ in range(400)].count(True) > 150
 
 
-def test_a_challenger_that_has_forgotten_one_opponent_does_not_take_the_title():
-    opponents = [*SCRIPTED_PILOTS] * 8
-    holder, challenger = np.random.default_rng(0).normal(0, 1, (2, len(opponents)))
-    challenger += 3
-    assert _challenge(np.array([challenger, holder]), [0.0], opponents) == 0
-    challenger[np.array(opponents) == "turret"] -= 9
-    assert challenger.mean() > holder.mean() + 1
-    assert _challenge(np.array([challenger, holder]), [0.0], opponents) == 1
-
-
-def test_a_poor_or_dull_challenger_does_not_take_the_title(trained):
-    before, evaluator = trained.champion.genomes, Evaluator(INLINE, League(trained))
-    scrambled = (mutate(before[0], Mutation(weights=1, redraw=1), 0),)
-    rules = TitleRules(HOUR / 4, 1.0, -1.5, 3.0, True)
-    assert hold_title_match(trained, evaluator, [scrambled], rules).genomes is before
-    twin, easy = (*before,), rules._replace(heir_margin=-99.0)
-    assert hold_title_match(trained, evaluator, [twin], easy, lively=False).genomes is before
-    assert hold_title_match(trained, evaluator, [twin], easy).genomes is twin
-
-
-def test_a_challenger_that_wins_once_by_luck_does_not_take_the_title(trained):
-    before, evaluator = trained.champion.genomes, Evaluator(INLINE, League(trained))
-    mutant, matches = (mutate(before[0], Mutation(weights=1, redraw=1), 0),), []
-
-    class LuckyAtFirst(Evaluator):
-        def compare(self, bot, brains, sides):
-            matches.append(evaluator.compare(bot, brains, sides))
-            matches[-1][0, :, KILL] += 1000 * (len(matches) == 1)
-            return matches[-1]
-
-    lucky = LuckyAtFirst(INLINE, evaluator.opponents)
-    rules = TitleRules(HOUR / 8, 0.1, -1.5, 3.0, True, rematch=True)
-    assert hold_title_match(trained, lucky, [mutant], rules).genomes is before
-    assert len(matches) == 2
-
-
-def test_a_stand_off_makes_a_bot_bolder_and_a_brawl_more_careful(trained):
-    def watch(genomes, wanted):
-        bot = trained.copy()
+def test_a_stand_off_makes_skills_bolder_and_a_brawl_more_careful():
+    def points_when(wanted):
+        bot = starter()
         bot.recipe = changed(bot.recipe, {"schooling": {"kills_a_minute": wanted}})
-        lively = liveliness.keep_lively(bot, Evaluator(INLINE, League(bot)), genomes, 2, 40 * HOUR)
-        return lively, bot.brain_points
+        skills = dataclasses.replace(with_actors(bot), boldness=(0.5, 0.0))
+        bot.set_skills(liveliness.adjusted(bot, skills, INLINE, 2, 40))
+        return bot.populations[0].scoring.points
 
-    lively, points = watch(trained.champion.genomes, 10)
-    assert not lively and points[OWN_KILL] > points[KILL]
-    lively, points = watch(trained.champion.genomes, 0.1)
-    assert lively and points[OWN_KILL] == 0 and points[RIVAL_HIT] < -2 * trained.recipe.costs.hit
-
-
-@pytest.mark.parametrize("dial", ["speed", "fire", "mine"])
-def test_a_dial_is_answered_by_degrees_within_seconds(trained, dial):
-    match = Match(16, seed=1)
-    for seed in range(10):
-        match.add_bot(clone_bot(trained, f"Clone {seed}", seed))
-    amounts = []
-    for position in (0, 0.5, 1) if dial == "mine" else (-1, -0.5, 0.8):
-        match.steer({dial: position})
-        match.step(12 * 60)
-        amounts.append(match.behaviour()[dial])
-    assert amounts[0] < 0.5 * amounts[1] and amounts[1] < 0.85 * amounts[2]
-    assert all(bot.champion.genomes == trained.champion.genomes for bot in match.bots.values())
+    bold, careful = points_when(10), points_when(0.1)
+    assert bold[OWN_KILL] > bold[KILL]
+    assert careful[OWN_KILL] == 0 and careful[RIVAL_HIT] < -2 * Recipe().costs.hit
 
 
-def test_a_frozen_champion_keeps_its_dials(trained):
-    trained.steer({"fire": -1})
-    assert duel([trained.champion], ["turret"], 2).b_lost <= 1
+def test_no_slider_reaches_the_skills():
+    usual, steered = starter(), starter()
+    steered.steer({"kill": -1, "suicide": 1, "speed": -1})
+    for bot in (usual, steered):
+        refine(bot, INLINE, HOUR / 2, Company())
+    assert usual.skills.digest == steered.skills.digest != starter().skills.digest
 
 
-def test_a_payment_is_learned_and_putting_it_back_brings_the_old_champion_back(trained):
-    before = trained.best_entry()
-    trained.steer({"damage": -1, "kill": -1})
+def test_evolution_answers_a_payment_by_genes_that_the_slider_brings_and_takes_away():
+    bot = starter()
+    make_ready(bot)
+    skills = bot.skills
+    bot.steer({"asteroid": 1})
     for _ in range(2):
-        give_lesson(trained, INLINE, HOUR)
-    after = trained.best_entry().tally
-    assert after[DAMAGE] / after[SECONDS] < before.tally[DAMAGE] / before.tally[SECONDS] / 2
-    trained.steer(DEFAULT_REWARDS)
-    assert trained.best_entry() is before
+        give_lesson(bot, INLINE, HOUR)
+    evolved_brain, bare = bot.champion, bot.champion._replace(tactics=NO_TACTICS)
+    hits = [fly(Rollout([b] * 10, 60, 1)).tallies[:, ASTEROID].sum() for b in (evolved_brain, bare)]
+    assert bot.skills is skills and hits[0] > 5 * hits[1]
+    assert "ram asteroids" in sentences(evolved_brain.tactics)[:2]
+    bot.steer(DEFAULT_REWARDS)
+    assert not any(len(genome.links) for genome in bot.populations[0].population.genomes)
+    bot.steer({"asteroid": 1})
+    assert bot.champion.digests == evolved_brain.digests
 
 
-def test_live_game_flies_the_champions_copies_and_not_lucky_children(trained):
-    match = Match(16, seed=1)
-    runner = match.runners[match.add_bot(trained)]
-    champion, distances = trained.champion.genomes[0].links, []
-    for _ in range(20):
-        distances.append(distance(runner.brain.genomes[0].links, champion, 0.0, 1.0))
-        match.step(8 * 60)
-    assert np.median(distances) < 0.01
+def test_under_the_default_sliders_species_form_and_the_champion_stays_as_it_was():
+    bot = starter()
+    give_lesson(bot, INLINE, 1.5 * HOUR, frozen=True)
+    found = evolved(bot)
+    styles = np.array([list(species.behaviour.values()) for species in found.species])
+    assert len(styles) >= 3 and np.ptp(styles, axis=0).max() >= 0.25
+    assert found.tactics == []
+
+
+def test_what_a_bot_was_taught_outlasts_evolution():
+    bot = starter()
+    bot.instil(tactics(("bias", "circle", 0.6)))
+    bot.crown(bot.best_entry()._replace(hours=0.0))
+    give_lesson(bot, INLINE, HOUR, frozen=True)
+    assert "circle anticlockwise" in sentences(bot.champion.tactics)
 
 
 def test_archive_keeps_the_usual_champion_and_the_latest_others():
     archive = ()
     others = [DEFAULT_REWARDS | {"death": -step / 30} for step in range(2, 30)]
     for rewards in (DEFAULT_REWARDS, *others):
-        archive = filed(archive, ArchiveEntry((), np.zeros(1), rewards))
+        archive = filed(archive, Champion((), np.zeros(1), rewards))
     assert [entry.rewards for entry in archive] == [DEFAULT_REWARDS, *others[1 - MAX_ENTRIES :]]
-
-
-def test_practice_sends_children_one_at_a_time_and_spares_who_beat_a_person(trained):
-    [scored] = trained.populations
-    scored.live[7, [SECONDS, COMPANY, DAMAGE]] = 8, 8, 40
-    tested, births = scored.population.ids[7], trained.births
-    assignment = assign(trained, arena_hours=0.3)
-    report = practise(assignment)
-    members, steps = set(scored.population.ids), 0
-    for _ in absorb(trained, assignment, report):
-        assert len(set(scored.population.ids) - members) == 1
-        members, steps = set(scored.population.ids), steps + 1
-    assert steps >= len(members) / 2 and tested in members
-    assert trained.births > births and trained.champion == report.champion
-
-
-def test_children_bred_for_old_payments_stay_out(trained):
-    assignment = assign(trained, arena_hours=0.1)
-    report = practise(assignment)
-    trained.steer({"damage": -1})
-    members = trained.populations[0].population.ids.copy()
-    list(absorb(trained, assignment, report))
-    assert trained.populations[0].population.ids == members
-    assert trained.practised == report.practised

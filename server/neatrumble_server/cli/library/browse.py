@@ -14,6 +14,7 @@ from neatrumble_shared.util.tables import columns
 if TYPE_CHECKING:
     from neatrumble_server.library.records import SaveInfo
     from neatrumble_server.library.training_plan import TrainingPlan
+    from neatrumble_shared.wire.results import Evolved
 
 
 def list_(
@@ -43,6 +44,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Describe one save."""
+    from neatrumble_server.bots.description import evolved
     from neatrumble_server.library.mixing import members
 
     with open_library(db) as library:
@@ -54,6 +56,9 @@ def show(
     for name, courses in result["courses"].items():
         if courses:
             text += f"\n{name} has passed: {', '.join(courses)}"
+    for summary, bot in zip(result["bots"], bots, strict=True):
+        summary |= (found := evolved(bot))._asdict()
+        text += f"\n\n{_evolution(summary['name'], found)}"
     if genomes:
         listed = result["genomes"] = [member for bot in bots for member in members(bot)]
         header = ("bot", "module", "rank", "fitness", "species", "hidden", "links", "digest")
@@ -64,6 +69,15 @@ def show(
         rows = [[member[column] for column in header] for member in shown]
         text += f"\n\n{columns(header, rows)}"
     report(result, text, as_json)
+
+
+def _evolution(bot: str, found: "Evolved") -> str:
+    facts = {
+        "skills": (found.skills or "none yet")[:12],
+        "tactics": "; ".join(found.tactics) or "none",
+        "species": ", ".join(f"{species.name} ({species.size})" for species in found.species),
+    }
+    return columns(("bot", bot), facts.items())
 
 
 def _figure(value: float | None) -> str:

@@ -71,7 +71,7 @@ class GroundRun:
             if self._current:
                 ground, bot = self.ground, clone_bot(trained, self._bot.name, self._game.seed())
                 bot.steer(self._bot.rewards)
-                bot.draft, bot.rated_champions = self._bot.draft, self._bot.rated_champions
+                bot.draft, bot.hall_of_fame = self._bot.draft, self._bot.hall_of_fame
                 self._game.update_bot(ground.live, bot)
                 self._bot = ground.bot = bot
                 ground.live.meta.edit()

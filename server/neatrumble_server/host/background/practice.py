@@ -22,9 +22,9 @@ from neatrumble_server.host.records import ServerRecord
 from neatrumble_server.host.settings import Settings
 from neatrumble_server.host.worker import practice_jobs
 from neatrumble_server.training.environments import environment_of
-from neatrumble_server.training.practice import absorb, assign
+from neatrumble_server.training.lessons import is_settling
+from neatrumble_server.training.practice import absorb, assign, shares_practice
 
-_SLICE_SECONDS = 0.001
 _LADDER_SHARE = 0.2  # of one worker's time, while there are saves to rate
 _LADDER_FIRST_SECONDS, _LADDER_IDLE_SECONDS = 2.0, 20.0
 
@@ -60,7 +60,7 @@ class Practice:
         self._turns: list[str | None] = []  # parties, the longest waiting first
         self._given: list[tuple[float, float]] = []  # when recent lessons began, and their seconds
         self._last_lesson: WeakKeyDictionary[LiveBot, float] = WeakKeyDictionary()
-        self._met: WeakKeyDictionary[LiveBot, float] = WeakKeyDictionary()
+        self._resting_since: WeakKeyDictionary[LiveBot, float] = WeakKeyDictionary()
 
     def next_job(self) -> Job | None:
         """Below a share of 1, each lesson is followed by a rest in which its place stays empty."""
@@ -76,7 +76,7 @@ class Practice:
     def next_trainee(self) -> LiveBot | None:
         """The shared bots take turns with each owner of squads, however many bots they have.
 
-        Among these it is one with new payments or a dial to learn, or else the longest waiting.
+        Among these it is one whose sliders have moved, or else the longest waiting.
         """
         if self._record.practice == 0 or self._game.speed == 0:
             return None
@@ -86,12 +86,12 @@ class Practice:
             if live.bot.recipe.practises
             and not live.at_ground
             and live not in self.practising
-            and self._rested(live)
+            and (self._rested(live) or is_settling(live.bot) or not live.bot.archive)
         ]
         if not ready:
             return None
         ready = self._whose_turn(ready)
-        urgent = [live for live in ready if live.steered or live.bot.learning_dials]
+        urgent = [live for live in ready if live.steered]
         trainee = min(urgent or ready, key=lambda live: self._last_lesson.get(live, 0))
         self._last_lesson[trainee] = self._clock.monotonic()
         trainee.steered = False
@@ -112,11 +112,10 @@ class Practice:
         return party is None or any(squad.is_owned_by(party) for squad in self._game.squads)
 
     def _rested(self, live: LiveBot) -> bool:
-        """An easy bot rests between lessons, unless it has no answer to its sliders yet."""
-        now, bot = self._clock.monotonic(), live.bot
-        rest = live.meta.rest if self._settings.practice.pace_levels else 0.0
-        since = self._last_lesson.get(live, self._met.setdefault(live, now))
-        return now >= since + rest or not bot.has_champion or bot.learning_dials
+        """An easy bot's skills rest between lessons. Its tactics may still answer its sliders."""
+        now, rest = self._clock.monotonic(), live.meta.rest
+        since = self._resting_since.setdefault(live, now)
+        return not self._settings.practice.pace_levels or now >= since + rest
 
     async def _take_turn(self, trainee: LiveBot, worker: Worker) -> None:
         began = self._clock.monotonic()
@@ -133,8 +132,8 @@ class Practice:
             trainee.bot,
             self._lobby.recordings(),
             self._settings.practice.lesson_arena_hours,
-            [live.bot for live in self._game.all_bots],
             environment_of(self._game.match, trainee.seat),
+            frozen=not self._rested(trainee),
         )
         sent = trainee.bot
         report = await worker.call(practice_jobs.practise, assignment)
@@ -143,9 +142,14 @@ class Practice:
             return
         if trainee not in self._game.all_bots or self._record.practice == 0:
             return
-        began = self._clock.monotonic()
-        for _ in absorb(trainee.bot, assignment, report):
-            if self._clock.monotonic() - began > _SLICE_SECONDS:
-                await self._idle.turn()
-                began = self._clock.monotonic()
+        kin = [
+            live
+            for live in self._game.all_bots
+            if live.meta.rest == trainee.meta.rest
+            and not live.at_ground
+            and shares_practice(live.bot, sent)
+        ]
+        absorb(sent, assignment, report, [live.bot for live in kin])
+        if not assignment.frozen and not is_settling(assignment.bot):
+            self._resting_since.update(dict.fromkeys([trainee, *kin], self._clock.monotonic()))
         self._metrics.lessons.inc()

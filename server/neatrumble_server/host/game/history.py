@@ -19,10 +19,7 @@ class History:
 
     def sample(self, bot: Bot, seconds: float) -> None:
         """When it is full the older half is thinned, so the past stays, ever more coarsely."""
-        by_module = [
-            s.fitness(points) for s, points in zip(bot.populations, bot.points, strict=True)
-        ]
-        fitness = np.concatenate(by_module)
+        fitness = np.concatenate([scored.fitness() for scored in bot.populations])
         judged = fitness[~np.isnan(fitness)]
         best, mean = (float(judged.max()), float(judged.mean())) if len(judged) else (None, None)
         rating = bot.strength.rating if bot.strength else None

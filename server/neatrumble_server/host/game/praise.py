@@ -12,8 +12,6 @@ def give_praise(match: Match, seat: int, *, good: bool) -> str:
     bot, members = runner.bot, runner.members
     before = [_place(bot, module, member) for module, member in enumerate(members)]
     match.praise(seat, 1.0 if good else -1.0)
-    if not members:
-        return "that was an earlier champion, which cannot change; today's genomes take over"
     effects = []
     for module, (member, flying) in enumerate(zip(members, runner.members, strict=True)):
         old, new = before[module], _place(bot, module, member)
@@ -30,8 +28,8 @@ def give_praise(match: Match, seat: int, *, good: bool) -> str:
 
 
 def _place(bot: Bot, module: int, member: int) -> int | None:
-    scored, points = bot.populations[module], bot.points[module]
+    scored = bot.populations[module]
     slot = scored.slot_of(member)
-    if slot is None or math.isnan(scored.fitness(points)[slot]):
+    if slot is None or math.isnan(scored.fitness()[slot]):
         return None
-    return scored.ranking(points).index(slot) + 1
+    return scored.ranking().index(slot) + 1

@@ -86,9 +86,8 @@ class Steering:
     def _set_bot(self, live: LiveBot, settings: Before) -> None:
         live.meta.movers, changes = _with_movers(live.meta.movers, settings), _values(settings)
         if any(live.bot.rewards[term] != value for term, value in changes.items()):
-            payments = live.bot.payments
             self._game.match.steer(changes, [live.seat])
-            live.steered |= live.bot.payments != payments
+            live.steered = True
 
     def _drag(self, group: Group, new: Move) -> Move | None:
         """The move that this one carries on, unless another has touched its sliders since."""

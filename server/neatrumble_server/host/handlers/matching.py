@@ -1,6 +1,6 @@
 """Turning Match me on or off for the bots that are in the game."""
 
-from neatrumble_server.bots.rated_champions import RatedChampion, with_champions
+from neatrumble_server.bots.hall_of_fame import Rated, with_entries
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.group import LiveBot
 from neatrumble_server.host.game.groups import Groups
@@ -23,13 +23,13 @@ async def match_me(
     async with groups.lock:
         if not game.bots:
             raise UserError("there are no shared bots to hold back")
-        earlier: list[RatedChampion] = []
+        earlier: list[Rated] = []
         if request.on and any(map(_is_starter, game.bots)):
             earlier = await library.call(LibraryService.starter_champions)
         for live in game.bots:
             live.meta.matched = request.on
             if _is_starter(live):
-                live.bot.rated_champions = with_champions(live.bot.rated_champions, earlier)
+                live.bot.hall_of_fame = with_entries(live.bot.hall_of_fame, earlier)
         game.shared.revision += 1
         ctx.announcer.game_changed()
     text = "matched the bots to the people" if request.on else "let the bots do their best"

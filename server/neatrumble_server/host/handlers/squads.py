@@ -105,10 +105,10 @@ async def adopt(
 def _with_sliders(bot: Bot, rewards: Mapping[str, float]) -> Bot:
     """A copy with no trace of its old sliders, under which its champions were filed."""
     champion, bot = bot.best_entry(), bot.copy()
+    bot.archive, bot.draft = (), None
     bot.steer(rewards)
-    bot.archive = (champion._replace(rewards=bot.payments),) if champion else ()
-    bot.rated_champions, bot.draft = (), None
-    bot.schooled_for = bot.payments if bot.schooled_for else {}
+    if champion:
+        bot.crown(champion._replace(rewards=bot.rewards, hours=0.0))
     bot.courses = tuple(replace(course, rewards=CourseRewards()) for course in bot.courses)
     return bot
 

@@ -23,7 +23,7 @@ def _readings(
     """Each dial is read from the bots that have it at this position."""
     amounts = match.amounts().tolist()
     has_beacon = any(match.arena.ships[live.seat].beacon for live in bots)
-    habits = {live: live.bot.usual_amounts for live in bots if live.bot.has_dials}
+    habits = {live: live.bot.usual_amounts for live in bots if live.bot.recipe.dials}
     readings = {}
     for dial, name in enumerate(DIAL_NAMES):
         position = positions[name]

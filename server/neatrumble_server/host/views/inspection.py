@@ -7,12 +7,12 @@ import numpy as np
 
 from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
 from neatrumble_server.arena.tally import PRAISE
-from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.match import Match
-from neatrumble_server.bots.simulation import last_thought
+from neatrumble_server.bots.scored_population import ScoredPopulation
+from neatrumble_server.bots.simulation import last_thoughts
 from neatrumble_server.host.game.group import LiveBot
 from neatrumble_server.host.views.dials import bot_readings
-from neatrumble_server.host.worker.networks import describe_network
+from neatrumble_server.host.worker.networks import describe_networks
 from neatrumble_shared.layouts import Module
 from neatrumble_shared.sensors import FAR_KINDS, FAR_WIDTHS, KINDS, SENSORS
 from neatrumble_shared.wire.messages import (
@@ -33,8 +33,8 @@ def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[S
     history = live.history
     praise = [scored.live[:, PRAISE].sum() for scored in live.bot.populations]
     runner = match.runners[live.seat]
-    ranked = (live.bot.births, *live.bot.payments.values(), *praise)
-    flying = (id(live.bot), id(runner.handicap.champion), *runner.members, *ranked)
+    ranked = (live.bot.births, *live.bot.rewards.values(), *praise)
+    flying = (id(live.bot), id(runner.handicap.skills), *runner.members, *ranked)
     if shown.get("anatomy") != flying:
         shown["anatomy"] = flying
         yield _anatomy(match, live)
@@ -46,33 +46,33 @@ def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[S
 
 def _anatomy(match: Match, live: LiveBot) -> Anatomy:
     bot, runner = live.bot, match.runners[live.seat]
-    networks = []
-    for index, module in enumerate(runner.brain.layout.modules):
-        member = runner.members[index] if runner.members else None
-        ranking = _ranking(bot, index) if index < len(bot.populations) else []
-        networks.append(describe_network(module, member, runner.brain.genomes[index], ranking))
-    return Anatomy(live.name, live.seat, bot.recipe.selection, networks)
+    rankings = [_ranking(scored) for scored in bot.populations]
+    networks = describe_networks(
+        runner.brain, runner.members, rankings, has_skills=bool(bot.skills)
+    )
+    radii = {module.radius for module in runner.brain.layout.modules}
+    return Anatomy(live.name, live.seat, networks, sorted(radii))
 
 
-def _ranking(bot: Bot, module: int) -> list[Ranked]:
-    scored, points = bot.populations[module], bot.points[module]
+def _ranking(scored: ScoredPopulation) -> list[Ranked]:
     population, praise = scored.population, scored.live[:, PRAISE].tolist()
-    fitness = [None if math.isnan(value) else value for value in scored.fitness(points).tolist()]
+    fitness = [None if math.isnan(value) else value for value in scored.fitness().tolist()]
     ids, species = population.ids, population.species.tolist()
     return [
         Ranked(ids[s], species[s], praise[s], fitness[s], scored.parents.get(ids[s], ()))
-        for s in scored.ranking(points)
+        for s in scored.ranking()
     ]
 
 
 def _thoughts(match: Match, live: LiveBot) -> Thoughts:
-    thoughts: list[Thought] = []
-    sightings: dict[str, Sighting] = {}
-    for index, module in enumerate(match.runners[live.seat].brain.layout.modules):
-        thought = last_thought(match.buffers, live.seat, index)
-        state = module.states[thought.state].name if module.states else None
-        thoughts.append(Thought(thought.values.tolist(), thought.ahead, state))
-        sightings |= {seen.slot: seen for seen in _sightings(match, live.seat, module)}
+    modules = match.runners[live.seat].brain.layout.modules
+    found = last_thoughts(match.buffers, live.seat, tactics=bool(live.bot.skills))
+    states = [*[()] * (len(found) - len(modules)), *(module.states for module in modules)]
+    thoughts = [
+        Thought(values.tolist(), named[state].name if named else None)
+        for (values, state), named in zip(found, states, strict=True)
+    ]
+    sightings = {seen.slot: seen for m in modules for seen in _sightings(match, live.seat, m)}
     if "ship1" in sightings:
         sightings.pop("enemy", None)  # the same ship
     behaviour, dials = match.behaviour([live.seat]), bot_readings(match, live)

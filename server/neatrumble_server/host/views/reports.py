@@ -7,6 +7,7 @@ from statistics import fmean
 
 from prometheus_client import generate_latest
 
+from neatrumble_server.bots.description import evolved
 from neatrumble_server.host.background.practice import Practice
 from neatrumble_server.host.game.challenges import Challenges
 from neatrumble_server.host.game.game import Game
@@ -140,10 +141,8 @@ class Reports:
             for seat, r in game.match.recordings.items()
         ]
         standings += [Standing(s, kills[s], deaths[s]) for s, _ in game.partners.values()]
-        busy = [live.name for live in self._practice.practising]
         behaviour, dials = self._shared_behaviour(), group_readings(game.match, game.shared)
-        learning = [live.name for live in game.bots if live.bot.learning_dials]
-        return Pulse(behaviour, standings, self.practised(), busy, dials, learning)
+        return Pulse(behaviour, standings, self.practised(), dials)
 
     def _shared_behaviour(self) -> dict[str, float]:
         return self._game.match.behaviour(live.seat for live in self._game.bots)
@@ -152,6 +151,7 @@ class Reports:
         match, bot, seat, squad = self._game.match, live.bot, live.seat, live.squad
         shown, owner = live.group.trains(person), live.group.owner
         rating, worst_against, worst_ratio = bot.strength or (None, None, None)
+        skills, tactics, species = evolved(bot) if shown else (None, [], [])
         return BotStatus(
             name=live.name,
             seat=seat,
@@ -167,10 +167,12 @@ class Reports:
             rewards=dict(bot.rewards) if shown else {},
             behaviour=match.behaviour([seat]) if shown else {},
             dials=bot_readings(match, live) if shown else {},
-            learning_dials=shown and bot.learning_dials,
+            skills=skills,
+            tactics=tactics,
+            species=species,
             matched=live.meta.matched and squad is None,
             held_to=match.runners[seat].handicap.rating,
-            flying=[genome.digest for genome in match.runners[seat].brain.genomes],
+            flying=[genome.digest for genome in match.runners[seat].genomes],
         )
 
     def status(self, asker: str | None = None, page: str = "") -> Status:

@@ -64,5 +64,4 @@ class TrainerFeed:
             beacon=squad.record.beacon,
             behaviour=match.behaviour(squad.seats),
             dials=group_readings(match, squad),
-            learning_dials=[live.name for live in squad.bots if live.bot.learning_dials],
         )

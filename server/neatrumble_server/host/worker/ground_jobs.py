@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.host.worker.ground_pictures import pack_flights, pack_paths
-from neatrumble_server.host.worker.networks import describe_network
+from neatrumble_server.host.worker.networks import describe_networks
 from neatrumble_server.training.courses.ground import TrainingGround
 from neatrumble_shared.course_checks import check_course
 from neatrumble_shared.courses import Course
@@ -51,7 +51,6 @@ class Trainee:
     def __init__(self, bot: Bot, seed: int) -> None:
         self._bot, self._seed = bot, seed
         self._ground: TrainingGround | None = None  # until there is a course that can be flown
-        self._parents: dict[int, tuple[int, ...]] = {}
         self._tick, self._births, self._hours = 0, 0, 0.0
 
     def result(self) -> Bot:
@@ -101,25 +100,22 @@ class Trainee:
     def _ranking(self, ground: TrainingGround) -> list[Ranked]:
         found = ground.ranking()
         members, species = found.member.tolist(), found.species.tolist()
-        known = self._parents | {birth.child: birth.parents for birth in ground.take_births()}
-        self._parents = {member: tuple(known.get(member, ())) for member in members}
         fitness = [None if math.isnan(value) else value for value in found.fitness.tolist()]
         succeeds = (found.success >= 0.5).tolist()
         return [
-            Ranked(members[s], species[s], 0.0, fitness[s], self._parents[members[s]], succeeds[s])
+            Ranked(members[s], species[s], 0.0, fitness[s], ground.parents(members[s]), succeeds[s])
             for s in found.order
         ]
 
 
 def _describe(ground: TrainingGround, member: int) -> PickedMember:
     brain = ground.brain(member)
-    pairs = zip(brain.layout.modules, brain.genomes, strict=True)
-    return PickedMember([describe_network(module, member, genome, []) for module, genome in pairs])
+    members = [member] * (1 if ground.has_skills else len(brain.genomes))
+    return PickedMember(describe_networks(brain, members, (), has_skills=ground.has_skills))
 
 
 def _thoughts(ground: TrainingGround, member: int) -> MemberThoughts:
-    modules = range(len(ground.brain(member).genomes))
-    values = [ground.thought(member, module).values.tolist() for module in modules]
+    values = [thought.values.tolist() for thought in ground.thoughts(member)]
     return MemberThoughts(values, ground.tallies(member))
 
 

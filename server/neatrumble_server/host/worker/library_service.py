@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from neatrumble_server.bots.rated_champions import RatedChampion, with_champions
+from neatrumble_server.bots.hall_of_fame import Rated, with_entries
 from neatrumble_server.host.records import (
     Author,
     Loaded,
@@ -125,11 +125,11 @@ class LibraryService:
             return None
         level, earlier = self.traced(self.library.load(STARTER)), self.starter_champions()
         for bot in level.bots:
-            bot.rated_champions = with_champions(bot.rated_champions, earlier)
+            bot.hall_of_fame = with_entries(bot.hall_of_fame, earlier)
             level.provenance[bot.name].matched = True
         return level
 
-    def starter_champions(self) -> list[RatedChampion]:
+    def starter_champions(self) -> list[Rated]:
         return starter_champions(self.library)
 
     def traced(self, save: Save) -> Loaded:

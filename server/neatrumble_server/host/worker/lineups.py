@@ -9,7 +9,6 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.factory import blank_bot, clone_bot, unused_name
 from neatrumble_server.bots.from_machine import is_machine_file, machine_bot
 from neatrumble_server.bots.recipes import preset
-from neatrumble_server.bots.teaching import Pupil, teach
 from neatrumble_server.host.records import (
     BotMetadata,
     Configured,
@@ -25,6 +24,7 @@ from neatrumble_server.knowledge.files import examples, load_machine
 from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_server.library.names import MATCH_ME, STARTER
 from neatrumble_server.library.provenance import Checkpoint
+from neatrumble_server.training.teaching import Pupil, teach
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.rewards import check_rewards
 from neatrumble_shared.scenarios import MODES, Mode

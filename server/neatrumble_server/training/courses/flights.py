@@ -9,13 +9,13 @@ import numpy as np
 from neatrumble_server.arena.hill import spread_ways
 from neatrumble_server.arena.spawning import populate
 from neatrumble_server.arena.state import TURRET, Arena
-from neatrumble_server.arena.tally import COLUMNS
+from neatrumble_server.arena.tally import HASTE, PROGRESS, SUCCESS, WALL
 from neatrumble_server.arena.walls import room_at
-from neatrumble_server.bots.simulation import BrainBuffers, advance
+from neatrumble_server.bots.simulation import ROWS, BrainBuffers, advance
 from neatrumble_server.compiled import Floats, Record, Table, inner, lean_kernel, table
 from neatrumble_server.rng import below, between
 from neatrumble_shared.course_checks import start_cells
-from neatrumble_shared.courses import COURSE_TERMS, Course, Goal
+from neatrumble_shared.courses import Course, Goal
 from neatrumble_shared.free_space import CELL, reachable
 from neatrumble_shared.maps import Zone
 from neatrumble_shared.rules import (
@@ -27,13 +27,6 @@ from neatrumble_shared.rules import (
 )
 
 WAITING, FLYING, SUCCEEDED, FAILED = range(4)
-
-# A flight's tally has a column for each of the course's terms. Most are the arena's own counts.
-TERMS = tuple(term.name for term in COURSE_TERMS)
-SUCCESS, PROGRESS, HASTE, WALL = map(TERMS.index, ("success", "progress", "haste", "wall"))
-_COPIED = np.array(
-    [(place, COLUMNS.index(name)) for place, name in enumerate(TERMS) if name in COLUMNS]
-)
 
 _REACH, _DESTROY, _SURVIVE = map(get_args(Goal).index, ("reach", "destroy", "survive"))
 _CONTACT = SHIELDED_RADIUS + 8
@@ -68,7 +61,6 @@ class Flight(Record):
 
 class Log(NamedTuple):
     flights: Table[Flight]  # one row
-    tally: Floats
     points: Floats  # by column of the tally
     path: Floats  # before each decision, and at the end: x, y, heading and the points so far
 
@@ -138,14 +130,12 @@ def _launch(arena: Arena, buffers: BrainBuffers, track: Track, log: Log) -> None
         arena.asteroids[index].radius = arena.asteroids[index].x = 0.0
     populate(arena)
     world.powerup_wait = _NEVER
-    for row in range(buffers.modules[0]):
+    for row in range(ROWS):
         buffers.decodings[row].state = 0
         for index in range(2 * buffers.decodings[row].nodes):
             buffers.values[row, index] = 0.0
     for column in range(arena.tallies.shape[1]):
         arena.tallies[0, column] = 0.0
-    for column in range(len(log.tally)):
-        log.tally[column] = 0.0
     flight.state, flight.decisions = FLYING, 0
     flight.way = flight.first_way = _way(track.ways, world.width, x, y, 0.0)
     _note(arena, log)
@@ -177,9 +167,7 @@ def _way(ways: Floats, width: float, x: float, y: float, otherwise: float) -> fl
 
 @inner
 def _judge(arena: Arena, track: Track, log: Log) -> None:
-    flight, rules, ship, tally = log.flights[0], track.rules[0], arena.ships[0], log.tally
-    for index in range(len(_COPIED)):
-        tally[_COPIED[index, 0]] = arena.tallies[0, _COPIED[index, 1]]
+    flight, rules, ship, tally = log.flights[0], track.rules[0], arena.ships[0], arena.tallies[0]
     tally[WALL] += (room_at(arena, ship.x, ship.y, _CONTACT) < _CONTACT) * DECISION_SECONDS
     flight.way = _way(track.ways, arena.worlds[0].width, ship.x, ship.y, flight.way)
     tally[PROGRESS] = (flight.first_way - flight.way) / max(flight.unit or flight.first_way, 100.0)
@@ -208,5 +196,5 @@ def _meets_goal(arena: Arena, rules: Rules, flight: Flight) -> bool:
 def _note(arena: Arena, log: Log) -> None:
     ship, row = arena.ships[0], log.path[log.flights[0].decisions]
     row[0], row[1], row[2], row[3] = ship.x, ship.y, math.atan2(ship.hy, ship.hx), 0.0
-    for column in range(len(log.tally)):
-        row[3] += log.tally[column] * log.points[column]
+    for column in range(len(log.points)):
+        row[3] += arena.tallies[0, column] * log.points[column]

@@ -4,15 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neatrumble_server.bots.brain import Genomes
-from neatrumble_server.bots.simulation import Thought, last_thought
+from neatrumble_server.bots.simulation import Thought, last_thoughts
 from neatrumble_server.compiled import Floats, Ints
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.courses.course_arena import CourseArena, Surroundings
 from neatrumble_server.training.courses.flights import FLYING, WAITING
 from neatrumble_server.training.courses.learner import CourseLearner
-from neatrumble_server.training.courses.population import SIZE
-from neatrumble_shared.courses import Course
 from neatrumble_shared.rules import DECISION_SECONDS, TICKS_PER_DECISION
 
 # In decisions: the first launches are spread over so long, and an ended flight stays in view.
@@ -36,63 +33,67 @@ class Poses(NamedTuple):
 class TrainingGround(CourseLearner):
     """`step` is rtNEAT alone, and the flights that it shows are those that selection goes by."""
 
-    def _begin(self, course: Course) -> None:
-        super()._begin(course)
-        self._arenas = [CourseArena(course) for _ in range(SIZE)]
-        self._seated: list[Genomes | None] = [None] * SIZE
-        self._rests = [slot * _STAGGER // SIZE for slot in range(SIZE)]
-        self._usual_decisions = course.seconds / DECISION_SECONDS
+    def _forget_flights(self) -> None:
+        super()._forget_flights()
+        size = len(self._scored.population)
+        self._arenas = [CourseArena(self.course) for _ in range(size)]
+        self._seated: list[int | None] = [None] * size  # members
+        self._rests = [slot * _STAGGER // size for slot in range(size)]
+        self._usual_decisions = self.course.seconds / DECISION_SECONDS
         self._births_due = 0.0
         self._spare_ticks = 0
 
     def step(self, ticks: int) -> None:
         decisions, self._spare_ticks = divmod(self._spare_ticks + ticks, TICKS_PER_DECISION)
-        self._births_due += decisions * SIZE * _UNTRIED_SHARE / self._usual_decisions
+        self._births_due += decisions * len(self._arenas) * _UNTRIED_SHARE / self._usual_decisions
         while self._births_due >= 1:
             self._births_due -= 1
-            has_room = self._population.untried < SIZE * _UNTRIED_SHARE
-            if has_room and (weakest := self._weakest()) is not None:
+            has_room = len(self._scored.untried_slots()) < len(self._arenas) * _UNTRIED_SHARE
+            if has_room and (weakest := self._scored.weakest()) is not None:
                 self._give_birth(weakest)
-        for slot in range(SIZE):
+        for slot in range(len(self._arenas)):
             self._fly_on(slot, decisions)
-        self._try_leader_if_due()
+        self._try_leaders_if_due()
 
     def _fly_on(self, slot: int, decisions: int) -> None:
-        arena, genomes = self._arenas[slot], self._population.brains[slot]
-        if self._seated[slot] is not genomes:
-            self._seated[slot], arena.flight.state = genomes, WAITING
-            arena.seat(self._brain(genomes))
+        arena, member = self._arenas[slot], self._scored.population.ids[slot]
+        if self._seated[slot] != member:
+            self._seated[slot], arena.flight.state = member, WAITING
+            arena.seat(self.brain(member))
         if arena.flight.state == FLYING:
             arena.advance(decisions)
         elif self._rests[slot] > 0:
             self._rests[slot] -= decisions
             return
         else:
+            arena.seat(self.brain(member))  # whose skills may have improved
             arena.launch(draw_seed(self._rng), decisions)
         self._ship_seconds += arena.take_effort()
         if arena.flight.state != FLYING:
-            self._credit(slot, arena.log.tally)
+            self._credit(slot, arena.tally())
             self._rests[slot] = _REST
-            self._usual_decisions += (arena.flight.decisions + _REST - self._usual_decisions) / SIZE
+            self._usual_decisions += (arena.flight.decisions + _REST - self._usual_decisions) / len(
+                self._arenas
+            )
 
     def poses(self) -> Poses:
         """A child is waiting until the next step."""
         flights = [arena.flight for arena in self._arenas]
         places = np.array([arena.log.path[arena.flight.decisions, :3] for arena in self._arenas])
         states = [
-            flight.state if seated is genomes else WAITING
-            for flight, seated, genomes in zip(
-                flights, self._seated, self._population.brains, strict=True
+            flight.state if seated == member else WAITING
+            for flight, seated, member in zip(
+                flights, self._seated, self._scored.population.ids, strict=True
             )
         ]
         ticks = np.array([flight.decisions for flight in flights]) * TICKS_PER_DECISION
         x, y, heading = places.T
-        return Poses(np.array(self._population.ids), x, y, heading, np.array(states), ticks)
+        return Poses(np.array(self._scored.population.ids), x, y, heading, np.array(states), ticks)
 
     def surroundings(self, slot: int) -> Surroundings:
         return self._arenas[slot].surroundings()
 
-    def thought(self, member: int, module: int) -> Thought:
-        slot = self._population.slot_of(member)
-        self._fly_on(slot, 0)  # which seats a member that is new, or has grown
-        return last_thought(self._arenas[slot].buffers, 0, module)
+    def thoughts(self, member: int) -> list[Thought]:
+        slot = self._slot_of(member)
+        self._fly_on(slot, 0)  # which seats a member that is new
+        return last_thoughts(self._arenas[slot].buffers, 0, tactics=self.has_skills)

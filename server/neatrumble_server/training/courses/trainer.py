@@ -46,7 +46,7 @@ def train_on_courses(
 
 
 def _progress(bot: Bot, learner: CourseLearner, hours: float) -> CourseProgress:
-    ranking, genomes = learner.ranking(), bot.champion.genomes
+    ranking, genomes = learner.ranking(), bot.champion_genomes
     return CourseProgress(
         learner.course.name,
         hours,

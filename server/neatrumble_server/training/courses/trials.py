@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neatrumble_server.arena.tally import SUCCESS
 from neatrumble_server.bots.brain import Brain
+from neatrumble_server.bots.fitness import FORGETTING_COST
 from neatrumble_server.compiled import Floats
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.courses.course_arena import CourseArena
-from neatrumble_server.training.courses.flights import SUCCESS
-from neatrumble_server.training.courses.population import FORGETTING_COST
 from neatrumble_shared.courses import TEST_FLIGHTS, Course
 
 _FEWEST_FLIGHTS = 25
@@ -52,13 +52,7 @@ def hold_trial(
 ) -> Trial:
     own = _fly(brain, arena, _PASSING_FLIGHTS, _passing_share(arena.course), rng)
     count = TEST_FLIGHTS if own.passed else _FEWEST_FLIGHTS // 2
-    return Trial(own, [check_kept(brain, other, rng, count) for other in kept])
-
-
-def check_kept(
-    brain: Brain, arena: CourseArena, rng: np.random.Generator, count: int = TEST_FLIGHTS
-) -> Record:
-    return _fly(brain, arena, count, arena.course.pass_mark, rng)
+    return Trial(own, [_fly(brain, other, count, other.course.pass_mark, rng) for other in kept])
 
 
 def _passing_share(course: Course) -> float:

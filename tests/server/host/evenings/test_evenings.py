@@ -18,14 +18,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 from msgspec.structs import replace
 
-from neatrumble_server.bots import pulling
 from neatrumble_server.host.worker import replay_jobs
 from neatrumble_server.library import exchange, genome_bytes
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.backup import back_up, restore
 from neatrumble_server.library.library import Library
 from neatrumble_server.neat import regression
-from neatrumble_server.training import rating
+from neatrumble_server.training import imitation, rating, teaching
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests as r
 from tests.server.host.evenings import wishes
@@ -369,7 +368,8 @@ def small_world(tmp_path, monkeypatch):
     monkeypatch.setattr(exchange, "BUILT_IN_FOLDER", tmp_path)
     monkeypatch.setattr(rating, "_SECONDS", 1.0)
     monkeypatch.setattr(regression, "_STEPS", 3)
-    monkeypatch.setattr(pulling, "_DECISIONS", 60)
+    monkeypatch.setattr(teaching, "_DUEL_MINUTES", 0.02)
+    monkeypatch.setattr(imitation, "_DECISIONS", 60)
     monkeypatch.setattr(replay_jobs, "_WATCHED_MINUTES", 0.02)
     monkeypatch.setattr(genome_bytes, "decode", lru_cache(4096)(genome_bytes.decode))
     monkeypatch.setattr(Evening, "template", tmp_path / "library.sqlite")

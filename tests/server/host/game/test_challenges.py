@@ -5,13 +5,13 @@ from itertools import combinations
 import pytest
 from msgspec.structs import astuple
 
-from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.host.game.challenge import Side
 from neatrumble_server.host.game.evening import Evening
 from neatrumble_server.host.records import ChallengeRecord, Entrant, Owner
 from neatrumble_server.host.views.challenges import board
 from neatrumble_shared.errors import UserError
 from tests.server.host.test_parts import BOT, new_squad, parts
+from tests.support.saves import digest_of
 
 __all__ = ["parts"]
 

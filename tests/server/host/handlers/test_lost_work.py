@@ -5,7 +5,6 @@ import sqlite3
 import pytest
 from msgspec.structs import replace
 
-from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.database import sqlite_url
 from neatrumble_server.library.library import Library
@@ -17,6 +16,7 @@ from neatrumble_shared.wire import requests
 from tests.server.library.test_soundness import spoil_weights
 from tests.support.courses import NEAR_BEACON
 from tests.support.hosts import Host, ask, until
+from tests.support.saves import digest_of
 
 DRAWN = replace(NEAR_BEACON, name="untitled")
 

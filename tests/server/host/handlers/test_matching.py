@@ -23,13 +23,12 @@ def test_a_new_solo_game_matches_its_player_saves_the_best_and_remembers_the_cho
         with Library(server.db) as library:
             mine, starter = (library.load(ref).bots[0] for ref in (saved.ref, "starter"))
         assert mine.champion.genomes[0].digest == starter.champion.genomes[0].digest
-        weaker = [one for one in mine.rated_champions if one.rating < vega.strength / 2]
-        assert vega.flying[0] in [one.brain.genomes[0].digest for one in weaker]
+        weaker = [one for one in mine.hall_of_fame if one.rating < vega.strength / 2]
+        flown = server.parts.game.match.runners[vega.seat].brain
+        assert flown.genomes[0].digest in [one.brain.genomes[0].digest for one in weaker]
 
         ask(ann, requests.Inspect("Vega"))
-        assert heard(ann, Anatomy).networks[0].member is None
-        assert "earlier champion" in ask(ann, requests.Praise("Vega")).text
-        heard(ann, Anatomy, lambda anatomy: anatomy.networks[0].member is not None)
+        assert heard(ann, Anatomy).networks[0].name == "tactics"
 
         ask(ann, requests.Load("starter-easy"))
         assert not bots_of(ann)[0].matched

@@ -103,7 +103,7 @@ def test_the_earlier_champions_of_a_released_bot_do_not_tell_its_sliders(server,
         return "0.73125" in repr(store(server.parts.game.find("Reds-1").bot))
 
     ask(ann, requests.Steer({"kill": 0.73125}, squad="Reds"))
-    until(lambda: server.skip(5) or server.parts.game.find("Reds-1").bot.rated_champions)
+    until(lambda: server.skip(5) or server.parts.game.find("Reds-1").bot.evolved_hours)
     assert tells()
     ask(ann, requests.Adopt("Reds-1", keep=False))
     assert not tells()

@@ -70,13 +70,12 @@ def test_the_inspector_shows_a_machines_network_state_senses_and_curves(server):
     name = ask(link, requests.AddBot(machine=examples()["duellist"])).text
     ask(link, requests.PlaceBeacon((300, 1e5)))
     ask(link, requests.Inspect(name))
-    [network] = heard(link, Anatomy).networks
-    module = network.module
-    assert len(network.ranking) > 10
+    tactics, network = heard(link, Anatomy).networks
+    assert len(tactics.ranking) > 10 and not network.ranking
     assert max(target for _, target, _ in network.links) < len(network.depths)
 
     seen = heard(link, Thoughts, lambda thoughts: thoughts.sightings)
-    assert seen.thoughts[0].state in [state.name for state in module.states]
+    assert f"next.{seen.thoughts[1].state}" in network.outputs
     [beacon] = [sighting for sighting in seen.sightings if sighting.slot == "beacon"]
     assert math.dist((beacon.x, beacon.y), (300, link.roster.map.size)) < 1
     ask(link, requests.Steer({"beacon": 1.0}))
@@ -89,7 +88,7 @@ def test_bots_are_designed_and_removed_and_a_removed_one_can_be_had_back(server)
     assert ask(link, design).text == "Moth"
     ask(link, requests.Inspect("moth"))
     anatomy = heard(link, Anatomy)
-    assert (anatomy.selection, len(anatomy.networks)) == ("iterative", 2)
+    assert [network.name for network in anatomy.networks] == ["move", "shoot"]
     for request, reason in (
         (design, "already called Moth"),
         (requests.AddBot(machine="start = "), "not valid TOML"),

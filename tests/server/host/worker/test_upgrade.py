@@ -1,7 +1,7 @@
 """Games that earlier releases stored resume whole.
 
 `format2-game.sqlite.gz` is a library as a server of release 0.2.0 left it, without the built-in
-saves. Its JSON file has what that server told each person, and a digest of each bot.
+saves. Its JSON file has what that server told each person, and the digests of each champion.
 """
 
 import gzip
@@ -11,7 +11,6 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.backup import restore
 from neatrumble_server.library.history import History
@@ -30,7 +29,7 @@ def unpacked(source, path):
 
 
 def digests(server):
-    return {live.name: digest_of([live.bot]) for live in server.parts.game.all_bots}
+    return {live.name: live.bot.champion.digests for live in server.parts.game.all_bots}
 
 
 def told(server, person):
@@ -83,5 +82,5 @@ def test_adopted_bots_of_format_1_come_back_as_squads_of_one(tmp_path):
             groups = server.parts.game.groups
             assert [group.owner and group.owner.id for group in groups] == [None, "ann", "ann"]
             assert [group.rewards for group in groups[1:]] == [vega.rewards, rigel.rewards]
-            assert digests(server) == {bot.name: digest_of([bot]) for bot in bots}
+            assert digests(server) == {bot.name: bot.champion.digests for bot in bots}
             server.crash()

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from neatrumble_server.arena.tally import KILL, PROGRESS
 from neatrumble_server.bots.brain import Brain, output_nodes
 from neatrumble_server.neat.genome import BIAS, build_genome
 from neatrumble_server.training.courses.course_arena import CourseArena, take_test
-from neatrumble_server.training.courses.flights import PROGRESS, TERMS
 from neatrumble_shared.course_files import shipped_courses
 from neatrumble_shared.layouts import Layout, Module
 from tests.support.courses import EVERY_SETTING
@@ -55,7 +55,7 @@ def test_a_turret_stays_put_and_stays_dead():
     course = replace(COURSES["turret"], opponents=(weak,))
     arena = CourseArena(course)
     arena.seat(GUNNER)
-    assert any(arena.fly(seed)[TERMS.index("kill")] for seed in range(20))
+    assert any(arena.fly(seed)[KILL] for seed in range(20))
     [[x, y, _, alive]] = arena.surroundings().opponents
     assert (x, y, alive) == (pytest.approx(weak.x, abs=0.1), pytest.approx(weak.y, abs=0.1), 0)
 

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from neatrumble_server.bots.stored import digest_of
+from neatrumble_server.bots.tactics import sentences
 from neatrumble_server.training.courses.flights import FLYING, SUCCEEDED, WAITING
 from neatrumble_server.training.courses.ground import TrainingGround
 from neatrumble_shared.course_files import shipped_courses
 from neatrumble_shared.courses import CourseRewards
 from neatrumble_shared.errors import UserError
+from tests.support.bots import starter
+from tests.support.saves import digest_of
 
 BEACON, TURRET = shipped_courses()["beacon"], shipped_courses()["turret"]
 
@@ -24,6 +26,11 @@ def watch(ground, seconds):
     return ended
 
 
+def births_since(before, ground):
+    pairs = zip(before.member.tolist(), ground.ranking().member.tolist(), strict=True)
+    return [(left, child) for left, child in pairs if left != child]
+
+
 @pytest.fixture
 def ground(blank):
     ground = TrainingGround(blank, BEACON, 0)
@@ -35,7 +42,7 @@ def test_the_flights_in_view_improve_within_a_minute_by_breeding_alone(blank):
     before, ground = digest_of([blank]), TrainingGround(blank, BEACON, 1)
     first, _, last = watch(ground, 15), watch(ground, 35), watch(ground, 10)
     assert np.mean(first) < 0.3 and np.mean(last) > 0.6
-    assert not any(birth.refined for birth in ground.take_births())
+    assert not ground.has_skills
     assert digest_of([blank]) == before
 
 
@@ -49,14 +56,12 @@ def test_members_are_ranked_by_just_the_flights_that_were_shown(blank):
 
 def test_a_weak_member_leaves_and_fitter_ones_breed(ground):
     ranks = []
-    ground.take_births()
     for _ in range(150):
         before = ground.ranking()
         fitness = dict(zip(before.member.tolist(), before.fitness, strict=True))
         ground.step(4)
-        for birth in ground.take_births():
-            assert ground.ranking().member[birth.slot] == birth.child not in fitness
-            members = birth.left, birth.parents[0]
+        for left, child in births_since(before, ground):
+            members = left, ground.parents(child)[0]
             ranks.append([np.nanmean(before.fitness < fitness[member]) for member in members])
     left, parents = np.mean(ranks, axis=0)
     assert len(ranks) > 20 and left < 0.1 and parents > 0.3
@@ -75,15 +80,13 @@ def test_a_slider_ranks_the_members_anew_without_a_flight(ground):
 def test_people_remove_a_member_and_breed_from_another(ground):
     ranking = ground.ranking()
     best, chosen = ranking.member[ranking.order[:2]].tolist()
-    ground.take_births()
     ground.remove(best)
-    [birth] = ground.take_births()
-    assert birth.left == best and ground.poses().state[birth.slot] == WAITING
+    [(left, child)] = births_since(ranking, ground)
+    assert left == best and ground.poses().state[ranking.order[0]] == WAITING
+    ranking = ground.ranking()
     ground.breed_from(chosen)
-    assert [birth.parents for birth in ground.take_births()] == [(chosen,)] * 6
-    assert len(ground.thought(birth.child, 0).values) == len(
-        ground.brain(birth.child).genomes[0].nodes
-    )
+    assert [ground.parents(new) for _, new in births_since(ranking, ground)] == [(chosen,)] * 6
+    assert len(ground.thoughts(child)[0].values) == len(ground.brain(child).genomes[0].nodes)
     with pytest.raises(UserError, match="has left"):
         ground.breed_from(best)
 
@@ -114,3 +117,13 @@ def test_a_draft_that_gets_its_name_is_kept_once(blank):
     ground.set_course(replace(ground.course, name="mine"))
     assert ground.ranking().flights.sum() == flights > 0
     assert [course.name for course in ground.result().courses] == ["mine"]
+
+
+def test_a_trained_bot_evolves_tactics_in_view_and_its_skills_stay():
+    bot = starter()
+    ground = TrainingGround(bot, BEACON, 1)
+    first, _, last = watch(ground, 20), watch(ground, 60), watch(ground, 10)
+    trained = ground.result()
+    assert np.mean(last) > max(np.mean(first), 0.6)
+    assert "go to the beacon" in sentences(trained.champion.tactics)
+    assert trained.skills.hours == bot.skills.hours

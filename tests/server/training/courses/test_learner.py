@@ -5,14 +5,16 @@ from neatrumble_server import api
 from neatrumble_server.bots.bot import MAX_COURSES
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
-from neatrumble_server.bots.stored import digest_of
 from neatrumble_server.library.contents import pack, stored_bots, unpack
 from neatrumble_server.training.courses.course_arena import take_test
 from neatrumble_server.training.courses.trainer import train_on_courses
 from neatrumble_server.training.duels import duel
+from neatrumble_server.training.executors import InlineExecutor
+from neatrumble_server.training.lessons import give_lesson
 from neatrumble_server.training.practice import absorb, assign, practise
 from neatrumble_shared.course_files import shipped_courses
 from neatrumble_shared.errors import UserError
+from tests.support.saves import digest_of
 
 BEACON, WALL = shipped_courses()["beacon"], shipped_courses()["behind-the-wall"]
 
@@ -38,16 +40,22 @@ def test_a_new_course_does_not_erase_an_old_one_and_both_are_stored(graduate):
     [loaded] = unpack(stored_bots(packed.content), packed.genomes.values())
     assert loaded.courses == (WALL, BEACON)
     assert min(successes(loaded)) >= 0.8
-    assert len(loaded.populations[0].population) == loaded.recipe.breeding.size
+    assert len(loaded.populations[0].population) == loaded.breeding.size
 
 
 def test_practice_at_fighting_keeps_the_courses(graduate):
     bot = graduate.copy()
     for _ in range(2):
         assignment = assign(bot, arena_hours=0.5)
-        list(absorb(bot, assignment, practise(assignment)))
-    assert bot.champion.genomes != graduate.champion.genomes
+        absorb(bot, assignment, practise(assignment))
+    assert bot.champion.digests != graduate.champion.digests
     assert len(bot.courses) == 2 and min(successes(bot)) >= 0.7
+
+
+def test_a_bot_without_refinement_keeps_a_course_by_evolution():
+    bot = trained(blank_bot("Vega", *PRESETS["evolution"], 1), BEACON)
+    give_lesson(bot, InlineExecutor(), 36_000)
+    assert not bot.skills and min(successes(bot)) >= 0.7
 
 
 def test_a_fighter_learns_a_course_and_goes_on_winning():
@@ -59,7 +67,7 @@ def test_a_fighter_learns_a_course_and_goes_on_winning():
 
 def test_a_layout_that_lacks_the_beacon_gains_it_and_learns_without_refinement():
     bot = trained(blank_bot("Vega", *PRESETS["paper"], 1), BEACON)
-    assert min(successes(bot)) >= 0.8 and not bot.actor_critics
+    assert min(successes(bot)) >= 0.8 and not bot.skills
 
 
 def test_a_run_repeats_and_one_that_falls_short_keeps_no_course(blank):
