@@ -101,7 +101,7 @@ class StagedLink:
         ]
         self.roster = messages.Roster(ships, [], "free", 20, False, 1.0, None, map=map, room=SHIPS)
         shared = {term: messages.Setting(value, None) for term, value in DEFAULT_REWARDS.items()}
-        self.sliders = messages.Sliders(shared, {}, False)
+        self.sliders = messages.Sliders(shared, {}, None)
 
     def poll(self):
         arrived, self.inbox = self.inbox, []
@@ -122,7 +122,7 @@ def measure(app, frames, map=OPEN):
     def pulse():
         dials = {name: Reading(*rng.random(3).tolist()) for name in DIAL_NAMES}
         behaviour = {term: rng.random() for term in DEFAULT_REWARDS}
-        return messages.Pulse(behaviour, [], 0.0, [], dials, [])
+        return messages.Pulse(behaviour, [], 0.0, dials)
 
     link.inbox += [pulse() for _ in range(60)]
     app.screen = GameScreen(app, link, print)

@@ -100,7 +100,7 @@ def table(*head):
 
 
 def row(*cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def label(setting):

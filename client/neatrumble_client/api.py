@@ -10,6 +10,7 @@ import msgspec
 
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.state.world import world_of
+from neatrumble_shared.advice import parse_rule
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.maps import Map
@@ -18,6 +19,7 @@ from neatrumble_shared.rules import WEAPON_NAMES
 from neatrumble_shared.scenarios import PHASES
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import ChallengeNews, Roster
+from neatrumble_shared.wire.results import Done
 from neatrumble_shared.wire.snapshot import Snapshot, unpack
 
 __all__ = ["Asteroid", "Hill", "Player", "Ship", "Shot", "UserError", "View", "join"]
@@ -160,6 +162,36 @@ class Player(AbstractContextManager["Player"]):
         """Move the shared sliders, or those of a squad."""
         self._ask(requests.Steer(check_rewards(sliders), squad=squad))
 
+    def advise(
+        self,
+        text: str,
+        bot: str | None = None,
+        squad: str | None = None,
+        *,
+        pinned: bool = False,
+        withdraw: bool = False,
+    ) -> str:
+        """Give a rule to the shared bots, one bot or a squad. Return what was done."""
+        return self._say(requests.Advise(str(parse_rule(text)), bot, squad, pinned, withdraw))
+
+    def praise(self, bot: str) -> str:
+        """For its last five seconds. Return what was understood."""
+        return self._say(requests.Praise(bot))
+
+    def scold(self, bot: str) -> str:
+        return self._say(requests.Praise(bot, good=False))
+
+    def undo(self, squad: str | None = None) -> str:
+        return self._say(requests.Undo(squad))
+
+    def vote(self, species: str) -> str:
+        return self._say(requests.Vote(species))
+
+    def test_fight(
+        self, bot: str | None = None, squad: str | None = None, against: str = "starter"
+    ) -> dict[str, Any]:
+        return self._ask(requests.TestFight(bot, squad, against))
+
     def place_beacon(self, spot: Point | None, squad: str | None = None) -> None:
         self._ask(requests.PlaceBeacon(spot and (float(spot[0]), float(spot[1])), squad))
 
@@ -178,7 +210,7 @@ class Player(AbstractContextManager["Player"]):
         flying: bool = False,
     ) -> str:
         """From a save, by default `starter`, or from this player's flying. Return its name."""
-        return self._link.request(requests.FoundSquad(name, save, size, flying)).result().text
+        return self._say(requests.FoundSquad(name, save, size, flying))
 
     def invite(self, squad: str, person: str, invited: bool = True) -> None:
         self._ask(requests.Invite(squad, person, invited))
@@ -212,6 +244,9 @@ class Player(AbstractContextManager["Player"]):
 
     def leave(self) -> None:
         self._link.close()
+
+    def _say(self, request: requests.Request[Done]) -> str:
+        return self._link.request(request).result().text
 
     def _ask(self, request: requests.Request[Any]) -> dict[str, Any]:
         answer: dict[str, Any] = msgspec.to_builtins(self._link.request(request).result())

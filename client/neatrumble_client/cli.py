@@ -10,6 +10,7 @@ from neatrumble_client.commands import (
     admin,
     certificates,
     challenges,
+    cups,
     grounds,
     page,
     playing,
@@ -130,6 +131,8 @@ for _module in (
     certificates,
 ):
     app.add_typer(_module.panel.app)
+_CUP = "A contest of trainers: all begin alike, and have the same budget."
+app.add_typer(cups.panel.app, name="cup", help=_CUP, rich_help_panel="Challenges")
 
 
 def main() -> None:

@@ -29,6 +29,7 @@ class Preferences(Struct):
     keys: dict[str, int] = field(default_factory=dict)  # action -> scancode, where not the default
     hint_seen: bool = False
     tutorial_offered: bool = False
+    medals: dict[str, str] = field(default_factory=dict)  # the best, by the cup's built-in rival
 
     def remember_server(self, address: str) -> None:
         others = [known for known in self.recent if known != address]

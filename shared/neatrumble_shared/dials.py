@@ -32,3 +32,8 @@ def amount_asked(name: str, position: float, habit: float) -> float:
     if position == 0:
         return UNASKED
     return habit + (position ** _CURVES[name] * (1 - habit) if position > 0 else position * habit)
+
+
+def position_for(name: str, way: float) -> float:
+    """The position that asks for this share of the way from the usual amount to an end."""
+    return float(way ** (1 / _CURVES[name])) if way > 0 else way

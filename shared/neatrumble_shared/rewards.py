@@ -75,6 +75,12 @@ _DEPARTURES: dict[str, dict[str, float]] = {
     "pacifist": {"fire": -1.0, "mine": -1.0, "damage": -0.5, "kill": -0.5},
 }
 TEMPERAMENTS = {name: DEFAULT_REWARDS | sliders for name, sliders in _DEPARTURES.items()}
+# From `python -m benchmarks.coaching presets`.
+_WINS_IN_TEN = {"aggressive": 2, "sniper": 1, "evasive": 1, "pacifist": 0}
+TEMPERAMENT_COSTS = {
+    name: f"Expect it to win {wins} in 10 rounds against bots that are left alone"
+    for name, wins in _WINS_IN_TEN.items()
+}
 
 
 def check_rewards(rewards: Mapping[str, float]) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""A first launch in a real window under Xvfb: all five challenges, and a course of one's own."""
+"""A first launch in a real window under Xvfb: all seven challenges, and a course of one's own."""
 
 import math
 import os
@@ -36,7 +36,7 @@ def hunt(user):
     user.until(act)
 
 
-def test_a_newcomer_meets_the_five_challenges_and_trains_on_a_course_of_their_own(tmp_path):
+def test_a_newcomer_meets_the_challenges_and_trains_on_a_course_of_their_own(tmp_path):
     require("Xvfb", "xdotool")
     (tmp_path / "server.toml").write_text(QUIET)
     db = f"sqlite:///{tmp_path}/library.sqlite"
@@ -62,12 +62,19 @@ def test_a_newcomer_meets_the_five_challenges_and_trains_on_a_course_of_their_ow
         finish(1)
         ann.drag("slider:fire", 0.5, 0.0)
         finish(2)
-        for step, name in enumerate(("beacon", "behind-the-wall", "turret"), start=3):
+        ann.click("Page:Advice", "lay mines", "Advise")
+        finish(3)
+        ann.press("v")
+        ann.until(lambda seen: ann.press("e") or seen["step"][1])
+        finish(4)
+        for step, name in enumerate(("beacon", "behind-the-wall", "turret"), start=5):
             course_is(lambda course, name=name: course["name"] == name)
             assert ann.until(lambda seen: seen["step"]) == [step, False]
             photograph(name)
             ann.click("Fast-forward")
-            finish(step, "Finish" if step == 5 else "Next")
+            ann.until(lambda seen, step=step: seen["step"] == [step, True])
+            if step < 7:
+                finish(step)
 
         ann.click("Pause", "Clear", "tool:Wall")
         ann.drag("Board", 0.5, 0.5, down=(0.4, 0.6))
@@ -94,6 +101,9 @@ def test_a_newcomer_meets_the_five_challenges_and_trains_on_a_course_of_their_ow
         course_is(lambda course: course["name"] == "mine")
         ann.click("Open", "course:mine@1", "Game")
         ann.until(lambda seen: not seen["course"] and seen["own"]["alive"])
+        ann.click("The cup")
+        ann.until(lambda seen: "Train!" in seen["targets"])
+        photograph("first-cup")
     with Library(db) as library:
         assert load_course(library, "mine").walls == (Wall(840, 560, 840, 840),)
         assert len(library.load("auto:tutorial/Pupil").bots[0].courses) >= 4

@@ -2,6 +2,7 @@
 
 from neatrumble_client.ui.theme import Colour
 from neatrumble_shared.colours import PLAYER_COLOURS
+from neatrumble_shared.species import KINDS
 
 COLOURS = tuple(PLAYER_COLOURS.values())
 SCRIPT_COLOUR = (150, 160, 176)
@@ -20,6 +21,13 @@ SPECIES_COLOURS: tuple[Colour, ...] = (
     *(PLAYER_COLOURS[name] for name in ("sky", "pink", "yellow", "blue", "orange")),
     BOT_COLOURS[0],
     (90, 240, 230),
+)
+KIND_COLOURS: dict[str, Colour] = dict(
+    zip(
+        KINDS,
+        (BOT_COLOURS[0], *SPECIES_COLOURS[:5], (90, 240, 230), SCRIPT_COLOUR, (245, 96, 62)),
+        strict=True,
+    )
 )
 # From the fittest down, and from light to dark, so that the order shows without the hue.
 FITNESS_COLOURS: tuple[Colour, ...] = (

@@ -79,7 +79,7 @@ class Panel:
         address, code, name, as_json = signature(Server).parameters.values()
         _, *own = signature(run).parameters.values()
         options = (code, name, as_json) if named else (code, as_json)
-        command.__name__, command.__doc__ = run.__name__, run.__doc__
+        command.__name__, command.__doc__ = run.__name__.rstrip("_"), run.__doc__
         command.__signature__ = Signature([address, *own, *options])  # type: ignore[attr-defined]
         self.add(command)
 

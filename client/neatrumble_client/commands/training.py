@@ -8,6 +8,7 @@ import typer
 from neatrumble_client.commands.console import Bot, Panel, Server, Squad, timestamp
 from neatrumble_client.commands.playing import describe_round
 from neatrumble_client.commands.squads import squad_table
+from neatrumble_shared.advice import parse_rule
 from neatrumble_shared.rewards import TEMPERAMENTS, parse_rewards
 from neatrumble_shared.strength import strength_text
 from neatrumble_shared.util.tables import columns
@@ -64,14 +65,16 @@ def _describe(found: Status) -> Iterator[str]:
         (
             b.name,
             b.score,
-            b.births,
+            ", ".join(species.name for species in b.species),
             f"{b.practised:.1f}",
             strength_text(b.strength, b.worst_against, b.worst_ratio),
             b.owner,
         )
         for b in found.bots
     ]
-    yield columns(("Bot", "Score", "Births", "Arena-hours", "Strength", "Owner"), bots)
+    yield columns(("Bot", "Score", "Species", "Arena-hours", "Strength", "Owner"), bots)
+    if taught := dict.fromkeys(line for bot in found.bots for line in bot.taught):
+        yield from ("", *map(plain_line, taught))
     if found.squads:
         yield from ("", squad_table(found.squads))
 
@@ -95,8 +98,34 @@ def steer(
 
 
 @panel.command
+def advise(
+    server: Server,
+    text: Annotated[list[str], typer.Argument(help='Such as "when shield is low, back off".')],
+    pin: Annotated[bool, typer.Option("--pin", help="Evolution may not change it.")] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take this rule back.")] = False,
+    bot: Bot = None,
+    squad: Squad = None,
+) -> None:
+    """Give the bots a rule, which they follow at once."""
+    server.change(requests.Advise(str(parse_rule(" ".join(text))), bot, squad, pin, withdraw))
+
+
+@panel.query
+def test_fight(
+    server: Server,
+    against: Annotated[str, typer.Option(help="A squad, a save or a scripted pilot.")] = "starter",
+    bot: Bot = None,
+    squad: Squad = None,
+) -> None:
+    """Quietly fight a rival, and the same bots as they were before the last change."""
+    tested = server.ask(requests.TestFight(bot, squad, against))
+    offer = ["`neatrumble undo` takes that change back."] * (tested.change_verdict < 0)
+    server.show(tested, plain_line(tested.text), *offer)
+
+
+@panel.command
 def undo(server: Server, squad: Squad = None) -> None:
-    """Take back the last load or move of the sliders."""
+    """Take back the last load, advice or move of the sliders."""
     server.change(requests.Undo(squad))
 
 

@@ -157,8 +157,9 @@ def _by_rating(save: SaveInfo) -> tuple[bool, float]:
 def _details(form: Form, save: SaveInfo) -> None:
     form.text(save.ref, 22, bold=True)
     modules = " + ".join(dict.fromkeys(name for bot in save.bots for name in bot.modules))
-    bots, births = counted(len(save.bots), "bot"), sum(bot.births for bot in save.bots)
-    form.text(f"{byline(save)} · {bots} ({modules}) · {births:,} births", 12, theme.MUTED)
+    form.text(f"{byline(save)} · {counted(len(save.bots), 'bot')} ({modules})", 12, theme.MUTED)
+    if taught := dict.fromkeys(line for bot in save.bots for line in bot.taught):
+        form.text("; ".join(taught), 12, theme.GOLD)
     with Form(form.ui, form.take(56)).scrolling(f"note of {save.ref}") as note:
         note.note(save.note, 13, theme.TEXT)
     whose = f"Its sliders are private to {save.author or 'the host'}"

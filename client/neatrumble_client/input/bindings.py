@@ -32,6 +32,7 @@ ACTIONS = {
     "arena": Action("Bots and people", pygame.KSCAN_B),
     "squads": Action("Squads and challenges", pygame.KSCAN_C),
     "watch": Action("Watch a challenge, or go back", pygame.KSCAN_O),
+    "cup": Action("The cup", pygame.KSCAN_U),
     "courses": Action("Training ground", pygame.KSCAN_K),
     "library": Action("Library", pygame.KSCAN_L),
     "chat": Action("Chat", pygame.KSCAN_RETURN),

@@ -74,8 +74,8 @@ class ArenaPanel:
             notes.append("scripted: it never learns")
         elif standing:
             notes.append(f"{short_number(standing.practised)} h practised")
-            if standing.held_to is not None:
-                notes.append(f"held back to {standing.held_to:.2g}")
+            if standing.held_back:
+                notes.append("matching the people")
             elif standing.strength:
                 notes.append(f"strength {strength_text(*standing.strength)}")
         buttons = _name_and_buttons(row, ship, " · ".join(notes))

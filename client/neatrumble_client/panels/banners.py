@@ -57,7 +57,7 @@ def draw_hint(ui: Ui, view: FRect, bindings: Bindings) -> bool:
     tips = (
         ([key(way) for way in ("up", "left", "down", "right")], "Fly"),
         (["Mouse"], f"Aim and click to fire. {key('mine')} lays a mine."),
-        ([key("train")], "Drag a slider to change how the bots fly."),
+        ([key("train")], "Give the bots advice, or drag a slider."),
         ([key("praise"), key("scold")], "Praise or scold the bot nearest the pointer."),
         ([key("teach")], "After a while: add a bot that flies like you."),
         ([key("arena")], "Too hard or too easy? Set the level here."),

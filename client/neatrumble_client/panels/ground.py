@@ -76,10 +76,7 @@ class GroundPanel:
         word = "passed" if progress.passed else "best one’s success"
         ui.text(word, (box.x + 58, box.y + 56), 11, ink, anchor="center")
         minutes, seconds = divmod(int(progress.seconds), 60)
-        facts = (
-            f"births: {progress.births:,} · {short_number(progress.arena_hours)} arena-hours"
-            f" · {minutes}:{seconds:02}"
-        )
+        facts = f"{short_number(progress.arena_hours)} arena-hours · {minutes}:{seconds:02}"
         ui.text(facts, (box.centerx, box.bottom - 12), 11, theme.MUTED, anchor="center")
         plot = FRect(box.x + 116, box.y + 10, box.w - 128, box.h - 36)
         level = plot.bottom - plot.h * mark
@@ -112,7 +109,7 @@ class GroundPanel:
         ground = self._ground
         places = {ranked.member: (n, ranked) for n, ranked in enumerate(ground.ranking, start=1)}
         head, present = form.row(26, 130, 208, 26), member in places
-        head.text(f"Genome {member}", 16, bold=True)
+        head.text("This ship", 16, bold=True)
         note = "has left the population"
         if present:
             place, ranked = places[member]

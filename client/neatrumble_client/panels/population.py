@@ -162,10 +162,9 @@ def _age(since: float, now: float) -> float:
 
 def _describe(ranked: Ranked, place: int) -> str:
     fitness = ranked.fitness
-    facts = [f"Genome {ranked.member}, of species {ranked.species}"]
-    facts.append("untried" if fitness is None else f"place {place}, with {short_number(fitness)}")
-    if ranked.parents:
-        facts.append(f"child of {' and '.join(map(str, ranked.parents))}")
+    facts = [
+        "Untried" if fitness is None else f"Place {place}, with {short_number(fitness)} points"
+    ]
     if ranked.praise:
         facts.append("praised" if ranked.praise > 0 else "scolded")
     return "; ".join(facts)

@@ -14,7 +14,7 @@ from neatrumble_client.ui.form import Form, Row
 
 WIDTH = 420
 _MARGIN = 10
-_BUTTONS = ("train", "inspect", "squads", "courses", "arena", "library", "menu")
+_BUTTONS = ("train", "inspect", "squads", "cup", "courses", "arena", "library", "menu")
 
 
 class Sidebar:
@@ -48,12 +48,12 @@ class Sidebar:
         """Return the actions whose buttons were pressed."""
         ui, pressed = self._app.ui, []
         bar = FRect(ui.area.right - WIDTH - _MARGIN, _MARGIN, WIDTH, 38)
-        row = Row(ui, bar, *[1] * len(_BUTTONS), gap=4)
+        row = Row(ui, bar, *[1] * len(_BUTTONS), gap=3)
         for action in _BUTTONS:
             if row.button("", name=action.title(), selected=action == self.open):
                 pressed.append(action)
             key = "Esc" if action == "menu" else self._app.bindings.label(action)
-            ui.text(action.title(), row.last.move(0, -6).center, 12, bold=True, anchor="center")
+            ui.text(action.title(), row.last.move(0, -6).center, 11, bold=True, anchor="center")
             ui.text(key, row.last.move(0, 9).center, 10, theme.MUTED, anchor="center", room=70)
         if self.open:
             frame = FRect(bar.x, bar.bottom + 6, WIDTH, ui.area.h - bar.bottom - 6 - _MARGIN)

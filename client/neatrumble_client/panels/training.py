@@ -6,27 +6,29 @@ from typing import NamedTuple
 
 from pygame import FRect
 
+from neatrumble_client.panels.advice import AdviceMenus
 from neatrumble_client.panels.readouts import draw_amounts, draw_rate
 from neatrumble_client.panels.squads import adoption_button
+from neatrumble_client.panels.testing import TestFights
 from neatrumble_client.state.session import Measures, Session
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import split
-from neatrumble_client.ui.charts import short_number
 from neatrumble_client.ui.form import Form, Row
 from neatrumble_client.ui.signed_slider import SignedSliders, draw_ends, draw_value
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared.dials import DIAL_NAMES
-from neatrumble_shared.rewards import TEMPERAMENTS, TERMS
+from neatrumble_shared.rewards import TEMPERAMENT_COSTS, TEMPERAMENTS, TERMS
 from neatrumble_shared.wire.messages import OwnSquad, Setting
-from neatrumble_shared.wire.requests import Steer, Undo
+from neatrumble_shared.wire.requests import Advise, Steer, Undo
 
 _DETENT = 0.05  # of half the bar: this near the middle is 0
 _REST_SECONDS = 0.4  # so that one drag is one step to undo
 _TRACK = 194
 _TERMS = {term.name: term for term in TERMS}
 _PAYMENTS = [term for term in TERMS if term.name not in DIAL_NAMES]
-_PAGES = {"styles": "Styles", "payments": "Payments"}
+_PAGES = {"advice": "Advice", "styles": "Styles", "payments": "Payments"}
 _PAGE_TIPS = {
+    "advice": "Rules, which the bots follow at once, and which evolution then judges",
     "styles": "Dials, which the bots answer within seconds",
     "payments": "Rewards and punishments, which practice works toward over minutes",
 }
@@ -61,7 +63,8 @@ class TrainingPanel:
     def __init__(self, session: Session) -> None:
         self._session, self._scope = session, _Scope()
         self._known_squads: set[str] = set()
-        self._page = "styles"
+        self.page = "styles"
+        self._menus, self._tests = AdviceMenus(), TestFights(session)
         self._sliders = SignedSliders(self._steer, _REST_SECONDS, value_at, position_of)
 
     @property
@@ -92,16 +95,38 @@ class TrainingPanel:
         history: Sequence[Measures] = session.inspection.history if bot else session.history
         if squad := self.squad:
             settings, history = squad.sliders, session.squad_histories.get(squad.name, ())
-        self._presets(form, {term: setting.value for term, setting in settings.items()})
-        self._page = form.choice("Page", _PAGES, self._page, _PAGE_TIPS)
-        page = self._styles if self._page == "styles" else self._payments
-        page(Form(form.ui, form.rest(spare=18), 0), settings, history)
-        form.foot(10).text(self._practice(), 11, theme.MUTED)
+        self.page, told = (
+            form.choice("Page", _PAGES, self.page, _PAGE_TIPS),
+            squad or session.sliders,
+        )
+        spare = self._tests.height(*self._scope) + form.gap
+        if self.page == "advice":
+            given = [one for name, own in told.advice.items() if bot in (None, name) for one in own]
+            menus = Form(form.ui, form.rest(spare), 6)
+            self._menus.draw(menus, given, self._advise, session.may_change_bots)
+        else:
+            self._presets(form, {term: setting.value for term, setting in settings.items()})
+            page = self._styles if self.page == "styles" else self._payments
+            page(Form(form.ui, form.rest(spare), 0), settings, history)
+        self._tests.draw(form, *self._scope, told.undoable)
+
+    def _advise(self, rule: str, pinned: bool | None) -> None:
+        self._session.pending.ask(Advise(rule, *self._scope, bool(pinned), pinned is None))
+
+    def _applies(self, term: str) -> bool:
+        """Whether a payment can be earned in this game, by these bots."""
+        roster, in_squad = self._session.roster, self._scope.squad is not None
+        needs = {
+            "hill": roster.mode == "hill",
+            "together": roster.teams or in_squad,
+            "guard": in_squad,
+        }
+        return bool(needs.get(term, True))
 
     def _styles(
         self, form: Form, settings: dict[str, Setting], history: Sequence[Measures]
     ) -> None:
-        ui, height = form.ui, min((form.area.h - 40) / len(DIAL_NAMES), 100)
+        ui, height = form.ui, min(form.area.h / len(DIAL_NAMES), 100)
         for name in DIAL_NAMES:
             row = form.take(height).inflate(0, -8)
             ui.box(row, theme.ROW)
@@ -122,8 +147,9 @@ class TrainingPanel:
         ui, head = form.ui, form.row(22, 1, 1, gap=0)
         draw_ends(head)
         head.text("WHAT THEY DO", 10, theme.MUTED, bold=True, anchor="midright")
-        for term in _PAYMENTS:
-            row = form.take(min((form.area.h - 22) / len(_PAYMENTS), 54))
+        terms = [term for term in _PAYMENTS if self._applies(term.name)]
+        for term in terms:
+            row = form.take(min((form.area.h - 22) / len(terms), 54))
             top = row.centery - 9
             label = ui.text(term.label, (row.x, top), 12, bold=True)
             ui.text(term.meaning, (label.right + 7, top), 11, theme.MUTED, room=308 - label.w)
@@ -142,8 +168,8 @@ class TrainingPanel:
         if self._scope != chosen:
             self._sliders.drag = None
         adoption_button(row, session, self.bot)
-        tip = "Take back the last load or move of these sliders"
-        if row.button("Undo", enabled=(squad or session.sliders).undoable, tip=tip):
+        last = (squad or session.sliders).undoable
+        if row.button("Undo", enabled=bool(last), tip=f"Take back {last}" if last else ""):
             session.pending.ask(Undo(self._scope.squad))
 
     def _steer(self, changes: dict[str, float], preset: str | None = None) -> None:
@@ -152,9 +178,12 @@ class TrainingPanel:
     def _presets(self, form: Form, values: dict[str, float]) -> None:
         row = form.row(24, *(len(name) + 4 for name in TEMPERAMENTS), gap=4)
         for name, rewards in TEMPERAMENTS.items():
-            enabled = self._session.may_change_bots
-            if row.button(name.title(), selected=rewards == values, enabled=enabled, size=12):
+            enabled, cost = self._session.may_change_bots, TEMPERAMENT_COSTS.get(name, "")
+            if row.button(
+                name.title(), selected=rewards == values, enabled=enabled, tip=cost, size=12
+            ):
                 self._steer({}, name)
+                self._session.pending.toasts.tell(cost)
 
     def _slider(self, ui: Ui, track: FRect, caption: FRect, term: str, setting: Setting) -> float:
         """Return the value that it shows."""
@@ -163,13 +192,3 @@ class TrainingPanel:
         if setting.mover:
             ui.text(setting.mover, caption.move(37, 0).midleft, 11, theme.GOLD, room=caption.w - 37)
         return value
-
-    def _practice(self) -> str:
-        session = self._session
-        pulse = session.link.pulse
-        if pulse is None:
-            return ""
-        births = sum(standing.births for standing in pulse.standings)
-        state = "practice is on" if session.roster.practice else "practice is stopped"
-        hours = short_number(pulse.practised)
-        return f"{hours} arena-hours practised · {births:,} births · {state}"

@@ -6,6 +6,7 @@ import pygame
 from pygame import FRect
 
 from neatrumble_client.app import App
+from neatrumble_client.panels.cup.dialog import CupDialog, enter_ladder
 from neatrumble_client.state.session import Session
 from neatrumble_client.state.tutorial import STEPS, Goal, Tutorial
 from neatrumble_client.ui import theme
@@ -36,7 +37,8 @@ class TutorialCard:
             ui.circle(at, 4, ink if number <= tutorial.number else theme.HOVER)
         form.text(step.title, 17, bold=True)
         keys = " ".join(self._app.bindings.label(way) for way in ("up", "left", "down", "right"))
-        form.note(step.lesson if tutorial.done else step.task.format(keys=keys))
+        named = {action: self._app.bindings.label(action) for action in ("praise", "scold")}
+        form.note(step.lesson if tutorial.done else step.task.format(keys=keys, **named))
         self._foot(form.foot(32, 3, 1), goals)
         if target := ui.targets.get(self._pointed_out()):
             glow = theme.blend(theme.PANEL, theme.GOLD, 0.65 + 0.35 * math.sin(5 * ui.now))
@@ -54,11 +56,14 @@ class TutorialCard:
                 form, share = Form(row.ui, cell, 4), 1.0 if tutorial.done else goal.share
                 form.text(goal.label, 12)
                 row.ui.meter(form.take(7), share, theme.GOOD if share >= 1 else theme.ACCENT)
-        label = "Skip" if not tutorial.done else "Finish" if last else "Next"
+        label = "Skip" if not tutorial.done else "The cup" if last else "Next"
         if row.button(label, primary=tutorial.done, size=14):
             if last:
                 self.open = False
-                self._app.toasts.tell("That is all five. Stay and play, or start your own game")
+                self._session.visit_ground(None)
+                if self._session.roster.cup in ("", "over"):
+                    enter_ladder(self._session, 0)
+                self._app.dialog = CupDialog(self._app, self._session)
             else:
                 tutorial.advance()
 
@@ -68,6 +73,8 @@ class TutorialCard:
             return ""
         if tutorial.number == 1:
             return "slider:fire"
+        if tutorial.number == 2:
+            return "Advise" if "Advise" in self._app.ui.targets else "Page:Advice"
         if ground and ground.pace == "watch" and ground.progress.seconds > _WATCHING_SECONDS:
             return "Fast-forward"
         return "Go"

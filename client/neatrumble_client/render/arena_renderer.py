@@ -7,6 +7,7 @@ import pygame
 from pygame import FRect, Rect
 
 from neatrumble_client.art import glow, sprites
+from neatrumble_client.art.palette import KIND_COLOURS
 from neatrumble_client.art.sky import draw_sky
 from neatrumble_client.art.walls import WALL_COLOUR, draw_walls
 from neatrumble_client.render.camera import Camera
@@ -20,6 +21,7 @@ from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.widgets import Ui
 from neatrumble_shared import rules
+from neatrumble_shared.species import PLAIN_KIND, kind_of
 from neatrumble_shared.wire.snapshot import Rows
 
 _GRID = 196
@@ -153,6 +155,12 @@ class ArenaRenderer:
             if (ship.seat != game.own_seat or reach < 20) and place.collidelist(written) < 0:
                 ui.text(who.tag, place.center, size, ink, bold=bold, anchor="center")
                 written.append(place)
+                if (
+                    kind := kind_of(name := game.species_at(ship.seat))
+                ) != PLAIN_KIND and reach >= 20:
+                    ui.text(
+                        name, place.move(0, -12).center, 10, KIND_COLOURS[kind], anchor="center"
+                    )
             if ship.shield < 1 and reach >= 20:
                 bar = FRect(x - 16, y + reach + 3, 32, 3)
                 ui.fill(bar, theme.RAISED)

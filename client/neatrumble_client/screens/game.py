@@ -11,6 +11,7 @@ from neatrumble_client.app import App, Screen
 from neatrumble_client.art.sprites import crosshair
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.panels import banners, gauges, markers, rounds, scores, threats
+from neatrumble_client.panels.ballot import draw_ballot
 from neatrumble_client.panels.fight_view import FightView
 from neatrumble_client.panels.tutorial import CARD_SIZE, TutorialCard
 from neatrumble_client.screens.backdrop import draw_waiting
@@ -218,11 +219,12 @@ class GameScreen(Screen):
         above = CARD_SIZE[1] + 4 if self.card else rounds.BAR_HEIGHT * bool(session.roster.teams)
         notices = self._notices(viewpoint.subject(state), in_past)
         banners.draw_notices(ui, view.move(0, above), session, notices)
+        fighting = state.snapshot.state.phase == FIGHT
+        draw_ballot(ui, view, session, fighting=fighting)
         if state.snapshot.state.phase == STANDINGS:
             return
-        if not (app.preferences.hint_seen or self.card):
+        if not (app.preferences.hint_seen or self.card or session.ballot.voters):
             app.preferences.hint_seen = banners.draw_hint(ui, view, app.bindings)
-        fighting = state.snapshot.state.phase == FIGHT
         if fighting and session.own and not session.own.alive and viewpoint.followed is None:
             spot = view.move(0, view.h / 2 + 58) if in_past else view  # clear of the killer
             follow_key = app.bindings.label("follow")

@@ -13,6 +13,7 @@ from neatrumble_client.dialogs.library import LibraryDialog
 from neatrumble_client.input.sticks import Sticks
 from neatrumble_client.panels import chat
 from neatrumble_client.panels.challenge import draw_challenges
+from neatrumble_client.panels.cup.dialog import CupDialog
 from neatrumble_client.panels.fight_view import FightView
 from neatrumble_client.panels.sidebar import Sidebar
 from neatrumble_client.panels.teaching import TeachingMeter
@@ -33,6 +34,8 @@ class Hud:
         self.session, self.sidebar = session, Sidebar(app, session, fight.viewpoint)
         self.chat, self.sticks = chat.ChatBox(session, app.speaker), Sticks(app.bindings)
         self.meter = TeachingMeter(app, session, self.sidebar)
+        self._watching = False
+        self._behind_final: CupDialog | None = None
         self._app, self._fight, self._viewpoint, self._leave = app, fight, fight.viewpoint, leave
 
     def read(self) -> list[str]:
@@ -47,7 +50,21 @@ class Hud:
         self.session.inspect(self.sidebar.bot)
         under_scores = Form(ui, FRect(12, 250, 196, 0), 4)
         draw_challenges(under_scores, self.session, self._app.bindings.label("watch"))
-        return self.sidebar.draw()
+        pressed = self.sidebar.draw()
+        self._follow_final()
+        if self.session.roster.cup == "open" and not self._app.dialog:
+            label = f"A cup is open ({self._app.bindings.label('cup')})"
+            pressed += ["cup"] * under_scores.button(label, name="Open cup", primary=True)
+        return pressed
+
+    def _follow_final(self) -> None:
+        """A final closes the cup's dialog, which comes back after it."""
+        app, session = self._app, self.session
+        if session.challenge is None and self._behind_final:
+            app.dialog, self._behind_final = app.dialog or self._behind_final, None
+        elif session.challenge and not self._watching and isinstance(app.dialog, CupDialog):
+            app.dialog, self._behind_final = None, app.dialog
+        self._watching = session.challenge is not None
 
     def perform(self, action: str, state: RenderState, marked: ShipView | None) -> None:
         app, session, viewpoint = self._app, self.session, self._viewpoint
@@ -56,6 +73,8 @@ class Hud:
                 self._toggle_panel(action, marked)
             case "courses":
                 app.dialog = GroundsDialog(session)
+            case "cup":
+                app.dialog = CupDialog(app, session)
             case "watch":
                 session.watch_challenge(session.challenge is None)
             case "library":
@@ -111,7 +130,7 @@ class Hud:
         if ship is None:
             self._app.toasts.warn("There is no bot in view to praise or scold")
             return
-        self.session.pending.ask_aloud(Praise(self.session.seats[ship.seat].name, good))
+        self.session.pending.ask(Praise(self.session.seats[ship.seat].name, good))
         self._fight.effects.ring((ship.x, ship.y), 26, 90, theme.GOOD if good else theme.BAD)
 
     def _move_beacon(self, state: RenderState) -> None:

@@ -15,7 +15,7 @@ from neatrumble_client.screens.backdrop import ask_name, draw_chase, draw_space
 from neatrumble_client.screens.join import JoinScreen
 from neatrumble_client.screens.new_game import NewGameScreen
 from neatrumble_client.screens.replay import ReplayScreen
-from neatrumble_client.screens.waiting import StartingTutorial
+from neatrumble_client.screens.waiting import StartingCup, StartingTutorial
 from neatrumble_client.state.tutorial import SERVER_OPTIONS
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.dialog import Message
@@ -50,7 +50,7 @@ class MenuScreen(Screen):
     def _offer_tutorial(self, app: App, card: FRect) -> None:
         form = Form(app.ui, app.ui.panel(card, 18, theme.GOLD), 4)
         form.text("New here?", 19, theme.GOLD, bold=True)
-        text = "Five short challenges teach you to fly, and to evolve a bot before your eyes."
+        text = "Seven short challenges teach you to fly, to train the bots, and to evolve one."
         form.note(text, 14, theme.TEXT)
         row = form.foot(36, 2, 1)
         if row.button("Start the challenges", primary=True, size=15):
@@ -81,14 +81,18 @@ class MenuScreen(Screen):
             if self._may_host(app):
                 app.show(NewGameScreen(lan, self._options, home))
 
-        if form.button("Play solo", primary=True, size=18) or app.ui.key(*ENTER_KEYS):
+        row = form.row(48, 1, 1, gap=10)
+        if row.button("Play solo", primary=True, size=18) or app.ui.key(*ENTER_KEYS):
             new_game(lan=False)
+        tip = "Train a squad from nothing, and beat the built-in rivals"
+        if row.button("The cup", size=18, tip=tip) and self._may_host(app):
+            app.show(StartingCup(app, False, self._options, home, "free"))
         if form.button("Host a game", size=17):
             new_game(lan=True)
         if form.button("Join a game", size=17):
             app.show(JoinScreen(self.discovery, home))
         row = form.row(38, 1, 1, 1, 1, gap=10)
-        if row.button("Learn", size=14, tip="Five short challenges"):
+        if row.button("Learn", size=14, tip="Seven short challenges"):
             self._learn(app)
         if row.button("Replays", size=14):
             app.dialog = ReplaysDialog(lambda r: app.show(ReplayScreen(app, r, home)), app.bindings)

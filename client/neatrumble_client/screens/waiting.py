@@ -9,6 +9,7 @@ from pygame import FRect
 from neatrumble_client.app import App, Screen
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.net.local_server import LocalServer
+from neatrumble_client.panels.cup.dialog import CupDialog
 from neatrumble_client.panels.tutorial import TutorialCard
 from neatrumble_client.screens.backdrop import draw_waiting
 from neatrumble_client.screens.game import GameScreen
@@ -69,6 +70,11 @@ class StartingTutorial(Starting):
         game.card = TutorialCard(app, game.session)
 
 
+class StartingCup(Starting):
+    def _set_up(self, app: App, game: GameScreen) -> None:
+        app.dialog = CupDialog(app, game.session)
+
+
 class Joining(Screen):
     def __init__(
         self,
@@ -106,11 +112,11 @@ class Joining(Screen):
     def _enter(self, app: App) -> None:
         self._entered = True
         game = GameScreen(app, self.link, lambda trouble: leave(app, self._back, trouble))
-        if self._then:
-            self._then(app, game)
         if not app.server:
             app.preferences.remember_server(self._address)
         app.show(game)
+        if self._then:
+            self._then(app, game)
 
 
 class Stopping(Screen):

@@ -44,6 +44,10 @@ class GameView:
         seat = self.own_seat
         return self.seats[seat].team if seat is not None and self.roster.teams else 0
 
+    def species_at(self, seat: int) -> str:
+        """The name of the species that flies a bot, if this person may know it."""
+        return self.standings[seat].species if seat in self.standings else ""
+
     def team_name(self, team: int) -> str:
         """The roster may lag a moment behind a snapshot of another mode."""
         return dict(enumerate(self.roster.teams, start=1)).get(team, "")

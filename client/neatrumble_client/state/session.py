@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from neatrumble_client.art.palette import COLOURS
 from neatrumble_client.net import transfers
 from neatrumble_client.net.connection import Connection
@@ -89,7 +91,7 @@ class Session(GameView):
         self.squad_histories: dict[str, deque[Measures]] = {}
         self._welcomed = False  # and the roster that follows has yet to come
         self.chosen_challenger: str | None = None
-        self.board = ChallengeBoard()
+        self.board, self.ballot = ChallengeBoard(), messages.Ballot({})
         self.challenge: ChallengeRound | None = None  # while it is watched in place of the game
         self._awaited: set[frozenset[str]] = set()  # challenges made or accepted here, by sides
 
@@ -135,6 +137,10 @@ class Session(GameView):
         sizes = {squad.name: len(squad.bots) for squad in self.roster.squads}
         ranks = {name: (squad.owned, sizes.get(name, 0)) for name, squad in self.squads.items()}
         return max(ranks, key=ranks.__getitem__, default=None)
+
+    def species_at(self, seat: int) -> str:
+        own = (squad.flying[seat] for squad in self.squads.values() if seat in squad.flying)
+        return next(own, super().species_at(seat))
 
     def owned_squad_of(self, bot: str | None) -> str | None:
         """The squad that a bot is in, if this person owns it."""
@@ -238,6 +244,7 @@ class Session(GameView):
                 # A server that restarted counts its beats from 0 again.
                 self.welcome, self.timeline, self.kill_cam = message, Timeline(), KillCam()
                 self.challenge, self.ground, self._welcomed = None, None, True
+                self.ballot = messages.Ballot({})
                 self._note_missed(message.missed, now)
             case messages.Roster():
                 self.roster, self.seats = message, RosterView(message)
@@ -265,6 +272,8 @@ class Session(GameView):
                 self.visit_ground(None)
             case _ if self.ground and isinstance(message, messages.GroundMessage):
                 self.ground.take(message)
+            case messages.Ballot():
+                self.ballot = replace(message, clips=message.clips or self.ballot.clips)
             case messages.Chat():
                 self.lines.append(Line(message.who, message.text, True, now))
             case messages.Notice():

@@ -1,4 +1,4 @@
-"""The five challenges of a first launch, and how the game tells that each is met."""
+"""The challenges of a first launch, and how the game tells that each is met."""
 
 import math
 from collections.abc import Callable
@@ -10,13 +10,13 @@ from neatrumble_client.state.world import World
 from neatrumble_shared.course_files import shipped_courses
 from neatrumble_shared.courses import Course
 from neatrumble_shared.events import HIT
-from neatrumble_shared.wire.requests import AddBot, SetCourse, SetGroundPace
+from neatrumble_shared.wire.requests import AddBot, SetCourse, SetGroundPace, Steer
 from neatrumble_shared.wire.results import Done
 
 # A name of its own leaves the player's bots as they are.
 SERVER_OPTIONS = ("--name=tutorial", "--afresh", "--from=starter-easy", "--bots=4")
 PUPIL = "Pupil"
-_DISTANCE, _HITS = 800.0, 5
+_DISTANCE, _HITS, _VERDICTS = 800.0, 5, 5
 _QUIET_FIRE = 0.05  # of the most that a bot can fire
 _LONGEST_STEP = 200.0  # further than this in a frame, a ship has respawned
 
@@ -38,7 +38,7 @@ def _has_turret(course: Course) -> bool:
 
 class Step(NamedTuple):
     title: str
-    task: str  # {keys} stands for the four that fly
+    task: str  # {keys} stands for the four that fly, and {praise} and {scold} for theirs
     lesson: str  # once it is done
     course: str | None = None
     counts: Callable[[Course], bool] = _has_beacon  # a course of one's own does too, if it is alike
@@ -55,6 +55,16 @@ STEPS = (
         "Make the bots hold their fire",
         "Drag the Shoot slider all the way to the left, and watch the measured amount fall.",
         "A style is obeyed at once. Evolution then finds how to make the best of it.",
+    ),
+    Step(
+        "Give them advice",
+        "Open Advice. Choose lay mines, and press Advise.",
+        "Your rule is now a gene in every bot. Evolution keeps it if it helps, or else drops it.",
+    ),
+    Step(
+        "Praise and scold",
+        "Point at a bot. Press {praise} when you like how it flies, and {scold} when you do not.",
+        "What you praise breeds. Keep to one taste, and the bot works out what you like.",
     ),
     Step(
         "Teach a blank bot to reach a beacon",
@@ -118,6 +128,8 @@ class Tutorial:
 
     def advance(self) -> None:
         self.number, self.done = self.number + 1, False
+        if self.number == 2:  # silent bots would be dull to judge
+            self._session.pending.ask(Steer(preset="default"))
         if self.step.course:
             self.set_up()
 
@@ -149,6 +161,13 @@ class Tutorial:
             return [Goal("Fly", self._flown / _DISTANCE), hits]
         if self.number == 1:
             return [Goal("The bots are silent", self._silence())]
+        if self.number == 2:
+            return [Goal("The bots have a rule", bool(self._session.sliders.advice))]
+        if self.number == 3:
+            given = sum(
+                line.text.startswith(("praised", "scolded")) for line in self._session.lines
+            )
+            return [Goal(f"{min(given, _VERDICTS)} of {_VERDICTS} verdicts", given / _VERDICTS)]
         ground, label = self._session.ground, "9 flights in 10 reach the beacon"
         if ground is None or self.needs_setting_up:
             return [Goal(label, 0.0)]

@@ -1,6 +1,6 @@
 """Small line charts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import pygame
@@ -9,6 +9,8 @@ from pygame import FRect, Surface
 from neatrumble_client.ui import theme
 from neatrumble_client.ui.canvas import Point
 from neatrumble_client.ui.widgets import Ui
+
+_MOST_COLUMNS = 60
 
 
 def curve(
@@ -46,6 +48,26 @@ def curve(
             ui.hovering(FRect(x - 4, rect.y, 8, rect.h), note)
     ui.lines([place(*point) for point in points], colour, 1.4)
     ui.circle(place(*points[-1]), 3, colour)
+
+
+def bands(
+    ui: Ui,
+    rect: FRect,
+    points: Sequence[tuple[float, Mapping[str, float]]],
+    span: tuple[float, float],
+    colours: Mapping[str, theme.Colour],
+) -> None:
+    """Shares over a span of time, stacked in the order of their colours."""
+    ui.box(rect, theme.WELL)
+    plot, step = rect.inflate(-8, -8), len(points) // _MOST_COLUMNS + 1
+    shown = points[::-1][::step][::-1]
+    edges = [plot.x + plot.w * (time - span[0]) / max(span[1] - span[0], 1e-9) for time, _ in shown]
+    for (_, shares), left, right in zip(shown, edges, [*edges[1:], plot.right], strict=False):
+        bottom = plot.bottom
+        for name, colour in colours.items():
+            if height := plot.h * shares.get(name, 0.0):
+                bottom -= height
+                ui.fill(FRect(left, bottom, right - left + 1, height + 0.5), colour)
 
 
 @lru_cache(maxsize=64)

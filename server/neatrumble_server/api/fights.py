@@ -15,6 +15,7 @@ from neatrumble_server.api.arguments import checked
 from neatrumble_server.api.courses import CourseSource
 from neatrumble_server.api.saves import Contestant, Save, described, load, open_library, pilots_of
 from neatrumble_server.bots import recipes
+from neatrumble_server.bots.advice import Advice, added
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot, clone_bot
@@ -29,6 +30,7 @@ from neatrumble_server.replays.duels import check_length, record_duel
 from neatrumble_server.training import duels, trainer
 from neatrumble_server.training.courses.trainer import CourseProgress, train_on_courses
 from neatrumble_server.training.executors import check_main_guard, open_executor
+from neatrumble_shared.advice import parse_rule
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import load_map
 from neatrumble_shared.maps import Map
@@ -76,6 +78,8 @@ def train(
     preset: str | None = None,
     recipe: Mapping[str, Any] | None = None,
     rewards: Mapping[str, float] | None = None,
+    advice: Sequence[str] = (),
+    pinned: Sequence[str] = (),
     start: Save | str | os.PathLike[str] | None = None,
     against: Sequence[Contestant] | None = None,
     modes: Sequence[str] | None = None,
@@ -111,6 +115,11 @@ def train(
         bot = _heir(name, start, seed)
         if recipe:
             revise(bot, recipe)
+    for texts, is_pinned in ((advice, False), (pinned, True)):
+        for text in [texts] if isinstance(texts, str) else texts:
+            bot.set_advice(
+                added(bot.advice, Advice(parse_rule(text), author or "train", is_pinned))
+            )
     earlier = (start._plan if isinstance(start, Save) else None) or TrainingPlan()
     resumes_courses = all(option is None for option in (courses, modes, maps, against))
     courses = earlier.courses if resumes_courses else courses

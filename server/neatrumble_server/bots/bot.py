@@ -5,8 +5,9 @@ it has one population, of tactics.
 """
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import count
 from typing import Self
 
@@ -15,6 +16,7 @@ from msgspec import structs
 
 from neatrumble_server.arena.dials import APPROACH_DIAL
 from neatrumble_server.arena.tally import PRAISE, SECONDS
+from neatrumble_server.bots.advice import Advice, urge_of, weight_in, with_rules, with_weights
 from neatrumble_server.bots.archive import Champion, filed, nearest
 from neatrumble_server.bots.brain import Brain, Genomes, senses_dials
 from neatrumble_server.bots.fitness import Scoring, amounts, weights
@@ -49,7 +51,10 @@ class Bot:
     rewards: Mapping[str, float]  # the sliders; change them with `steer`
     rng: np.random.Generator
     skills: Skills | None = None  # change them with `set_skills`
-    taught: Genome = NO_TACTICS  # the genes that people gave it, which parsimony holds it to
+    taught: Genome = NO_TACTICS  # the genes that it took from people's flying
+    advice: tuple[Advice, ...] = ()  # change it with `set_advice`
+    # Who moved a slider, or favoured a kind of species, by its name. It is replaced, not edited.
+    teachers: Mapping[str, str] = field(default_factory=dict)
     archive: tuple[Champion, ...] = ()
     hall_of_fame: tuple[Rated, ...] = ()
     match_ups: Mapping[str, MatchUp] = field(default_factory=dict)  # the champion's, by pilot
@@ -74,6 +79,8 @@ class Bot:
         rewards, before, goals = check_rewards(changes), self.best_entry(), self.goals
         if rewards.items() <= self.rewards.items():
             return
+        moved = {term for term, value in rewards.items() if value != self.rewards[term]}
+        self.teachers = {name: who for name, who in self.teachers.items() if name not in moved}
         self.rewards = {**self.rewards, **rewards}
         self.rescore()
         for scored in self.populations:
@@ -99,7 +106,8 @@ class Bot:
                 scored.scoring = Scoring(
                     points, tactics.episode_seconds * recipe.schooling.learners
                 )
-                scored.taught, scored.parsimony = self.taught, tactics.parsimony
+                scored.taught, scored.parsimony = self.prior, tactics.parsimony
+                scored.pinned = frozenset(urge_of(one.rule) for one in self.advice if one.pinned)
                 scored.difference = tactics.difference
             else:
                 doubt = recipe.schooling.episode_seconds if recipe.practises else 0.0
@@ -145,6 +153,11 @@ class Bot:
         entry = self.best_entry()
         return entry.hours if entry and entry.rewards == self.rewards else 0.0
 
+    @property
+    def prior(self) -> Genome:
+        """The genes that people gave it, toward which parsimony draws its tactics."""
+        return with_rules(self.taught, tuple(one.rule for one in self.advice if not one.dropped))
+
     def best_entry(self) -> Champion | None:
         return nearest(self.archive, self.rewards)
 
@@ -152,7 +165,7 @@ class Bot:
         """The bot as it flies with one genome of each population."""
         if self.skills:
             return Brain(self.skills.layout, self.skills.genomes, self.goals, genomes[0])
-        return Brain(self.recipe.layout, genomes, self.goals)
+        return Brain(self.recipe.layout, genomes, self.goals, self.prior)
 
     @property
     def champion(self) -> Brain:
@@ -162,7 +175,7 @@ class Bot:
     def champion_genomes(self) -> Genomes:
         """Those of the sliders nearest to its own, or else the fittest members."""
         if entry := self.best_entry():
-            return (pruned(entry.genomes[0], self.taught),) if self.skills else entry.genomes
+            return (pruned(entry.genomes[0], self.prior),) if self.skills else entry.genomes
         return tuple(s.population.genomes[s.ranking()[0]] for s in self.populations)
 
     def crown(self, champion: Champion) -> None:
@@ -182,27 +195,43 @@ class Bot:
         self.rescore()
 
     def set_skills(self, skills: Skills, tally: Floats | None = None) -> None:
-        """Its first skills need a tally of their flying. Its tactics then begin with no links."""
+        """Its first skills need a tally of their flying. Its tactics begin as only its advice."""
         first, self.skills = self.skills is None, skills
         self.recipe = structs.replace(self.recipe, layout=skills.layout)
         if first:
             assert tally is not None
             # Skills are made for the default sliders, so there only lasting gains should count.
             hours = _SETTLED_HOURS if self.rewards == DEFAULT_REWARDS else 0.0
-            self.archive = (Champion((NO_TACTICS,), tally, self.rewards, hours),)
-            self.refound((NO_TACTICS,), tally)
+            self.archive = (Champion((self.prior,), tally, self.rewards, hours),)
+            self.refound((self.prior,), tally)
         self.rescore()
 
     def instil(self, genes: Genome) -> None:
         """Add genes to every member and champion of a bot with skills, and hold them there."""
+        self.taught = weighted_sum([self.taught, genes], [1.0, 1.0])
+        self._edit_tactics(lambda genome: weighted_sum([genome, genes], [1.0, 1.0]))
 
-        def instilled(genome: Genome) -> Genome:
-            return weighted_sum([genome, genes], [1.0, 1.0])
+    def set_advice(self, advice: tuple[Advice, ...]) -> None:
+        """Each rule that comes, goes or is pinned is set so in every member and champion.
 
-        [scored], self.taught = self.populations, instilled(self.taught)
-        scored.population.genomes = list(map(instilled, scored.population.genomes))
+        A bot without skills has no tactics to evolve, and follows its advice as it was given.
+        """
+        before, after = (
+            {(one.rule, one.pinned) for one in each if not one.dropped}
+            for each in (self.advice, advice)
+        )
+        self.advice = advice
+        # Opposite rules are one gene.
+        genes = {(rule.condition, urge_of(rule)): rule for rule, _ in sorted(before ^ after)}
+        if genes and self.skills:
+            weights = {rule: weight_in(self.prior, rule) for rule in genes.values()}
+            self._edit_tactics(cache(lambda genome: with_weights(genome, weights)))
+
+    def _edit_tactics(self, edited: Callable[[Genome], Genome]) -> None:
+        [scored] = self.populations
+        scored.population.genomes = list(map(edited, scored.population.genomes))
         scored.fade(self.recipe.episode_seconds)
-        self.archive = tuple(c._replace(genomes=(instilled(*c.genomes),)) for c in self.archive)
+        self.archive = tuple(c._replace(genomes=(edited(*c.genomes),)) for c in self.archive)
         self.rescore()
 
     def give_birth(self) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neatrumble_server.arena.state import TALLY_ROWS_PER_SEAT, Arena
-from neatrumble_server.arena.tally import ALIVE, COLUMNS, PRAISE, SECONDS
+from neatrumble_server.arena.tally import ALIVE, COLUMNS, SECONDS
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Genomes
 from neatrumble_server.bots.fitness import close_episode
@@ -64,11 +64,12 @@ class EpisodeRunner:
         self._start_episode(taken, explore=explore)
 
     def obey(self, taken: Collection[str]) -> None:
-        """After a change of rewards: fly the best for them now."""
+        """After a change of rewards or advice: fly the best for them now."""
         if self.bot.recipe.selection == "greedy":
             self.next_episode(taken, explore=False)
         else:
-            self.brain = self.brain._replace(goals=self.bot.goals)
+            tactics = self.brain.tactics if self.bot.skills else self.bot.prior
+            self.brain = self.brain._replace(goals=self.bot.goals, tactics=tactics)
             install_tactics(self._arena, self._buffers, self.seat, self.brain)
 
     def hold_back(self, handicap: Handicap) -> bool:
@@ -80,7 +81,7 @@ class EpisodeRunner:
     def praise(self, amount: float) -> None:
         for scored, member in zip(self.bot.populations, self.members, strict=False):
             if (slot := scored.slot_of(member)) is not None:
-                scored.live[slot, PRAISE] = np.clip(scored.live[slot, PRAISE] + amount, -1, 1)
+                self.bot.births += scored.judge([slot], amount, self.bot.rng)
 
     def land(self) -> None:
         """Credit every open episode, for a bot that is leaving its seat."""

@@ -10,6 +10,7 @@ from neatrumble_server.arena.resizing import resize
 from neatrumble_server.arena.seating import lay_out, leave_seat, new_arena, set_rules, take_seat
 from neatrumble_server.arena.state import BRAIN, OUTSIDE, TALLY_ROWS_PER_SEAT, Event
 from neatrumble_server.arena.tally import COLUMNS
+from neatrumble_server.bots.advice import Advice
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Pilot, script_number
 from neatrumble_server.bots.episode_runner import EpisodeRunner
@@ -130,8 +131,12 @@ class Match:
             self.runners[seat].bot.steer(changes)
             self._steered[seat] = None
 
+    def advise(self, seat: int, advice: tuple[Advice, ...]) -> None:
+        self.runners[seat].bot.set_advice(advice)
+        self._steered[seat] = None
+
     def praise(self, seat: int, amount: float) -> None:
-        """Count praise (+1) or blame (−1) for the genomes now flying. The blamed make way."""
+        """Judge the genomes now flying. The praised (+1) breed, and the scolded (−1) make way."""
         self.runners[seat].praise(amount)
         if amount < 0:
             self.runners[seat].next_episode(self._taken(seat), explore=False)

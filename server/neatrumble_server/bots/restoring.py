@@ -1,6 +1,7 @@
 """A bot from its stored form, of any format. Nothing stored is trusted."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any, TypeVar
 
 import msgspec
@@ -8,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from neatrumble_server.arena.tally import CATALOGUE, COLUMNS, SECONDS
+from neatrumble_server.bots.advice import Advice, added
 from neatrumble_server.bots.archive import Champion, nearest
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Genomes, check_fit, senses_dials
@@ -17,6 +19,7 @@ from neatrumble_server.bots.recipes import NO_COSTS, NO_REFINEMENT, Recipe
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.bots.skills import Boldness, Skills
 from neatrumble_server.bots.stored import (
+    StoredAdvice,
     StoredBot,
     StoredChampion,
     StoredPopulation,
@@ -28,6 +31,7 @@ from neatrumble_server.bots.tactics import NO_TACTICS
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.population import Population
+from neatrumble_shared.advice import parse_rule
 from neatrumble_shared.course_files import parse_course
 from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.errors import UserError
@@ -67,6 +71,8 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
         rng=rng,
         skills=reader.skills(stored.skills) if stored.skills else None,
         taught=reader.tactics(stored.taught) if stored.taught else NO_TACTICS,
+        advice=reduce(added, map(_advice, stored.advice), ()),
+        teachers={name: plain_line(who) for name, who in stored.teachers.items()},
         archive=tuple(map(reader.champion, stored.archive)),
         hall_of_fame=tuple(sorted(map(reader.rated, usual), key=lambda entry: entry.rating)),
         match_ups=match_ups if stored.strength is None else {"ace": MatchUp(stored.strength, 1.0)},
@@ -80,6 +86,13 @@ def restore(stored: StoredBot, genomes: Mapping[str, Genome]) -> Bot:
     if "tactics" not in stored.recipe and not stored.skills:
         reader.upgrade(bot)
     return bot
+
+
+def _advice(stored: StoredAdvice) -> Advice:
+    hours = min(stored.hours, _ROOMY)
+    return Advice(
+        parse_rule(stored.rule), plain_line(stored.who), stored.pinned, hours, stored.dropped
+    )
 
 
 def _whole(rewards: Mapping[str, float]) -> dict[str, float]:

@@ -41,12 +41,13 @@ class ScoredPopulation:
     practice: Floats  # slot, tally column
     live: Floats
     turn: int = 0  # the slot that iterative selection flies next
-    # Its bot sets these five.
+    # Its bot sets these six.
     scoring: Scoring = _UNSCORED
     memory: float = np.inf  # the seconds beyond which a record fades
     difference: float = 0.0  # in style, between species; 0 where they go by genes
     parsimony: float = 0.0
     taught: Genome | None = None  # None for whole networks
+    pinned: frozenset[int] = frozenset()  # the urges that mutation leaves alone
     engaged: list[int] = field(default_factory=list)  # ids with a live episode still open
     parents: dict[int, tuple[int, ...]] = field(default_factory=dict)  # by id, where known
 
@@ -94,11 +95,12 @@ class ScoredPopulation:
         ids = self.population.ids
         return ids.index(member) if member in ids else None
 
-    def breed_gently(self, rng: np.random.Generator) -> Child:
+    def breed_gently(self, rng: np.random.Generator, parent: int | None = None) -> Child:
         """Practice can afford wild children. One that flies among people must not look a fool."""
         population, mutation = self.population, self.population.breeding.mutation
-        drawn = population.species[population.choose_parents(self.fitness(), rng)[0]]
-        parent = next(slot for slot in self.ranking() if population.species[slot] == drawn)
+        if parent is None:
+            drawn = population.species[population.choose_parents(self.fitness(), rng)[0]]
+            parent = next(slot for slot in self.ranking() if population.species[slot] == drawn)
         nudge = max(mutation.least_nudge / 8, sys.float_info.min)
         mutation = structs.replace(
             mutation, least_nudge=nudge, most_nudge=nudge, relative_nudge=0.0, new_links=1
@@ -122,7 +124,7 @@ class ScoredPopulation:
             genomes = [*(population.genomes[slot] for slot in slots), taught]
             evolved = weighted_sum(genomes, [*[1 / len(slots)] * len(slots), -1], self.parsimony)
             genome = weighted_sum([evolved, taught], [1, 1]) if len(taught.links) else evolved
-            allowed = scope(self.practice + self.live)
+            allowed = scope(self.practice + self.live, self.pinned)
         genome = mutate(genome, mutation or population.breeding.mutation, draw_seed(rng), allowed)
         parents = tuple(population.ids[slot] for slot in slots)
         return Child(genome, int(population.species[slots[0]]), parents)
@@ -132,6 +134,14 @@ class ScoredPopulation:
         if (slot := self.weakest()) is not None:
             self.put(slot, child, practice)
         return slot
+
+    def judge(self, slots: Sequence[int], amount: float, rng: np.random.Generator) -> int:
+        """Mark members as praised (+1) or scolded (−1). Return how many children were born."""
+        self.live[slots, PRAISE] = (self.live[slots, PRAISE] + amount).clip(-1, 1)
+        children = [self.breed_gently(rng, slot) for slot in slots[:_LEADERS] if amount > 0]
+        born = [slot for child in children if (slot := self.admit(child)) is not None]
+        self.live[born, PRAISE] = amount
+        return len(born)
 
     def weakest(self) -> int | None:
         """A few species of styles are protected. Any beyond those give up their places first."""

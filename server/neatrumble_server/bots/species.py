@@ -10,21 +10,15 @@ from neatrumble_server.arena.tally import ALIVE
 from neatrumble_server.bots.fitness import amounts
 from neatrumble_server.compiled import Floats, Ints
 from neatrumble_server.neat.population import Population
+from neatrumble_shared.species import KINDS_BY_DIAL, PLAIN_KIND
 
 # A member's own style counts half after so many seconds alive, and its species' style half.
 _DOUBT_SECONDS = 12.0
-# For less and for more of each dial than the largest species shows.
-STYLES = {
-    "speed": ("drifter", "racer"),
-    "approach": ("lurker", "brawler"),
-    "fire": ("sniper", "gunner"),
-    "mine": ("tidy flier", "mine-layer"),
-}
-_PLAIN, _NOTABLE = "all-rounder", 0.12
+_NOTABLE = 0.12
 
 
 def styles(tallies: Floats) -> Floats:
-    return amounts(tallies)[..., : len(STYLES)]
+    return amounts(tallies)[..., : len(KINDS_BY_DIAL)]
 
 
 def pooled(species: Ints, records: Floats) -> tuple[Ints, Ints, Floats]:
@@ -61,7 +55,9 @@ def names(species_styles: Floats, usual: Floats) -> list[str]:
     named: list[str] = []
     for gaps in species_styles - usual:
         ranked = [dial for dial in np.argsort(-abs(gaps)).tolist() if abs(gaps[dial]) >= _NOTABLE]
-        words = [list(STYLES.values())[dial][bool(gaps[dial] > 0)] for dial in ranked] or [_PLAIN]
+        words = [list(KINDS_BY_DIAL.values())[dial][bool(gaps[dial] > 0)] for dial in ranked] or [
+            PLAIN_KIND
+        ]
         choices = [words[0], "-".join(words[:2]), *(f"{words[0]} {n}" for n in range(2, 1001))]
         named.append(next(name for name in choices if name not in named))
     return named

@@ -16,6 +16,7 @@ from neatrumble_server.bots.hall_of_fame import MAX_ENTRIES
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.bots.skills import LEAST_BOLDNESS, MOST_BOLDNESS, Boldness, Skills
 from neatrumble_server.neat.genome import Genome
+from neatrumble_shared.advice import MAX_RULES
 from neatrumble_shared.course_files import course_text
 from neatrumble_shared.courses import Course
 from neatrumble_shared.layouts import MAX_MODULES
@@ -25,6 +26,7 @@ Count = Annotated[int, Meta(ge=0, le=2**62)]
 Amount = Annotated[float, Meta(ge=0, le=1e18)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Word = Annotated[str, Meta(max_length=32)]
+Line = Annotated[str, Meta(max_length=256)]
 CourseText = Annotated[str, Meta(max_length=MAX_CHARACTERS)]
 Hex128 = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,32}\Z")]
 StoredBoldness = tuple[
@@ -69,6 +71,14 @@ class StoredSkills(Struct, frozen=True, forbid_unknown_fields=True):
     course_genomes: list[str]
 
 
+class StoredAdvice(Struct, frozen=True, forbid_unknown_fields=True):
+    rule: Line
+    who: Line
+    pinned: bool
+    hours: Amount
+    dropped: bool
+
+
 class StoredBot(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: Annotated[str, Meta(min_length=1, max_length=64)]
     recipe: dict[str, Any]
@@ -90,6 +100,8 @@ class StoredBot(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     draft: Course | None = None  # it need not be fit to fly
     skills: StoredSkills | None = None
     taught: str | None = None
+    advice: Annotated[list[StoredAdvice], Meta(max_length=MAX_RULES)] = []
+    teachers: Annotated[dict[Word, Line], Meta(max_length=64)] = {}
     # Only before format 3.
     past_champions: Annotated[list[list[str]], Meta(max_length=64)] = field(
         default=[], name="elders"
@@ -162,6 +174,8 @@ def store(bot: Bot) -> StoredBot:
         draft=bot.draft,
         skills=_store_skills(bot.skills) if bot.skills else None,
         taught=bot.taught.digest if len(bot.taught.links) else None,
+        advice=[StoredAdvice(str(one.rule), *one[1:]) for one in bot.advice],
+        teachers=dict(bot.teachers),
     )
 
 

@@ -3,6 +3,7 @@
 The lists are short, and every gene has a meaning, so that evolution is quick and can be read.
 """
 
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,10 +11,11 @@ import numpy as np
 
 from neatrumble_server.arena.tally import APPROACH, BEACONED, GUARD, HILL, TOGETHER
 from neatrumble_server.compiled import Floats, Ints
-from neatrumble_server.neat.genes import LINEAR
+from neatrumble_server.neat.genes import LINEAR, named_id
 from neatrumble_server.neat.genome import Genome, NodeSpec, build_genome
 from neatrumble_server.neat.mutation import ANY_LINK, BIAS_LINK, NO_LINK
 from neatrumble_server.neat.sums import weighted_sum
+from neatrumble_shared.advice import CONDITIONS
 from neatrumble_shared.layouts import Control
 
 
@@ -29,7 +31,7 @@ class Sense(NamedTuple):
 
 SENSES = (
     Sense("ship1.near", 0.2, 0.2, "the enemy is near", "the enemy is far"),
-    Sense("self.shield", 0.7, 0.5, "its shield is full", "its shield is low"),
+    Sense("self.shield", 0.7, 0.5, "the shield is full", "the shield is low"),
     Sense("ship1.shield", 0.5, 0.7, "the enemy is strong", "the enemy is weak"),
     Sense("ship2.near", 0.03, 0.2, "it is outnumbered", "it has one enemy at most"),
     Sense("threat1.level", 0.3, 0.6, "it is under fire", "it is not under fire"),
@@ -86,6 +88,7 @@ DIAL_LINKS = (
 # The skills' stick counts up to this length, so that an urge can always outweigh it.
 MOVE_LIMIT = 3.0
 _WEAKEST_GENE = 0.45
+_ADVISED = {named_id(f"hidden:{condition}"): condition for condition in CONDITIONS}
 
 NO_TACTICS = build_genome(
     [sense.sensor for sense in SENSES], [NodeSpec(name, LINEAR) for name in URGE_NAMES], ()
@@ -99,10 +102,11 @@ def pruned(genome: Genome, taught: Genome) -> Genome:
     return weighted_sum([evolved, taught], [1, 1])
 
 
-def scope(records: Floats) -> Ints:
+def scope(records: Floats, pinned: Collection[int]) -> Ints:
     """By urge: the links that mutation may change, in a population with these tallies."""
     met = (records > 0).mean(0) > 0.25
     links = [ANY_LINK if name in _CONDITIONAL else BIAS_LINK for name in URGE_NAMES]
+    links = [NO_LINK if urge in pinned else link for urge, link in enumerate(links)]
     return np.where(
         [name not in _NEEDS or met[_NEEDS[name]] for name in URGE_NAMES], links, NO_LINK
     )
@@ -128,6 +132,8 @@ def _conditions(genome: Genome, node: int, sign: float) -> tuple[list[str], floa
     """What makes a node high, or with a negative sign low, and how strongly it then answers."""
     if node < genome.first_output:
         return [SENSES[node - 1].high if sign > 0 else SENSES[node - 1].low], 1.0
+    if condition := _ADVISED.get(int(genome.nodes["id"][node])):
+        return [condition], 1.0
     links = genome.links[genome.links["enabled"] & ~genome.recurrent]
     links = links[(links["target"] == node) & (links["source"] > 0)]
     most, conditions = abs(links["weight"]).max(initial=0.0), []

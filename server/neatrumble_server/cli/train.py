@@ -44,6 +44,13 @@ def train(
     reward: Annotated[
         list[str] | None, Option(metavar="TERM=VALUE", help="Set a slider. Repeat for more.")
     ] = None,
+    advice: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help='A rule, such as "go for power-ups". Repeat for more.'),
+    ] = None,
+    pinned: Annotated[
+        list[str] | None, Option("--pin", metavar="TEXT", help="A rule that evolution must keep.")
+    ] = None,
     against: Annotated[
         list[str] | None,
         Option(help="A scripted pilot, a save, or 'self' for earlier champions. Repeat for more."),
@@ -86,6 +93,7 @@ def train(
     recipe_file = read_toml(recipe)
 
     from neatrumble_server import api
+    from neatrumble_server.bots.description import advised
     from neatrumble_server.library.training_plan import TrainingPlan
     from neatrumble_server.platforms import core_count
     from neatrumble_server.training.courses.trainer import CourseProgress
@@ -120,6 +128,8 @@ def train(
             preset=preset,
             recipe=changes,
             rewards=_rewards(reward or ()),
+            advice=advice or (),
+            pinned=pinned or (),
             start=start,
             against=() if league else against,
             modes=mode,
@@ -143,8 +153,16 @@ def train(
         )
         if not last.changed:
             outcome = f"Its champion did not change. {outcome}"
+    fates = advised(save._strongest)
+    outcome += "".join(f' The advice "{one.rule}" is {one.fate}.' for one in fates)
     report(
-        {"name": save.name, "version": save.version, "digest": save.digest, **last._asdict()},
+        {
+            "name": save.name,
+            "version": save.version,
+            "digest": save.digest,
+            "advice": fates,
+            **last._asdict(),
+        },
         f"Saved {save.ref} after {last.arena_hours:.1f} arena-hours ({plan}). {outcome}",
         as_json,
     )

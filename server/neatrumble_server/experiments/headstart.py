@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.from_machine import machine_bot, machine_brain
 from neatrumble_server.bots.recipes import Recipe

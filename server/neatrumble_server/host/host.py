@@ -10,7 +10,9 @@ from functools import partial
 from typing import Any
 
 from neatrumble_server.host.background.autosaver import Autosaver
+from neatrumble_server.host.background.ballots import Ballots
 from neatrumble_server.host.background.comparer import Comparer
+from neatrumble_server.host.background.cup_runner import CupRunner
 from neatrumble_server.host.background.ground_turns import GroundTurns
 from neatrumble_server.host.background.history_recorder import HistoryRecorder
 from neatrumble_server.host.background.practice import Practice, rate_saves
@@ -19,6 +21,8 @@ from neatrumble_server.host.background.scheduler import Scheduler
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
 from neatrumble_server.host.game.challenges import Challenges
+from neatrumble_server.host.game.coaching import Coaching
+from neatrumble_server.host.game.cups import Competition
 from neatrumble_server.host.game.evening import Evening
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.grounds import Grounds
@@ -45,7 +49,7 @@ from neatrumble_server.host.ticker import Ticker
 from neatrumble_server.host.views.reports import Reports
 from neatrumble_server.host.views.scene import Scenes
 from neatrumble_server.host.warmup import warm_up
-from neatrumble_server.host.worker import challenge_jobs, resuming
+from neatrumble_server.host.worker import challenge_jobs, cup_jobs, resuming
 from neatrumble_server.library.rescue import rescue
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import check_map, load_map
@@ -84,6 +88,7 @@ class Host:
         (mode, lineup, squads), _ = await asyncio.gather(beginning, asyncio.to_thread(warm_up))
         ships = sum(len(bots) + len(one.partners) for one, bots in (lineup.group, *squads))
         game = self.game = Game(settings, settings.room(ships), seed, store.record.map)
+        self.competition = Competition(await library.call(cup_jobs.recall), store, self.clock)
         self._make_parts(Evening(await library.call(challenge_jobs.results), store, self.clock))
         for record, recruits in squads:
             game.exchange(Group(record), [], recruits, [])
@@ -124,21 +129,27 @@ class Host:
         turns = GroundTurns(settings, game, grounds, announcer, saver, clock)
         saver.before_saving.append(turns.update_bots)
         comparer = Comparer(settings, game, library, scheduler, clock)
+        ballots = self.ballots = Ballots(game, lobby, announcer, scheduler, store.record, clock)
+        competition = self.competition
+        cup_runner = CupRunner(competition, library, scheduler, challenges, announcer, clock)
         recorder = Recorder(settings, library, clock)
         self._autosaver = Autosaver(game, groups, saver, store, library, announcer, clock)
         self._history = HistoryRecorder(game, store.history, idle, clock)
 
-        reports = self.reports = Reports(game, lobby, store, practice, challenges)
-        self.scenes = Scenes(game, store, reports, challenges, comparer, clock)
+        reports = self.reports = Reports(game, lobby, store, practice, challenges, competition)
+        self.scenes = Scenes(game, store, reports, challenges, comparer, competition, clock)
         self.links = PageLinks(store.record, self.addresses)
         throttle, transfers = LoginThrottle(clock), Transfers(clock)
         parts = (
             *(game, lobby, steering, groups, lineups, grounds, challenges, recorder, reports),
             *(store, library, idle, throttle, self.links, self.addresses),
+            *(Coaching(game, steering, clock), ballots, scheduler, competition, cup_runner),
         )
         self._dispatcher = Dispatcher(store.record, saver, transfers, parts)
         limits = (throttle, transfers, HourlyLimits(clock, quotas))
-        identities = Identities(self._fingerprint, game, lobby, evening, store, saver, announcer)
+        identities = Identities(
+            self._fingerprint, game, lobby, evening, competition, store, saver, announcer
+        )
         serving = (lobby, identities, store, announcer, reports, self._dispatcher)
         self.gateway = Gateway(*serving, *limits, idle, metrics, clock)
         ticker = Ticker(game, lobby, announcer, reports, challenges, recorder, clock)
@@ -147,6 +158,7 @@ class Host:
             partial(self._autosaver.run, settings.autosave_seconds),
             partial(scheduler.run, turns.next_job, practice.next_job),
             *(turns.run, self._history.run, comparer.run, recorder.run, self.gateway.watch),
+            *(ballots.run, cup_runner.run),
         ]
         if settings.practice.ladder:
             self.loops.append(partial(rate_saves, scheduler, settings.db))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from neatrumble_server.host.background.recorder import Recorder
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.announcer import Announcer
+from neatrumble_server.host.game.census import Census
 from neatrumble_server.host.game.challenge import Challenge
 from neatrumble_server.host.game.challenges import Challenges
 from neatrumble_server.host.game.game import Game
@@ -59,6 +60,7 @@ class Ticker:
         self._roster = self._reports.roster()
         self._challenge_news = self._reports.challenge_news()
         self._matcher = Matcher(self._game, self._lobby)
+        self._census = Census(self._announcer)
         self._trainers = TrainerFeed(self._game, self._lobby)
 
     async def run(self, idle: IdleTime, metrics: Metrics) -> None:
@@ -178,7 +180,10 @@ class Ticker:
     def _do_periodic_work(self) -> None:
         for live in self._game.all_bots:
             if (self.beat - 1 - 2 * live.seat) % _SAMPLE_BEATS == 0 and self._game.speed:
-                live.history.sample(live.bot, self._clock.monotonic())
+                live.count_species()
+                live.history.sample(live.bot, live.species.values(), self._clock.monotonic())
+                if live is live.group.bots[-1]:
+                    self._census.take(live.group)
         if self.beat % TICK_RATE == TICK_RATE // 2:
             self._fitter.fit()
             hero = self._lobby.hero

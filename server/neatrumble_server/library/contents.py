@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.description import teaching
 from neatrumble_server.bots.restoring import restore
 from neatrumble_server.bots.stored import StoredBot, digest_of, digests_in, genomes_of, store
 from neatrumble_server.library import genome_bytes
@@ -76,6 +77,7 @@ def _summary(bot: Bot) -> BotSummary:
         bot.births,
         float(bot.practised) / SHIP_SECONDS_PER_ARENA_HOUR,
         *(bot.strength or ()),
+        taught=teaching(bot),  # type: ignore[misc]
     )
 
 

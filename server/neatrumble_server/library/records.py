@@ -15,6 +15,7 @@ class BotSummary(Struct, frozen=True):
     strength: float | None = None  # against the panel; against ace if there is no worst match-up
     worst_against: str | None = None
     worst_ratio: float | None = None
+    taught: list[str] = []  # who taught it what
 
 
 class Rating(Struct, frozen=True):

@@ -127,7 +127,11 @@ def _mutate(
             )
     may_grow = link_count > 0 and room > 0 and node_count < MAX_NODES
     wants_node = uniform(rng) < odds.add_node * (1 - evolved / odds.node_limit)
-    if may_grow and wants_node and _split_link(nodes, node_count, links, link_count, odds, rng):
+    if (
+        may_grow
+        and wants_node
+        and _split_link(nodes, node_count, links, link_count, first_output, scope, odds, rng)
+    ):
         node_count += 1
         link_count += 2
     return node_count, link_count
@@ -266,7 +270,14 @@ def _add_link(
 
 @inner
 def _split_link(
-    nodes: Table[Node], node_count: int, links: Table[Link], count: int, odds: _Odds, rng: Ints
+    nodes: Table[Node],
+    node_count: int,
+    links: Table[Link],
+    count: int,
+    first_output: int,
+    scope: Ints,
+    odds: _Odds,
+    rng: Ints,
 ) -> bool:
     for _ in range(_TRIES):
         link = links[below(rng, count)]
@@ -280,7 +291,7 @@ def _split_link(
         node.depth = low + (high - low) * (0.35 + 0.3 * node.id / 2.0**63)
         node.activation, node.plasticity = odds.hidden, 1.0
         refused = not (link.enabled and source != 0 and low < node.depth < high)
-        refused |= nodes[target].plasticity < 1
+        refused |= nodes[target].plasticity < 1 or _scope(scope, target - first_output) == NO_LINK
         for index in range(node_count):
             refused |= nodes[index].id == node.id
         if not refused:

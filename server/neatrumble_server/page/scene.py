@@ -8,7 +8,7 @@ from msgspec import Struct
 from neatrumble_server.bots.strength import MatchUp, strength_of
 from neatrumble_server.training.then_and_now import Comparison
 from neatrumble_shared.rules import SCRIPTED_PILOTS
-from neatrumble_shared.wire.results import ChallengeBoard, Person, RoundStatus
+from neatrumble_shared.wire.results import ChallengeBoard, CupStatus, Person, RoundStatus
 
 
 class Flier(Struct, frozen=True):
@@ -18,6 +18,7 @@ class Flier(Struct, frozen=True):
     name: str
     match_ups: dict[str, MatchUp]
     arena_hours: float
+    taught: list[str] = []  # who taught it what, unless it is in a squad
 
     @property
     def strength(self) -> float | None:
@@ -89,3 +90,4 @@ class Scene(Struct, frozen=True):
     table_rows: int  # these two count all pages
     results: int
     comparisons: dict[str, Comparison] | None  # by subject; None if such duels are off
+    cup: CupStatus = CupStatus()

@@ -163,6 +163,10 @@ def waiting(visit: Visit) -> Values:
     return visit.paging(board.to_come) | {"heading": "To come", "listed": board.waiting}
 
 
+def cup(_: Visit) -> Values:
+    return {}
+
+
 class Rung(NamedTuple):
     points: float
     margin: float
@@ -212,7 +216,7 @@ def save(visit: Visit) -> Values:
 
 
 # Those of the running game keep themselves up to date.
-LIVE = (now, bots, bot, squad, deeds, evening, results, waiting)
+LIVE = (now, bots, bot, squad, deeds, evening, results, waiting, cup)
 VIEWS: dict[str, Callable[[Visit], Values]] = {
     view.__name__: view for view in (*LIVE, ladder, saves, save)
 }

@@ -49,6 +49,7 @@ def duel_rollouts(
     seed: int,
     scenario: Scenario = ENDLESS,
     sides: Sides = NO_TEAMS,
+    arena_minutes: float = _ARENA_MINUTES,
 ) -> list[Rollout]:
     """Each side shares its ships among its pilots, going on from one arena to the next.
 
@@ -56,7 +57,7 @@ def duel_rollouts(
     """
     if not 0 < minutes <= MAX_MINUTES:
         raise UserError(f"a duel lasts more than 0 and at most {MAX_MINUTES} minutes")
-    arenas = max(math.ceil(minutes / _ARENA_MINUTES), 2)
+    arenas = max(math.ceil(minutes / arena_minutes), 2)
     rng, pairs = np.random.default_rng(seed), zip(cycle(a), cycle(b))
     return [
         Rollout(

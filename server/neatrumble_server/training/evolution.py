@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neatrumble_server.arena.tally import FORGOT, MISSED, SECONDS
+from neatrumble_server.bots.advice import DROPPED_BELOW, Advice, share_in
 from neatrumble_server.bots.archive import Champion
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Genomes
@@ -57,6 +58,7 @@ def evolve(bot: Bot, executor: Executor, ship_seconds: float, company: Company) 
     together = max(int(bot.breeding.size * _BATCH_SHARE / each**0.5), 1)
     courses, entry = [CourseArena(course) for course in bot.courses], bot.best_entry()
     champion = entry._replace(rewards=bot.rewards, hours=bot.evolved_hours) if entry else None
+    began = champion.hours if champion else 0.0
     flying: deque[tuple[list[_Flight], RolloutBatch]] = deque()
     while arenas or flying:
         if arenas and len(flying) < _BATCHES_IN_FLIGHT:
@@ -78,6 +80,8 @@ def evolve(bot: Bot, executor: Executor, ship_seconds: float, company: Company) 
         champion = _averaged(bot, champion, batch.ship_seconds / SHIP_SECONDS_PER_ARENA_HOUR)
     assert champion is not None
     _crown(bot, champion)
+    if bot.skills:
+        _review_advice(bot, champion, champion.hours - began)
 
 
 def _flights(bot: Bot, count: int, away: Sequence[_Flight]) -> list[_Flight]:
@@ -158,6 +162,16 @@ def _averaged(bot: Bot, champion: Champion | None, hours: float) -> Champion:
     if champion:
         tally += (champion.tally * tally[SECONDS] / champion.tally[SECONDS] - tally) * (1 - step)
     return Champion(tuple(genomes), tally, bot.rewards, age + hours)
+
+
+def _review_advice(bot: Bot, champion: Champion, hours: float) -> None:
+    """Parsimony would go on drawing members back to a rule that selection has worn away."""
+
+    def reviewed(advice: Advice) -> Advice:
+        worn = share_in(champion.genomes[0], advice.rule) < DROPPED_BELOW
+        return advice._replace(hours=advice.hours + hours, dropped=advice.dropped or worn)
+
+    bot.set_advice(tuple(map(reviewed, bot.advice)))
 
 
 def average_tactics(scored: ScoredPopulation, slots: Sequence[int]) -> Genome:

@@ -45,5 +45,7 @@ def give_lesson(
 
 
 def is_settling(bot: Bot) -> bool:
-    """Whether its tactics have yet to answer its sliders. They then get whole lessons."""
+    """Whether its tactics have yet to answer its sliders or advice. They then get whole lessons."""
+    if bot.skills and any(advice.on_trial for advice in bot.advice):
+        return True
     return bot.rewards != DEFAULT_REWARDS and bot.evolved_hours < _SETTLING_HOURS

@@ -35,7 +35,8 @@ def arenas_for(bot: Bot, ship_seconds: float) -> int:
 
 def adjusted(bot: Bot, skills: Skills, executor: Executor, arenas: int, hours: float) -> Skills:
     """Watch the actors fight their copies, after so many hours of PPO, and set their boldness."""
-    usual = nearest(bot.archive, DEFAULT_REWARDS)
+    (unadvised := bot.copy()).set_advice(())  # other bots share these skills
+    usual = nearest(unadvised.archive, DEFAULT_REWARDS)
     tactics = (
         pruned(usual.genomes[0], bot.taught)
         if usual and usual.rewards == DEFAULT_REWARDS

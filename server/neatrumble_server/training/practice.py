@@ -82,8 +82,9 @@ def absorb(bot: Bot, assignment: Assignment, report: Bot, kin: Iterable[Bot] = (
     reshaped = bool(report.skills) != bool(sent.skills) or (
         not report.skills and report.recipe.layout != sent.recipe.layout
     )
-    # Members that were bred for the sliders as they stood would displace those that obey.
-    if reshaped or report.rewards == bot.rewards:
+    # Members that were bred before people steered, advised or voted would displace those that obey.
+    advice, judged = bot.advice, bot.teachers is sent.teachers
+    if reshaped or (report.rewards == bot.rewards and advice == sent.advice and judged):
         if not reshaped:
             for parts in zip(bot.populations, sent.populations, report.populations, strict=True):
                 _merge(*parts)
@@ -94,7 +95,11 @@ def absorb(bot: Bot, assignment: Assignment, report: Bot, kin: Iterable[Bot] = (
     bot.hall_of_fame = with_entries(bot.hall_of_fame, report.hall_of_fame)
     bot.births += report.births - sent.births
     bot.lessons, bot.practised = report.lessons, report.practised
+    # The archive is the lesson's, so it has yet to hear what people have advised meanwhile.
+    bot.advice = report.advice
     bot.rescore()
+    if advice != sent.advice:
+        bot.set_advice(advice)
     if skills:
         for each in (bot, *kin):
             each.set_skills(skills)

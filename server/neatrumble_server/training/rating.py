@@ -40,7 +40,7 @@ def measure_strength(bot: Bot, executor: Executor, lesson_effort: float) -> Stre
         match_ups[pilot] = MatchUp(before.beaten * memory + beaten, before.lost * memory + lost)
     bot.match_ups = match_ups
     assert bot.strength is not None
-    if bot.rewards == DEFAULT_REWARDS:  # or the rating would be that of a style
+    if bot.rewards == DEFAULT_REWARDS and not bot.advice:  # or the rating would be that of a style
         rated = Rated(Brain(champion.layout, champion.genomes), bot.strength.rating)
         bot.hall_of_fame = with_entries(bot.hall_of_fame, [rated])
     return bot.strength

@@ -1,4 +1,4 @@
-"""Flights on a training ground, as packed arrays in the units of `snapshot`."""
+"""Flights on a training ground and in clips, as packed arrays in the units of `snapshot`."""
 
 import math
 
@@ -11,13 +11,14 @@ TICKS_PER_FRAME = 4  # between two `Flights`, and between two points of the best
 
 # A learner's `state`, and a thing's `kind`.
 WAITING, FLYING, SUCCEEDED, FAILED = range(4)
-FOES_SHOT, OWN_SHOT, FOE, WRECK, ASTEROID = range(5)
+FOES_SHOT, OWN_SHOT, FOE, WRECK, ASTEROID, OWN_SHIP, OWN_MINE = range(7)
 
 POINT = np.dtype([("x", "<u2"), ("y", "<u2")])
 _POSE = [*POINT.descr, ("heading", "u1")]
 LEARNER = np.dtype([("member", "<u4"), *_POSE, ("state", "u1"), ("age", "<u2")])  # age in ticks
 # Each learner flies alone, so it has foes and shots of its own. `learner` is its row.
 THING = np.dtype([("learner", "u1"), *_POSE, ("kind", "u1"), ("radius", "u1")])
+SIGHT = np.dtype([*_POSE, ("kind", "u1")])  # in a clip
 
 
 def pack(row: np.dtype[np.void], **columns: ArrayLike) -> bytes:

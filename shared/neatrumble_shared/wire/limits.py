@@ -35,6 +35,7 @@ MAX_SQUAD, USUAL_SQUAD = 5, 3  # bots
 MAX_TRAINERS = 8  # of one squad, besides its owner
 CHALLENGE_ROUNDS = 3
 OFFER_SECONDS = 120.0  # for which a challenge waits to be accepted
+BALLOT_SECONDS = 20.0
 
 Axis = Annotated[float, Meta(ge=-2, le=2)]
 Serial = Annotated[int, Meta(ge=0, le=2**53)]

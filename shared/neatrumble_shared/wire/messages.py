@@ -12,14 +12,17 @@ from neatrumble_shared.wire.flights import LEARNER, POINT, THING
 from neatrumble_shared.wire.limits import MAX_PROOFS, Axis, Code, Colour, Label, Serial
 from neatrumble_shared.wire.requests import AnyRequest
 from neatrumble_shared.wire.results import (
+    Advised,
     AnyResult,
     ChallengeBoard,
+    Clip,
     Entry,
     GroundStatus,
     Kind,
     Person,
     Progress,
     Reading,
+    Species,
     SquadStatus,
 )
 from neatrumble_shared.wire.snapshot import Snapshot, require_whole
@@ -132,6 +135,7 @@ class Roster(Message, frozen=True):
     )
     squads: list[SquadStatus] = []  # without what is private
     matched: bool = False  # some bots are under Match me
+    cup: str = ""  # the phase of the latest, if there has been one
 
 
 class Setting(Struct, frozen=True, array_like=True):
@@ -144,17 +148,20 @@ class Sliders(Message, frozen=True):
 
     shared: dict[str, Setting]  # every term
     bots: dict[str, dict[str, Setting]]  # by shared bot, only the terms in which it differs
-    undoable: bool
+    undoable: str | None  # what `Undo` would take back
+    advice: dict[str, list[Advised]] = {}  # by shared bot, if it has any
 
 
 class OwnSquad(Struct, frozen=True):
     name: str
     owned: bool  # False for somebody who was invited
     sliders: dict[str, Setting]
-    undoable: bool
+    undoable: str | None
     beacon: tuple[float, float] | None
     behaviour: dict[str, float]  # these two as in `Pulse`
     dials: dict[str, Reading]
+    advice: dict[str, list[Advised]] = {}
+    flying: dict[int, str] = {}  # by seat: as `Standing.species`
 
 
 class OwnSquads(Message, frozen=True):
@@ -167,12 +174,12 @@ class Standing(Struct, frozen=True, array_like=True):
     seat: int
     kills: int
     deaths: int
-    births: int = 0
+    species: str = ""  # the name of that which flies a shared bot
     practised: float = 0.0  # arena-hours
     strength: Strength | None = None
     recorded: float = 0.0  # seconds of a person's flying that `Teach` would show
     in_sight: float = 0.0  # those of them with an enemy near
-    held_to: float | None = None  # as in `BotStatus`
+    held_back: bool = False  # by Match me
 
 
 class Pulse(Message, frozen=True):
@@ -197,6 +204,13 @@ class ChallengeFrame(Message, frozen=True):
 
     serial: int
     snapshot: Snapshot
+
+
+class Ballot(Message, frozen=True):
+    """Sent when a vote opens, after each vote, and with no kinds when it closes."""
+
+    voters: dict[str, list[str]]  # by kind of species
+    clips: list[Clip] = []  # of each kind, only when it opens
 
 
 class Chat(Message, frozen=True):
@@ -241,6 +255,10 @@ class Anatomy(Message, frozen=True):
     seat: int
     networks: list[Network]
     radii: list[float]  # how far its modules sense
+    tactics: list[str] = []  # these two as in `Evolved`
+    species: list[Species] = []
+    flying: str = ""  # the name of a species
+    origins: dict[str, str] = {}  # whom it owes a sentence or a kind of species to
 
 
 class Thought(Struct, frozen=True):
@@ -266,9 +284,8 @@ class Thoughts(Message, frozen=True):
 
 class Point(Struct, frozen=True, array_like=True):
     seconds: float  # since the server started
-    best: float | None  # fitness, under the rewards of that moment
-    mean: float | None
     strength: float | None
+    shares: dict[str, float]  # of its members, by kind of species
 
 
 class Curves(Message, frozen=True):
@@ -276,7 +293,7 @@ class Curves(Message, frozen=True):
 
     bot: str
     points: list[Point]
-    marks: list[tuple[float, str]]  # seconds, and which sliders moved
+    marks: list[tuple[float, str]]  # seconds, and what people did
 
 
 class GroundState(Message, frozen=True):
@@ -341,5 +358,5 @@ ClientMessage = Hello | Input | Ask | Ping | Leave
 ServerMessage = (
     Welcome | Goodbye | Reply | Refusal | Ping | Snapshot | Roster | Sliders | Pulse
     | OwnSquads | ChallengeNews | ChallengeFrame
-    | Chat | Notice | Anatomy | Thoughts | Curves | GroundMessage
+    | Ballot | Chat | Notice | Anatomy | Thoughts | Curves | GroundMessage
 )  # fmt: skip

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Ty
 
 from msgspec import Meta, Struct
 
+from neatrumble_shared import cups
 from neatrumble_shared.courses import Course, Slider
 from neatrumble_shared.layouts import Layout, Selection
 from neatrumble_shared.maps import Map
@@ -127,7 +128,7 @@ class Steer(Change[Done], frozen=True):
 
 
 class Undo(Change[Done], frozen=True):
-    """Take back the last load or move of the sliders, of the shared bots or of a squad."""
+    """Take back the last load, advice or move of the sliders, of the shared bots or of a squad."""
 
     broadcast = True
     squad: Label | None = None
@@ -137,6 +138,34 @@ class Praise(Change[Done], frozen=True):
     broadcast = True
     bot: Label
     good: bool = True  # False scolds
+
+
+class Advise(Change[Done], frozen=True):
+    """Give a rule to a bot, a squad or the shared bots. Evolution may drop it, unless pinned."""
+
+    broadcast = True
+    text: Annotated[str, Meta(max_length=MAX_CHAT)]
+    bot: Label | None = None
+    squad: Label | None = None
+    pinned: bool = False
+    withdraw: bool = False
+
+
+class Vote(Change[Done], frozen=True):
+    """For a kind of species on the open `Ballot`. It takes the place of one's earlier vote."""
+
+    lasting = False
+    broadcast = True
+    species: Label
+
+
+class TestFight(Request[results.Tested], frozen=True):
+    """Quietly fight a squad, a save or a scripted pilot, and the same bots before their change."""
+
+    quota = "replays"
+    bot: Label | None = None
+    squad: Label | None = None
+    rival: Label = "starter"
 
 
 class PlaceBeacon(Change[Done], frozen=True):
@@ -269,6 +298,65 @@ class WatchChallenge(Request[Done], frozen=True):
 
 class GetChallenges(Request[results.ChallengeBoard], frozen=True):
     pass
+
+
+# The cup. Each person trains one squad in it at most, so no request names its own
+
+
+class GetCup(Request[results.CupStatus], frozen=True):
+    pass
+
+
+class WatchEntrant(Request[results.Clips], frozen=True):
+    """A squad's latest flights, for its trainers and for admins."""
+
+    name: Label
+
+
+class OpenCup(AdminChange[Done], frozen=True):
+    arena_hours: Annotated[float, Meta(ge=cups.LEAST_STEP, le=cups.MAX_BUDGET)] = cups.USUAL_BUDGET
+    start: Label = cups.BLANK  # or a save
+    mode: Label = "teams"
+    map: Map | None = None
+    minutes: Annotated[float, Meta(gt=0, le=1e6)] | None = None  # until it closes by itself
+    rival: Annotated[int, Meta(ge=0, lt=len(cups.RIVALS))] | None = None  # of `cups.RIVALS`
+
+
+class CloseCup(AdminChange[Done], frozen=True):
+    """It is answered at once. `GetCup` tells when the table is ready."""
+
+
+class GiveCourse(AdminChange[Done], frozen=True):
+    course: Label
+
+
+class EnterCup(Change[Done], frozen=True):
+    broadcast = True
+    name: Label
+
+
+class InviteToCup(Change[Done], frozen=True):
+    broadcast = True
+    person: Label
+    invited: bool = True
+
+
+class TrainInCup(Change[Done], frozen=True):
+    """It is answered once the step is paid for. `GetCup` tells how it goes."""
+
+    plan: cups.Plan
+
+
+class BeginInCup(Change[Done], frozen=True):
+    """From a state machine, as in `AddBot`, or with neither from the asker's flying."""
+
+    quota = "loads"
+    machine: Annotated[str, Meta(max_length=MAX_MACHINE_CHARACTERS)] | None = None
+    example: Label | None = None
+
+
+class GoBackInCup(Change[Done], frozen=True):
+    step: Serial
 
 
 # The library

@@ -11,7 +11,9 @@ from msgspec import UNSET, Struct, UnsetType
 
 from neatrumble_shared.courses import Course
 from neatrumble_shared.scenarios import Mode
+from neatrumble_shared.wire.flights import SIGHT
 from neatrumble_shared.wire.limits import Pace
+from neatrumble_shared.wire.snapshot import require_whole
 
 Kind = Literal["person", "bot", "script"]
 
@@ -66,10 +68,18 @@ class Species(Struct, frozen=True):
     behaviour: dict[str, float]  # by dial: the amount that its members show, as in `Reading`
 
 
+class Advised(Struct, frozen=True):
+    rule: str
+    who: str
+    fate: str  # pinned, on trial, kept, strengthened, weakened or dropped
+
+
 class Evolved(NamedTuple):
     skills: str | None  # a digest, once the bot has any
     tactics: list[str]  # the champion's genes as sentences, the strongest first
     species: list[Species]  # the largest first
+    advice: list[Advised]
+    taught: list[str]  # who taught it what, a line each
 
 
 class BotStatus(Struct, frozen=True):
@@ -87,9 +97,11 @@ class BotStatus(Struct, frozen=True):
     rewards: dict[str, float]  # these three are empty for a squad that the asker does not train
     behaviour: dict[str, float]
     dials: dict[str, Reading]
-    skills: str | None  # these three are `Evolved`, and empty likewise
+    skills: str | None  # these five are `Evolved`, and empty likewise
     tactics: list[str]
     species: list[Species]
+    advice: list[Advised]
+    taught: list[str]
     matched: bool  # under Match me
     held_to: float | None  # the strength at which it flies, while that holds it back
     flying: list[str]  # digests of the members at the controls, by population
@@ -203,6 +215,86 @@ class ChallengeBoard(Result, frozen=True):
     table: list[TableRow] = []  # the leader first
 
 
+class CupStep(Struct):
+    """Servers store these."""
+
+    number: int  # 0 is the start
+    parent: int  # the step that it went on from
+    plan: str  # in words
+    curve: list[tuple[float, float]] = []  # each lesson's arena-hours, and the strength after it
+    tested: str = ""  # its test fight, in words
+    rewards: dict[str, float] = {}  # the sliders that are now off their defaults
+    advice: list[Advised] = []
+
+
+class CupEntrant(Struct, frozen=True):
+    name: str
+    owner: str
+    colour: int
+    trainers: list[str]
+    spent: float  # arena-hours
+    training: float | None  # the share of its step that is done, if one is under way
+    curve: list[tuple[float, float]]  # hours spent, and strength. Admins see it too
+    # Until the cup is over, these are only for its trainers.
+    steps: list[CupStep]
+    at: int  # the step that counts
+    trouble: str  # why its last step was given up
+    save: str | None
+
+    @property
+    def line(self) -> list[CupStep]:
+        return line_to(self.steps, self.at)
+
+
+def line_to(steps: list[CupStep], number: int) -> list[CupStep]:
+    """The steps that led to one, from the start."""
+    line = steps[number : number + 1]
+    while line and 0 <= line[0].parent < line[0].number:
+        line = steps[line[0].parent :][:1] + line
+    return line
+
+
+class CupWinner(Struct, frozen=True):
+    number: int
+    name: str
+    owner: str
+    time: float
+
+
+class CupStatus(Result, frozen=True):
+    """Of the latest cup."""
+
+    number: int = 0  # 0 if there has been none
+    phase: Literal["open", "closing", "over"] = "over"
+    start: str = ""
+    mode: str = ""
+    map: str = ""
+    budget: float = 0.0
+    closes: float | None = None
+    course: str | None = None  # the teacher's
+    entrants: list[CupEntrant] = []
+    own: str | None = None  # the squad that the asker trains
+    table: list[TableRow] = []  # once it is over: the winner first
+    medal: str | None = None  # the asker's, against a built-in rival
+    rival: int | None = None
+    winners: list[CupWinner] = []  # the latest last
+
+    @property
+    def mine(self) -> CupEntrant | None:
+        return next((one for one in self.entrants if one.name == self.own), None)
+
+    @property
+    def ranked(self) -> list[tuple[CupEntrant, TableRow | None]]:
+        places = {row.name: (place, row) for place, row in enumerate(self.table)}
+        entrants = sorted(self.entrants, key=lambda one: places.get(one.name, (0,))[0])
+        return [(one, places.get(one.name, (0, None))[1]) for one in entrants]
+
+    @property
+    def summary(self) -> str:
+        terms = f"{self.budget:g} arena-hours from {self.start}, {self.mode} on {self.map}"
+        return f"{terms}; {self.phase}" if self.number else "There has been no cup yet"
+
+
 class Listening(NamedTuple):
     """What `run --json` prints once players can join."""
 
@@ -234,6 +326,29 @@ class Taught(Outcome, frozen=True):
     reaction: float  # the delay, in seconds, that was found in the flying and left out
 
 
+class Tested(Result, frozen=True):
+    """A verdict is 1 for clearly better, −1 for clearly worse, and 0 for too close to call."""
+
+    text: str
+    wins: int  # rounds in ten, against the rival
+    verdict: int
+    change: str | None = None  # the last, which `Undo` would take back
+    change_verdict: int = 0  # against itself before that
+
+
+class Clip(Struct, frozen=True):
+    size: float  # of the square that it shows, in pixels
+    frames: list[bytes]  # rows of `flights.SIGHT`
+
+    def __post_init__(self) -> None:
+        for frame in self.frames:
+            require_whole(frame, SIGHT)
+
+
+class Clips(Result, frozen=True):
+    clips: list[Clip]
+
+
 class Names(Result, frozen=True):
     names: list[str]
 
@@ -242,6 +357,7 @@ class SavedBot(Struct, frozen=True):
     name: str
     modules: list[str]
     births: int
+    taught: list[str] = []  # as in `Evolved`; empty in somebody else's private save
 
 
 class SaveInfo(Result, frozen=True):

@@ -39,16 +39,15 @@ def test_presets_undo_and_adopted_sliders(user, enter, server):
     user.until(lambda: game.session.seats.bots[name].owner is None)
 
 
-def test_styles_come_first_and_say_who_is_still_learning_them(user, enter, server):
+def test_styles_come_first_and_payments_show_where_they_apply(user, enter, server):
     enter()
     user.click("Default")
     user.see("measured")
     assert {name for name in user.ui.targets if "slider:" in name} == {
         f"slider:{name}" for name in DIAL_NAMES
     }
-    user.drag("slider:speed", 0.5, 0.01)
-    user.see("2 bots are still learning the dials. Practice is stopped.")
     user.click("Page:Payments")
+    assert not {"slider:hill", "slider:together", "slider:guard"} & user.ui.targets.keys()
     user.drag("slider:kill", 0.5, 0.99)
     user.until(lambda: server.status().rewards["kill"] == 1)
     user.click("Default")
@@ -57,12 +56,14 @@ def test_styles_come_first_and_say_who_is_still_learning_them(user, enter, serve
 def test_inspector_shows_what_praise_did(user, enter):
     game = enter()
     user.click("Inspect", "Praise")
-    user.see(f"praised {game.sidebar.bot}: genome")
+    user.see(f"praised {game.sidebar.bot}")
     inspection = game.session.inspection
     user.until(
         lambda: inspection.anatomy and any(r.praise for r in inspection.anatomy.networks[0].ranking)
     )
-    user.see("flying: place")
+    user.see("TACTICS")
+    user.click("Page:Network")
+    user.see("FLYING NOW")
 
 
 def test_machine_file_becomes_a_bot_whose_state_the_inspector_names(user, enter, tmp_path):
@@ -81,7 +82,8 @@ def test_machine_file_becomes_a_bot_whose_state_the_inspector_names(user, enter,
     while game.sidebar.bot != "Written":
         user.click("Inspected>")
     thoughts = user.until(lambda: game.session.inspection.thoughts)
-    assert thoughts.thoughts[0].state in examples()["swarm"]
+    assert thoughts.thoughts[1].state in examples()["swarm"]
+    user.click("Page:Network", "Module:pilot")
     user.see("State: ")
     user.click("Arena", "Remove Written")
     user.until(lambda: "Written" not in game.session.seats.bots)
@@ -92,8 +94,7 @@ def test_player_chooses_a_level_and_sees_how_much_it_has_practised(user, enter):
     user.click("Arena", "Easy", "Load!")
     user.until(lambda: any("starter-easy" in line.text for line in game.session.lines))
     user.until(lambda: game.session.link.pulse and game.session.link.pulse.practised > 0)
-    user.click("Train")
-    user.see("arena-hours practised")
+    user.see("h practised")
 
 
 def test_a_design_outlasts_a_slip_on_escape(user, enter):
@@ -135,12 +136,10 @@ def test_player_chooses_match_me_and_turns_it_off(user, enter):
     game = enter()
     user.see("Nobody can hurt you until you fly or fire")
     user.click("Arena", "Match me", "Load!")
-    user.see("held back to")
-    user.click("Inspect")
-    user.see("AN EARLIER CHAMPION")
+    user.see("matching the people")
     user.until(lambda: game.session.roster.matched)
-    user.click("Arena", "Hold these bots back to match us")
-    user.until(lambda: not game.session.roster.matched and "held back" not in user.text)
+    user.click("Hold these bots back to match us")
+    user.until(lambda: not game.session.roster.matched and "matching the" not in user.text)
 
 
 def test_the_largest_squad_challenges_unless_another_is_chosen(user, enter, server):

@@ -23,7 +23,7 @@ from tests.support.servers import ADMIN_CODE, CODE, ask, until
 @pytest.fixture
 def run(server):
     def run(command, *words, code=CODE):
-        arguments = [command, server.address, *map(str, words)]
+        arguments = [*command.split(), server.address, *map(str, words)]
         ran = CliRunner().invoke(
             app, arguments, env={"NEATRUMBLE_CODE": code}, catch_exceptions=False
         )
@@ -31,6 +31,32 @@ def run(server):
         return json.loads(ran.stdout) if "--json" in words else ran.stdout
 
     return run
+
+
+def test_advice_and_a_test_fight(run):
+    assert run("advise", "When", "shield is LOW: back off.", "--pin", "--bot", "Vega").startswith(
+        "pinned"
+    )
+    assert (
+        run("status", "--json")["bots"][0]["advice"][0]["rule"]
+        == "when the shield is low, back off"
+    )
+    assert "Against itself before" in run("test-fight", "--bot", "Vega", "--against", "turret")
+    run("undo")
+    with pytest.raises(UserError, match="Say one of: go for power-ups"):
+        run("advise", "dance")
+
+
+def test_a_cup_from_opening_to_its_table(run):
+    run("cup open", "--arena-hours", 1, code=ADMIN_CODE)
+    run("cup enter", "Reds")
+    assert "0.5 arena-hours are left" in run(
+        "cup train", "--against", "turret", "--arena-hours", 0.5
+    )
+    with pytest.raises(UserError, match=r"has 0\.5 left"):
+        run("cup train", "--arena-hours", 2)
+    assert "0.5 h against turret" in run("cup close", code=ADMIN_CODE)
+    assert [row["name"] for row in run("cup status", "--json")["table"]] == ["Reds"]
 
 
 def test_status_steer_undo_and_log(run, server):

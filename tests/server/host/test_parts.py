@@ -9,13 +9,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from neatrumble_server.arena.tally import COLUMNS, SECONDS
+from neatrumble_server.arena.tally import COLUMNS
 from neatrumble_server.bots.archive import Champion
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.host.game.group import Group
 from neatrumble_server.host.game.history import History
-from neatrumble_server.host.game.praise import give_praise
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.idle_time import IdleTime
 from neatrumble_server.host.processes import Worker, WorkerLost
@@ -135,21 +134,10 @@ def test_a_dial_is_read_on_one_scale_from_the_bots_that_follow_it(parts):
     assert status.dials["speed"].asked is status.dials["beacon"].measured is None
 
 
-def test_praise_and_scolding_say_what_they_did(parts):
-    match, live = parts.game.match, parts.add_bot(BOT.copy())
-    [scored], [member] = live.bot.populations, match.runners[live.seat].members
-    scored.practice[:, SECONDS] = 8
-    assert give_praise(match, live.seat, good=True) == f"genome {member} stays in place 1 of 60"
-    scored.live[:] = 0
-    said = give_praise(match, live.seat, good=False)
-    [heir] = match.runners[live.seat].members
-    assert said == f"genome {member} falls from place 1 to 60 of 60, and {heir} takes over"
-
-
 def test_a_history_keeps_its_beginning_in_bounded_memory():
     history = History()
     for second in range(2000):
-        history.sample(BOT, second)
+        history.sample(BOT, [], second)
     seconds = [point.seconds for point in history.points]
     assert (seconds[0], seconds[-2:]) == (0, [1998, 1999])
     assert len(seconds) <= 240

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from neatrumble_server.bots.advice import Advice
 from neatrumble_server.bots.changes import changed
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.from_machine import bot_from_file
@@ -29,6 +30,7 @@ from neatrumble_server.library.training_plan import Opponent, TrainingPlan
 from neatrumble_server.neat.network import Network
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.trainer import train
+from neatrumble_shared.advice import parse_rule
 from neatrumble_shared.wire.requests import MixPart
 from tests.support.bots import tactics
 from tests.support.courses import EVERY_SETTING as COURSE
@@ -76,6 +78,8 @@ def populate(library):
     hand_over(refined)
     refined.instil(tactics(("self.shield", "approach", 0.7)))
     list(train(refined, 0.2, InlineExecutor()))
+    refined.set_advice((Advice(parse_rule("when the enemy is weak, close in"), "Zoë", True),))
+    refined.teachers = {"racer": "the vote of Zoë"}
     refined.keep_course(COURSE)
     save_course(library, COURSE, author="Zoë")
     bots = [

@@ -76,6 +76,7 @@ def _evolution(bot: str, found: "Evolved") -> str:
         "skills": (found.skills or "none yet")[:12],
         "tactics": "; ".join(found.tactics) or "none",
         "species": ", ".join(f"{species.name} ({species.size})" for species in found.species),
+        "taught": "; ".join(found.taught) or "by nobody",
     }
     return columns(("bot", bot), facts.items())
 

@@ -71,6 +71,8 @@ class GroundRun:
             if self._current:
                 ground, bot = self.ground, clone_bot(trained, self._bot.name, self._game.seed())
                 bot.steer(self._bot.rewards)
+                bot.set_advice(self._bot.advice)
+                bot.teachers = self._bot.teachers
                 bot.draft, bot.hall_of_fame = self._bot.draft, self._bot.hall_of_fame
                 self._game.update_bot(ground.live, bot)
                 self._bot = ground.bot = bot

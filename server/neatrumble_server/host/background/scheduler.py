@@ -44,11 +44,23 @@ class Scheduler:
         self._new_worker = partial(worker, idle, practice_jobs.__name__, settings.practice.niceness)
         self._free: list[Worker] = []
         self._duels: deque[Job] = deque()
+        self._awaited: deque[Job] = deque()
 
     async def call(
         self, function: Callable[[*_Arguments], _Result], *arguments: *_Arguments
     ) -> _Result:
         """Have a duel or a rating done between two lessons."""
+        return await self._queued(self._duels, function, *arguments)
+
+    async def call_first(
+        self, function: Callable[[*_Arguments], _Result], *arguments: *_Arguments
+    ) -> _Result:
+        """For what somebody is waiting for. Such jobs go in turn, before any other."""
+        return await self._queued(self._awaited, function, *arguments)
+
+    async def _queued(
+        self, queue: deque[Job], function: Callable[[*_Arguments], _Result], *arguments: *_Arguments
+    ) -> _Result:
         outcome: asyncio.Future[_Result] = asyncio.get_running_loop().create_future()
 
         async def job(worker: Worker) -> None:
@@ -57,20 +69,25 @@ class Scheduler:
             except Exception as failure:
                 outcome.set_exception(failure)
 
-        self._duels.append(job)
+        queue.append(job)
         return await asyncio.shield(outcome)
 
     async def run(self, grounds: Source, lessons: Source) -> None:
+        in_turn = deque([lessons, self._next_duel])
+
+        def next_of_all() -> Job | None:
+            return self._awaited.popleft() if self._awaited else _next_of(in_turn)
+
         lanes = (
-            (self._settings.grounds.workers, deque([grounds])),
-            (practice_workers(self._settings), deque([lessons, self._next_duel])),
+            (self._settings.grounds.workers, grounds),
+            (practice_workers(self._settings), next_of_all),
         )
         running: list[set[asyncio.Task[None]]] = [set() for _ in lanes]
         try:
             async with asyncio.TaskGroup() as jobs:
                 while True:
-                    for (places, sources), busy in zip(lanes, running, strict=True):
-                        while len(busy) < places and (job := _next_of(sources)):
+                    for (places, source), busy in zip(lanes, running, strict=True):
+                        while len(busy) < places and (job := source()):
                             busy.add(task := jobs.create_task(self._work(job)))
                             task.add_done_callback(busy.discard)
                     await asyncio.sleep(_ROUND_SECONDS)

@@ -7,7 +7,7 @@ from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.group import Group, LiveBot
 from neatrumble_server.host.game.lobby import Lobby, Participant
-from neatrumble_server.host.game.steering import Steering, moved_by
+from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.game.subjects import subjects_with
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_shared.wire.codec import encode
@@ -42,6 +42,15 @@ class Announcer:
         self.broadcast(Notice(entry))
         return Done(text)
 
+    def tell(self, group: Group, who: str, action: str, text: str, *, logged: bool = True) -> Done:
+        """What is done to the shared bots is announced. Of a squad, only its trainers hear."""
+        if not group.owner:
+            return self.announce(who, action, text, logged=logged)
+        for user in self._lobby.people:
+            if user.link and group.trains(user.id):
+                user.link.send(Notice(Entry(self._clock.wall(), who, action, text)))
+        return Done(text)
+
     def presence(self, user: Participant, text: str | None, *, logged: bool = True) -> None:
         """Somebody has come or gone. A terminal does so unseen."""
         if not user.console:
@@ -53,7 +62,7 @@ class Announcer:
         """Log the moves of sliders that have come to rest."""
         for group, move in self._steering.finished(everything=everything):
             text = f"set {move.text}"
-            self.mark(move.name, text, moved_by(group, move), private=True, when=move.time)
+            self.mark(move.name, text, group.touched_by(move), private=True, when=move.time)
             if not group.owner:
                 entry = Entry(self._clock.wall(), move.name, "steer", text)
                 self._store.add_to_log(entry)
@@ -73,7 +82,7 @@ class Announcer:
         for live in bots:
             live.history.mark(when or self._clock.monotonic(), text.removeprefix("set "))
         if private and any(live.squad for live in bots):
-            text = "moved its sliders, in private"
+            text = "trained it, in private"
         self._store.history.mark(who, text, subjects_with(bots, left))
 
     def game_changed(self) -> None:

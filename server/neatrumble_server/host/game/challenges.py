@@ -14,6 +14,7 @@ from neatrumble_server.host.game.group import Group
 from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.settings import Settings
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.maps import Map
 from neatrumble_shared.scenarios import Scenario
 from neatrumble_shared.wire.limits import OFFER_SECONDS
 
@@ -31,6 +32,7 @@ class Pairing(NamedTuple):
     challenger: Side
     rival: Side
     in_round_robin: bool = False
+    final_on: Map | None = None  # a cup's, which everybody is shown
 
 
 @dataclass
@@ -52,7 +54,7 @@ class Challenges:
     def require_free(self, squad: Group) -> None:
         """One at a time for each owner, so that nobody can fill the evening."""
         begun = [Pairing(*self.playing.sides)] if self.playing else []
-        for challenger, rival, _ in (*begun, *self.waiting):
+        for challenger, rival, *_ in (*begun, *self.waiting):
             if (owner := challenger.entrant.owner) and squad.is_owned_by(owner.id):
                 names = f"{challenger.entrant.name} against {rival.entrant.name}"
                 raise UserError(f"wait until {names} has been played")
@@ -83,6 +85,10 @@ class Challenges:
         self.waiting.append(Pairing(challenger, rival))
         self.changed = True
 
+    def show_final(self, first: Side, second: Side, map: Map) -> None:
+        self.waiting.appendleft(Pairing(first, second, final_on=map))
+        self.changed = True
+
     def round_robin(self) -> int:
         """Return how many challenges it has. Every squad plays them all as it is now."""
         if len(self._game.squads) < 2:
@@ -110,9 +116,12 @@ class Challenges:
         if self.playing:
             self._play(self.playing)
         if not self.playing and self.waiting:
-            challenger, rival, _ = self.waiting.popleft()
-            self.playing = Challenge(challenger, rival, self._scenario(), self._game.seed())
+            challenger, rival, _, final_on = self.waiting.popleft()
+            scenario = self._scenario()._replace(map=final_on or self._game.map)
+            self.playing = Challenge(challenger, rival, scenario, self._game.seed())
             self.serial, self.changed = self.serial + 1, True
+            if final_on:
+                self.show(self._lobby.people)
 
     def _play(self, challenge: Challenge) -> None:
         played, shown = len(challenge.record.rounds), challenge.round
@@ -136,7 +145,6 @@ class Challenges:
     def _scenario(self) -> Scenario:
         rounds = self._settings.rounds
         return self._settings.challenges.scenario()._replace(
-            map=self._game.map,
             countdown_seconds=rounds.countdown_seconds,
             standings_seconds=max(rounds.standings_seconds, _LEAST_STANDINGS_SECONDS),
         )

@@ -203,6 +203,7 @@ class Game:
                 ship = LiveBot(bot, meta, self.match.add_bot(bot, **loadout), to)
             if ship not in to.bots:
                 to.bots.append(ship)
+            ship.sign()
             came.append(ship)
         if whole and to is group:
             group.bots = came.copy()  # in the order in which they were saved
@@ -213,7 +214,7 @@ class Game:
 
     def update_bot(self, live: LiveBot, bot: Bot) -> None:
         self.match.replace_bot(live.seat, bot)
-        live.bot = bot
+        live.bot, live.species = bot, {}
 
     def require_spare(self, live: LiveBot) -> None:
         """Before a shared bot is taken away."""

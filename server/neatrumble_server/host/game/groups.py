@@ -100,12 +100,13 @@ class Groups:
         if rewards is not None:
             record.rewards, record.movers = dict(rewards), {}
             group.steps.forget_moves()
+        before = group.champions()
         came = self._game.exchange(group, leaving, coming, self._lobby.names(), to)
         for name in left:
             group.steps.forget_moves(name)
         if undo and kept.autosave:
             names, were = [live.name for live in came], None if rewards is None else movers
-            group.steps.append(Replacement(undo, kept.autosave, left, names, were))
+            group.push(Replacement(undo, kept.autosave, left, names, were), before)
         align_teams(self._game, self._lobby.people)
         self._lobby.keep_parked()
         self._announcer.game_changed()
@@ -163,7 +164,7 @@ class Groups:
             raise
         except UserError as fault:
             group.steps.remove(step)
-            raise UserError(f"{step.text} cannot be undone: {fault}") from None
+            raise UserError(f"{step.deed} cannot be undone: {fault}") from None
         ships = {was: (name, meta) for name, (was, meta) in step.left.items()}
         coming = save.recruits([bot for bot in save.bots if bot.name in ships])
         for bot, meta in coming:
@@ -171,7 +172,7 @@ class Groups:
             meta.movers, meta.curve = before.movers, before.curve
         leaving = [live for live in group.bots if live.name in step.came]
         rewards = None if step.movers is None else save.info.rewards
-        why = f"undid {step.text}"
+        why = f"undid {step.deed}"
         kept, _ = await self.replace(group, leaving, coming, author, why, rewards=rewards)
         if step.movers is not None:
             group.record.movers = step.movers

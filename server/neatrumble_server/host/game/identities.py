@@ -7,6 +7,7 @@ server may know its token.
 from functools import lru_cache, partial
 
 from neatrumble_server.host.game.announcer import Announcer
+from neatrumble_server.host.game.cups import Competition
 from neatrumble_server.host.game.evening import Evening
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lobby import Lobby
@@ -25,12 +26,14 @@ class Identities:
         game: Game,
         lobby: Lobby,
         evening: Evening,
+        competition: Competition,
         store: ServerStore,
         saver: Saver,
         announcer: Announcer,
     ) -> None:
         self._proof_of = lru_cache(_PROOFS_KEPT)(partial(proof_of, fingerprint=fingerprint))
         self._game, self._lobby, self._evening = game, lobby, evening
+        self._competition = competition
         self._store, self._saver, self._announcer = store, saver, announcer
 
     async def recognise(self, hello: Hello) -> None:
@@ -54,4 +57,5 @@ class Identities:
             trainers = {one.id: one for one in (one.changed(old, new) for one in record.trainers)}
             record.trainers = [one for one in trainers.values() if not squad.is_owned_by(one.id)]
         self._evening.change_id(old, new)
+        self._competition.change_id(old, new)
         self._store.change_id(old, new)

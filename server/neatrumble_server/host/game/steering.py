@@ -25,10 +25,6 @@ def _with_movers(movers: Mapping[str, str], settings: Before) -> dict[str, str]:
     return {term: mover for term, mover in merged.items() if mover is not None}
 
 
-def moved_by(group: Group, move: Move) -> list[LiveBot]:
-    return [live for live in group.bots if move.target in (None, live.name)]
-
-
 class Steering:
     def __init__(self, game: Game, clock: Clock) -> None:
         self._game, self._clock = game, clock
@@ -41,30 +37,45 @@ class Steering:
         author: Author,
         changes: dict[str, float],
         label: str | None = None,
+        mover: str = "",
     ) -> Move:
         """A shared bot may have sliders of its own. A squad's bot stands for its squad."""
         name = target.name if target and not group.owner else None
-        move = Move(author.id, author.name, name, changes, label, {}, {}, 0.0)
-        if dragged := self._drag(group, move):
+        move = Move(author.id, author.name, name, changes, label, {}, {}, 0.0, mover or author.name)
+        if not mover and (dragged := self._drag(group, move)):
             move = dragged
         else:
             move.group = {} if name else _before(group.rewards, group.record.movers, changes)
-            for live in moved_by(group, move):
+            for live in group.touched_by(move):
                 move.bots[live.name] = _before(live.bot.rewards, live.meta.movers, changes)
-            group.steps.append(move)
-            self._unlogged[move] = group
+            group.push(move)
+            if not mover:
+                self._unlogged[move] = group
         move.changes, move.time = changes, self._clock.monotonic()
-        signed: Before = {term: (value, author.name) for term, value in changes.items()}
+        signed: Before = {term: (value, move.mover) for term, value in changes.items()}
         if target and name:
             self._set_bot(target, signed)
         else:
             self._set_group(group, signed, {})
         return move
 
+    def lean(self, live: LiveBot, author: Author, dial: str, by: float, mover: str) -> Move:
+        value = round(min(max(live.bot.rewards[dial] + by, -1.0), 1.0), 2)
+        return self.steer(live.group, live, author, {dial: value}, None, mover)
+
+    def retract(self, group: Group, move: Move) -> None:
+        """Undo a move out of turn, unless somebody has moved its sliders since."""
+        later = list(group.steps)[group.steps.index(move) + 1 :]
+        moves = [
+            one for one in later if isinstance(one, Move) and one.target in (None, move.target)
+        ]
+        if all(one.changes.keys().isdisjoint(move.changes) for one in moves):
+            self.undo(group, move)
+
     def undo(self, group: Group, move: Move) -> None:
         group.steps.remove(move)
         if move.target:
-            for live in moved_by(group, move):
+            for live in group.touched_by(move):
                 self._set_bot(live, move.bots[live.name])
         else:
             self._set_group(group, move.group, move.bots)
@@ -88,6 +99,7 @@ class Steering:
         if any(live.bot.rewards[term] != value for term, value in changes.items()):
             self._game.match.steer(changes, [live.seat])
             live.steered = True
+        live.sign()
 
     def _drag(self, group: Group, new: Move) -> Move | None:
         """The move that this one carries on, unless another has touched its sliders since."""

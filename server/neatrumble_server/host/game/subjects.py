@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from neatrumble_server.bots.description import teaching
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.group import Group, LiveBot
 from neatrumble_server.page import scene
@@ -25,6 +26,7 @@ def described(group: Group) -> scene.Group:
             live.name,
             dict(live.bot.match_ups),
             float(live.bot.practised) / SHIP_SECONDS_PER_ARENA_HOUR,
+            [] if group.owner else teaching(live.bot),
         )
         for live in group.bots
     ]

@@ -1,9 +1,11 @@
-"""What can be taken back in one group: moves of its sliders, and replacements of its bots."""
+"""What can be taken back in one group: moves of sliders, advice, and replacements of bots."""
 
 from collections import deque
 from dataclasses import dataclass
 
+from neatrumble_server.bots.advice import Advice
 from neatrumble_server.host.records import BotMetadata
+from neatrumble_shared.advice import Rule
 
 _UNDOABLE = 100
 
@@ -20,6 +22,7 @@ class Move:
     group: Before
     bots: dict[str, Before]
     time: float
+    mover: str  # their name, or such as "Ann's praise"
 
     @property
     def what(self) -> str:
@@ -30,25 +33,54 @@ class Move:
     def text(self) -> str:
         return f"{self.what} for {self.target}" if self.target else self.what
 
+    @property
+    def deed(self) -> str:
+        if self.mover == self.name:
+            return f"{self.name}'s setting of {self.text}"
+        return f"{self.mover}, which set {self.text}"
+
+
+@dataclass(eq=False)
+class Advising:
+    name: str
+    target: str | None
+    rule: Rule
+    pinned: bool | None  # None if it was withdrawn
+    bots: dict[str, Advice | None]  # what each had in that rule's place
+
+    @property
+    def deed(self) -> str:
+        what = "withdrawal of" if self.pinned is None else "advice"
+        return f'{self.name}\'s {what} "{self.rule}"' + (
+            f" for {self.target}" if self.target else ""
+        )
+
 
 @dataclass(eq=False)
 class Replacement:
-    text: str  # such as "Ann's load of club@2"
+    deed: str  # such as "Ann's load of club@2"
     autosave: str  # which holds the bots that left
     left: dict[str, tuple[str, BotMetadata]]  # by name: its name in there, and its metadata
     came: list[str]
     movers: dict[str, str] | None  # of the group's sliders, if it set those
 
 
-class UndoStack(deque[Move | Replacement]):
+Step = Move | Advising | Replacement
+
+
+class UndoStack(deque[Step]):
     """Steps know bots by name, so that they keep none in memory."""
 
     def __init__(self) -> None:
         super().__init__(maxlen=_UNDOABLE)
 
+    @property
+    def last(self) -> str | None:
+        return self[-1].deed if self else None
+
     def forget_moves(self, bot: str | None = None) -> None:
         """Of a bot that has been replaced, or all, once a load has set every slider anew."""
-        for move in [step for step in self if isinstance(step, Move)]:
+        for move in [step for step in self if not isinstance(step, Replacement)]:
             if bot in (None, move.target):
                 self.remove(move)
             elif bot:

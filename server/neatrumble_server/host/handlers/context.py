@@ -43,8 +43,7 @@ class RequestContext:
         return self.announcer.announce(self.sender.name, action, text, logged=logged)
 
     def tell(self, group: Group, action: str, text: str, *, logged: bool = True) -> Done:
-        """What is done to the shared bots is announced. How a squad is trained is private."""
-        return Done(text) if group.owner else self.announce(action, text, logged=logged)
+        return self.announcer.tell(group, self.sender.name, action, text, logged=logged)
 
     def require_admin(self) -> None:
         if not self.sender.admin:

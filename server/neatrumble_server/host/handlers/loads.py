@@ -1,9 +1,10 @@
 """Requests that put saved bots in place of live ones, or take that back."""
 
+from neatrumble_server.host.game.coaching import Coaching
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.groups import Groups
-from neatrumble_server.host.game.steering import Steering, moved_by
-from neatrumble_server.host.game.undo import Move
+from neatrumble_server.host.game.steering import Steering
+from neatrumble_server.host.game.undo import Move, Replacement
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.storage.library_client import LibraryClient
 from neatrumble_server.host.worker import group_jobs
@@ -45,17 +46,25 @@ async def roll_back(
 
 
 async def undo(
-    ctx: RequestContext, request: requests.Undo, game: Game, steering: Steering, groups: Groups
+    ctx: RequestContext,
+    request: requests.Undo,
+    game: Game,
+    steering: Steering,
+    coaching: Coaching,
+    groups: Groups,
 ) -> Done:
     group = game.find_group(request.squad)
     group.require("train", ctx.author)
     ctx.announcer.log_moves(everything=True)
     if not group.steps:
-        raise UserError("there is no load or move of the sliders to undo")
-    if isinstance(step := group.steps[-1], Move):
-        steering.undo(group, step)
-        text = f"undid {step.name}'s setting of {step.text}"
-        ctx.announcer.mark(ctx.sender.name, text, moved_by(group, step), private=True)
+        raise UserError("there is no load, advice or move of the sliders to undo")
+    if not isinstance(step := group.steps[-1], Replacement):
+        if isinstance(step, Move):
+            steering.undo(group, step)
+        else:
+            coaching.undo(group, step)
+        text = f"undid {step.deed}"
+        ctx.announcer.mark(ctx.sender.name, text, group.touched_by(step), private=True)
         ctx.announcer.group_changed(group)
         return ctx.tell(group, "undo", text)
     async with groups.lock:
@@ -64,4 +73,4 @@ async def undo(
             raise UserError("somebody has changed the bots meanwhile, so nothing was undone")
         ctx.spend("loads")
         kept = await groups.undo(group, step, ctx.author)
-        return ctx.announce("undo", f"undid {step.text}{kept.words}")
+        return ctx.announce("undo", f"undid {step.deed}{kept.words}")

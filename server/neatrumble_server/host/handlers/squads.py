@@ -105,7 +105,7 @@ async def adopt(
 def _with_sliders(bot: Bot, rewards: Mapping[str, float]) -> Bot:
     """A copy with no trace of its old sliders, under which its champions were filed."""
     champion, bot = bot.best_entry(), bot.copy()
-    bot.archive, bot.draft = (), None
+    bot.archive, bot.draft, bot.teachers = (), None, {}
     bot.steer(rewards)
     if champion:
         bot.crown(champion._replace(rewards=bot.rewards, hours=0.0))
@@ -141,26 +141,33 @@ async def hand_over(
 
 
 def invite(ctx: RequestContext, request: requests.Invite, game: Game, store: ServerStore) -> Done:
-    squad = game.find_group(request.squad)
-    trainers, key = squad.record.trainers, name_key(request.person)
-    if not request.invited:
+    text = invitation(ctx, game.find_group(request.squad), request.person, request.invited, store)
+    ctx.announcer.game_changed()
+    return ctx.announce("squad", text) if text else Done()
+
+
+def invitation(
+    ctx: RequestContext, squad: Group, person: str, invited: bool, store: ServerStore
+) -> str:
+    """Begin or end one. Return what was done, if anything."""
+    trainers, key = squad.record.trainers, name_key(person)
+    if not invited:
         leaving = next((trainer for trainer in trainers if name_key(trainer.name) == key), None)
         if leaving is None or leaving.id != ctx.sender.id:
             squad.require("own", ctx.author)
         if leaving is None:
-            raise UserError(f"{clean_name(request.person)} does not train {squad.name}")
+            raise UserError(f"{clean_name(person)} does not train {squad.name}")
         _end_invitation(squad, leaving.id)
         text = f"ended {leaving.name}'s training of the squad {squad.name}"
     else:
         squad.require("own", ctx.author)
-        if squad.trains((guest := _person(store, request.person)).id):
-            return Done()
+        if squad.trains((guest := _person(store, person)).id):
+            return ""
         if len(trainers) >= MAX_TRAINERS:
             raise UserError(f"at most {MAX_TRAINERS} people can be invited to one squad")
         squad.record.trainers = [*trainers, guest]
         text = f"invited {guest.name} to train the squad {squad.name}"
-    ctx.announcer.game_changed()
-    return ctx.announce("squad", text)
+    return text
 
 
 def _person(store: ServerStore, name: str) -> Owner:

@@ -5,7 +5,6 @@ from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.group import Group
 from neatrumble_server.host.game.groups import Groups
 from neatrumble_server.host.game.lobby import Lobby
-from neatrumble_server.host.game.praise import give_praise
 from neatrumble_server.host.game.steering import Steering
 from neatrumble_server.host.handlers.context import RequestContext
 from neatrumble_server.host.storage.library_client import LibraryClient
@@ -13,7 +12,7 @@ from neatrumble_server.host.worker import jobs
 from neatrumble_server.host.worker.lineups import make_bot
 from neatrumble_server.library.names import AUTO
 from neatrumble_shared.errors import UserError, unknown
-from neatrumble_shared.rewards import TEMPERAMENTS, check_rewards
+from neatrumble_shared.rewards import TEMPERAMENT_COSTS, TEMPERAMENTS, check_rewards
 from neatrumble_shared.rules import SCRIPTED_PILOTS
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.results import Done, Names
@@ -33,21 +32,12 @@ def steer(ctx: RequestContext, request: requests.Steer, game: Game, steering: St
     group.require("train", ctx.author)
     move = steering.steer(group, target, ctx.author, changes, label)
     ctx.announcer.group_changed(group)
-    return Done(f"set {move.text}{_of_squad(group, 'for')}")
+    cost = f". {TEMPERAMENT_COSTS[label]}" if label in TEMPERAMENT_COSTS else ""
+    return Done(f"set {move.text}{_of_squad(group, 'for')}{cost}")
 
 
 def _of_squad(group: Group, preposition: str) -> str:
     return f" {preposition} the squad {group.name}" if group.owner else ""
-
-
-def praise(ctx: RequestContext, request: requests.Praise, game: Game) -> Done:
-    live = game.find(request.bot)
-    live.group.require("train", ctx.author)
-    effect = give_praise(game.match, live.seat, good=request.good)
-    live.meta.edit()
-    live.group.revision += 1
-    word = "praised" if request.good else "scolded"
-    return ctx.tell(live.group, "praise", f"{word} {live.name}: {effect}", logged=False)
 
 
 def require_free_name(name: str, game: Game, lobby: Lobby) -> None:

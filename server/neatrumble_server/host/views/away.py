@@ -11,7 +11,7 @@ from neatrumble_shared.wire.results import Entry
 
 _LINES = 3
 _ROUTINE = ("join", "start", "stop", "resume", "admin", "hero")
-_TRAINING = ("steer", "undo", "load", "rollback", "teach")
+_TRAINING = ("steer", "undo", "load", "rollback", "teach", "advice", "praise", "vote")
 _NOTABLE = 1.1  # strength wanders by nearly so much from one lesson to the next
 _NAMED = 3
 

@@ -27,7 +27,7 @@ def board(challenges: Challenges, listed: slice = _ALL, rows: slice = _ALL) -> C
     playing, evening = challenges.playing, challenges.evening
     waiting = [
         ChallengeStatus(challenger.entrant.name, rival.entrant.name)
-        for challenger, rival, _ in islice(challenges.waiting, listed.start, listed.stop)
+        for challenger, rival, *_ in islice(challenges.waiting, listed.start, listed.stop)
     ]
     return ChallengeBoard(
         offers=[ChallengeStatus(o.challenger.name, o.rival.name) for o in challenges.offers],

@@ -7,9 +7,11 @@ import numpy as np
 
 from neatrumble_server.arena.senses import bind_sensors, new_sensor_buffers, read_sensors
 from neatrumble_server.arena.tally import PRAISE
+from neatrumble_server.bots.description import origins
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.bots.simulation import last_thoughts
+from neatrumble_server.bots.tactics import sentences
 from neatrumble_server.host.game.group import LiveBot
 from neatrumble_server.host.views.dials import bot_readings
 from neatrumble_server.host.worker.networks import describe_networks
@@ -33,7 +35,7 @@ def updates(match: Match, live: LiveBot, shown: dict[str, object]) -> Iterator[S
     history = live.history
     praise = [scored.live[:, PRAISE].sum() for scored in live.bot.populations]
     runner = match.runners[live.seat]
-    ranked = (live.bot.births, *live.bot.rewards.values(), *praise)
+    ranked = (live.bot.births, *live.bot.rewards.values(), *live.bot.advice, *praise)
     flying = (id(live.bot), id(runner.handicap.skills), *runner.members, *ranked)
     if shown.get("anatomy") != flying:
         shown["anatomy"] = flying
@@ -51,7 +53,14 @@ def _anatomy(match: Match, live: LiveBot) -> Anatomy:
         runner.brain, runner.members, rankings, has_skills=bool(bot.skills)
     )
     radii = {module.radius for module in runner.brain.layout.modules}
-    return Anatomy(live.name, live.seat, networks, sorted(radii))
+    live.count_species()
+    told = (
+        sentences(bot.champion.tactics),
+        [*live.species.values()],
+        live.flying(match),
+        origins(bot),
+    )
+    return Anatomy(live.name, live.seat, networks, sorted(radii), *told)
 
 
 def _ranking(scored: ScoredPopulation) -> list[Ranked]:

@@ -10,6 +10,7 @@ from prometheus_client import generate_latest
 from neatrumble_server.bots.description import evolved
 from neatrumble_server.host.background.practice import Practice
 from neatrumble_server.host.game.challenges import Challenges
+from neatrumble_server.host.game.cups import Competition
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.group import LiveBot
 from neatrumble_server.host.game.lobby import Lobby, Participant
@@ -19,7 +20,7 @@ from neatrumble_server.host.views import away
 from neatrumble_server.host.views.challenges import challenge_news, challenge_status
 from neatrumble_server.host.views.dials import bot_readings, group_readings
 from neatrumble_server.host.views.rounds import round_status
-from neatrumble_server.host.views.squads import squad_status
+from neatrumble_server.host.views.squads import advice_in, squad_status
 from neatrumble_shared.rules import RULES_VERSION, SHIP_SECONDS_PER_ARENA_HOUR
 from neatrumble_shared.scenarios import MODES
 from neatrumble_shared.wire.limits import COLOURS
@@ -33,7 +34,7 @@ from neatrumble_shared.wire.messages import (
     Standing,
     Welcome,
 )
-from neatrumble_shared.wire.results import BotStatus, Person, Status
+from neatrumble_shared.wire.results import BotStatus, Evolved, Person, Status
 
 
 def _hours(live: LiveBot) -> float:
@@ -54,6 +55,7 @@ class Reports:
     _store: ServerStore
     _practice: Practice
     _challenges: Challenges
+    _competition: Competition
 
     def practised(self) -> float:
         return sum(map(_hours, self._game.all_bots), 0.0)
@@ -99,6 +101,7 @@ class Reports:
             map=game.match.scenario.map,
             room=game.match.room,
             matched=game.matched,
+            cup=self._competition.cup.phase if self._competition.cup else "",
             squads=[squad_status(game, squad) for squad in game.squads],
         )
 
@@ -115,7 +118,8 @@ class Reports:
         return Sliders(
             {term: Setting(value, movers.get(term)) for term, value in shared.items()},
             {name: terms for name, terms in own.items() if terms},
-            bool(self._game.shared.steps),
+            self._game.shared.steps.last,
+            advice_in(self._game.shared),
         )
 
     def challenge_news(self, *, watching: bool = False) -> ChallengeNews:
@@ -129,10 +133,10 @@ class Reports:
                 r.seat,
                 kills[r.seat],
                 deaths[r.seat],
-                r.bot.births,
+                "" if r.squad else r.flying(game.match),
                 _hours(r),
                 r.bot.strength,
-                held_to=game.match.runners[r.seat].handicap.rating,
+                held_back=game.match.runners[r.seat].handicap.rating is not None,
             )
             for r in game.all_bots
         ]
@@ -151,7 +155,7 @@ class Reports:
         match, bot, seat, squad = self._game.match, live.bot, live.seat, live.squad
         shown, owner = live.group.trains(person), live.group.owner
         rating, worst_against, worst_ratio = bot.strength or (None, None, None)
-        skills, tactics, species = evolved(bot) if shown else (None, [], [])
+        found = evolved(bot) if shown else Evolved(None, [], [], [], [])
         return BotStatus(
             name=live.name,
             seat=seat,
@@ -167,9 +171,7 @@ class Reports:
             rewards=dict(bot.rewards) if shown else {},
             behaviour=match.behaviour([seat]) if shown else {},
             dials=bot_readings(match, live) if shown else {},
-            skills=skills,
-            tactics=tactics,
-            species=species,
+            **found._asdict(),
             matched=live.meta.matched and squad is None,
             held_to=match.runners[seat].handicap.rating,
             flying=[genome.digest for genome in match.runners[seat].genomes],

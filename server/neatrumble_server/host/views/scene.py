@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from neatrumble_server.host.background.comparer import Comparer
 from neatrumble_server.host.clock import Clock
 from neatrumble_server.host.game.challenges import Challenges
+from neatrumble_server.host.game.cups import Competition
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.subjects import groups
 from neatrumble_server.host.storage.server_store import ServerStore
 from neatrumble_server.host.views.challenges import board
+from neatrumble_server.host.views.cups import cup_status
 from neatrumble_server.host.views.reports import Reports
 from neatrumble_server.host.views.rounds import round_status
 from neatrumble_server.page.scene import Scene
@@ -22,6 +24,7 @@ class Scenes:
     _reports: Reports
     _challenges: Challenges
     _comparer: Comparer
+    _competition: Competition
     _clock: Clock
 
     def scene(self, address: str, fingerprint: str | None, rows: slice) -> Scene:
@@ -50,4 +53,5 @@ class Scenes:
             table_rows=len(challenges.evening.table()),
             results=len(challenges.evening.results),
             comparisons=self._comparer.comparisons(),
+            cup=cup_status(self._competition),
         )

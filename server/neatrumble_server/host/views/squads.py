@@ -4,13 +4,14 @@ from weakref import WeakSet
 
 from msgspec.structs import replace
 
+from neatrumble_server.bots.description import advised
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.group import Group
 from neatrumble_server.host.game.lobby import Lobby, Participant
 from neatrumble_server.host.views.dials import group_readings
 from neatrumble_shared.rules import SHIP_SECONDS_PER_ARENA_HOUR
 from neatrumble_shared.wire.messages import OwnSquad, OwnSquads, Setting
-from neatrumble_shared.wire.results import SquadStatus
+from neatrumble_shared.wire.results import Advised, SquadStatus
 
 
 def squad_status(game: Game, squad: Group, person: str | None = None) -> SquadStatus:
@@ -28,6 +29,10 @@ def squad_status(game: Game, squad: Group, person: str | None = None) -> SquadSt
         return public
     dials = group_readings(game.match, squad)
     return replace(public, rewards=dict(squad.rewards), dials=dials, beacon=record.beacon)
+
+
+def advice_in(group: Group) -> dict[str, list[Advised]]:
+    return {live.name: advised(live.bot) for live in group.bots if live.bot.advice}
 
 
 class TrainerFeed:
@@ -60,8 +65,10 @@ class TrainerFeed:
             sliders={
                 term: Setting(value, movers.get(term)) for term, value in squad.rewards.items()
             },
-            undoable=bool(squad.steps),
+            undoable=squad.steps.last,
             beacon=squad.record.beacon,
             behaviour=match.behaviour(squad.seats),
             dials=group_readings(match, squad),
+            advice=advice_in(squad),
+            flying={live.seat: live.flying(match) for live in squad.bots},
         )

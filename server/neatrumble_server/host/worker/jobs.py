@@ -31,12 +31,16 @@ _PAGE = 500  # saves, which fit in one message whatever they hold
 
 def _on_wire(info: SaveInfo, own: Container[str] = ()) -> results.SaveInfo:
     """The fields that are not named here are the same in both. `own` are private saves' refs."""
+    sealed = info.private and info.ref not in own
     differing = {
-        "rewards": {} if info.private and info.ref not in own else info.rewards,
+        "rewards": {} if sealed else info.rewards,
         "author": plain_line(info.author),
         "time": info.created,
         "note": plain_line(info.note),
-        "bots": [results.SavedBot(plain_line(b.name), b.modules, b.births) for b in info.bots],
+        "bots": [
+            results.SavedBot(plain_line(b.name), b.modules, b.births, [] if sealed else b.taught)
+            for b in info.bots
+        ],
         "autosave": info.name.startswith(AUTO),
         "rating": info.rating.mu if info.rating else None,
         "uncertainty": info.rating.sigma if info.rating else None,

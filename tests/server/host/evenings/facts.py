@@ -40,7 +40,7 @@ class BotFacts(NamedTuple):
     @classmethod
     def of(cls, bot):
         taught = bool(bot.skills and bot.skills.habits), bot.taught.digest
-        work = (_moved(bot.rewards), bot.draft, bot.courses, taught)
+        work = (_moved(bot.rewards), bot.draft, bot.courses, taught, [a[:3] for a in bot.advice])
         members = (g.digest for scored in bot.populations for g in scored.population.genomes)
         life = bot.rng.bit_generator.state["state"]["inc"]
         return cls(bot.name, life, work, bot.lessons, bot.births, frozenset(members))

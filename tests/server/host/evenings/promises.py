@@ -10,6 +10,7 @@ from neatrumble_server.library.contents import pack
 from neatrumble_shared.wire import requests as r
 from neatrumble_shared.wire.identity import person_id
 from neatrumble_shared.wire.text import name_key
+from tests.server.host.evenings.cup_promises import CupPromises
 from tests.server.host.evenings.facts import BotFacts, GameFacts, Shelves, secrets_in
 from tests.server.host.evenings.wishes import SECRETS
 from tests.support.hosts import token_of
@@ -46,6 +47,7 @@ class Promises:
         self.knows = {name: {name} for name in SECRETS}  # whose secrets each may have seen
         self.claims = {}  # by the ref of a save that holds replaced bots: whom it must open for
         self.seen, self._saveable, self._pristine = {}, {}, []
+        self._cup = CupPromises(server)
         self.begin_run()
 
     def begin_run(self):
@@ -64,7 +66,7 @@ class Promises:
                 now.least_births, now.praised_at = was.least_births, was.praised_at
                 now.in_training = was.in_training
             elif live.meta.checkpoint and live.meta.checkpoint.ref is None and not facts.births:
-                self._pristine.append(facts._replace(work=({}, None, (), False)))
+                self._pristine.append(facts._replace(work=({}, None, (), False, [])))
             found[live.group.record.id, live.name] = now
         return found
 
@@ -86,6 +88,7 @@ class Promises:
         if not restarted:
             self._check_rights(asked, before, earlier_saves)
         self._check_privacy(asked, received or {}, before)
+        self._cup.check(received or {}, stored=not self.server.parts.store.trouble)
         self.game = GameFacts.flying(self.server.parts)
         if not self.server.parts.store.trouble:
             self.check_same(self.shelves.game(), self.game)
@@ -110,18 +113,21 @@ class Promises:
         names = set()
         for _, request, at_ground, _ in asked:
             match request:
-                case r.Steer(bot=str(bot)):
+                case r.Steer(bot=str(bot)) | r.Praise(bot=bot):
                     squads = [
                         o.group.name for o in before.values() if o.facts.name == bot and o.owner
                     ]
                     names |= of_group(squads[0]) if squads else called(bot)
                 case (
-                    r.Load(bot=str(bot)) | r.Adopt(bot=bot) | r.Rename(bot=bot) | r.Praise(bot=bot)
+                    r.Load(bot=str(bot))
+                    | r.Adopt(bot=bot)
+                    | r.Rename(bot=bot)
+                    | r.Advise(bot=str(bot))
                 ):
                     names |= called(bot)
                 case r.Remove(name=bot) | r.Teach(name=bot):
                     names |= called(bot)
-                case r.Steer() | r.Load() | r.Undo() | r.RollBack() | r.Disband():
+                case r.Steer() | r.Advise() | r.Load() | r.Undo() | r.RollBack() | r.Disband():
                     names |= of_group(request.squad)
                 case r.SetMode():
                     names |= of_group(None)

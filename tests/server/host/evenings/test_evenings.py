@@ -24,7 +24,8 @@ from neatrumble_server.library.autosaves import Autosaves
 from neatrumble_server.library.backup import back_up, restore
 from neatrumble_server.library.library import Library
 from neatrumble_server.neat import regression
-from neatrumble_server.training import imitation, rating, teaching
+from neatrumble_server.replays import clips
+from neatrumble_server.training import bouts, imitation, rating, teaching, trainer
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests as r
 from tests.server.host.evenings import wishes
@@ -176,6 +177,16 @@ class Evening(RuleBasedStateMachine):
     @rule(luck=_LUCK)
     def train(self, luck):
         self._wish(luck, [r.Steer, r.Steer, r.Undo, *wishes.TRAINING])
+
+    @rule(luck=_LUCK)
+    def play_a_cup(self, luck):
+        cup, person = self.server.parts.competition.cup, luck.choice(list(wishes.SECRETS))
+        if cup is None or cup.phase == "over":
+            self._wish(luck, [r.OpenCup], "Boss")
+        if luck.random() < 0.6:
+            self._wish(luck, [r.EnterCup], person)
+        self._wish(luck, [*[r.TrainInCup] * 8, r.GetCup, *wishes.CUP], person)
+        self._wish(luck, [r.GetCup, r.GetCup, r.WatchEntrant, r.Browse, r.ReadLog])
 
     @rule(luck=_LUCK)
     def replace_bots(self, luck):
@@ -366,6 +377,10 @@ class Evening(RuleBasedStateMachine):
 def small_world(tmp_path, monkeypatch):
     """No built-in saves, and short duels and teaching, so that there is time for more evenings."""
     monkeypatch.setattr(exchange, "BUILT_IN_FOLDER", tmp_path)
+    monkeypatch.setattr(trainer, "SHIP_SECONDS_PER_ARENA_HOUR", 600)
+    monkeypatch.setattr(bouts, "ROUND_MINUTES", 0.002)
+    monkeypatch.setattr(clips, "_APPROACH_SECONDS", 0)
+    monkeypatch.setattr(clips, "_SECONDS", 1)
     monkeypatch.setattr(rating, "_SECONDS", 1.0)
     monkeypatch.setattr(regression, "_STEPS", 3)
     monkeypatch.setattr(teaching, "_DUEL_MINUTES", 0.02)

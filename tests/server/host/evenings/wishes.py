@@ -5,6 +5,7 @@ from random import Random
 
 from msgspec.structs import replace
 
+from neatrumble_shared.cups import Plan
 from neatrumble_shared.map_files import load_map
 from neatrumble_shared.maps import Zone
 from neatrumble_shared.wire import requests as r
@@ -12,6 +13,8 @@ from tests.support.courses import NEAR_BEACON
 
 # Each person sets sliders that are private to a value of their own, and shared ones never.
 SECRETS = {"Ann": 0.71357, "Bob": 0.82468, "Cy": 0.93579, "Boss": 0.64213}
+CUP_SECRETS = {"Ann": -0.37, "Bob": -0.38, "Cy": -0.39, "Boss": -0.41}  # for `suicide`
+_RULES = ("lay mines", "close in", "back off", "when shield is low, slow down")
 # So few that they clash: a squad with a save, a bot with a squad.
 _NAMES = ("Reds", "Blues", "Vega", "club")
 _MAPS = [load_map(name) for name in ("open", "pillars")]
@@ -101,6 +104,11 @@ TRAINING = {
     r.Steer: Wisher.steer,
     r.Undo: lambda w: r.Undo(w.perhaps(w.squad())),
     r.Praise: lambda w: r.Praise(w.bot(), w.one(True, False)),
+    r.Advise: lambda w: r.Advise(
+        w.one(*_RULES), **w.target(), pinned=w.one(True, False), withdraw=w.one(True, False, False)
+    ),
+    r.Vote: lambda w: r.Vote(w.one("racer", "all-rounder")),
+    r.TestFight: lambda w: r.TestFight(**w.target(), rival=w.one(w.save(), w.squad(), "ace")),
     r.PlaceBeacon: lambda w: r.PlaceBeacon(w.perhaps((300, 400)), w.perhaps(w.squad())),
 }
 REPLACING = {
@@ -124,6 +132,23 @@ CHALLENGES = {
     **_of(r.GetChallenges, r.AnswerChallenge),
     r.Challenge: lambda w: r.Challenge(**w.one({"rival": w.squad()}, {"save": w.save()})),
     r.WatchChallenge: lambda w: r.WatchChallenge(w.one(True, False)),
+}
+CUP = {
+    **_of(r.GetCup, r.CloseCup),
+    r.OpenCup: lambda w: r.OpenCup(1.0, w.one("beginning", "beginning", "blank", w.save())),
+    r.GiveCourse: lambda w: r.GiveCourse("near"),
+    r.EnterCup: lambda w: r.EnterCup(w.name()),
+    r.InviteToCup: lambda w: r.InviteToCup(w.friend(), w.one(True, True, False)),
+    r.WatchEntrant: lambda w: r.WatchEntrant(w.name()),
+    r.GoBackInCup: lambda w: r.GoBackInCup(w.one(0, 1, 2)),
+    r.BeginInCup: lambda w: r.BeginInCup(example="sentry"),
+    r.TrainInCup: lambda w: r.TrainInCup(
+        Plan(
+            w.one(0.25, 0.25, 0.5, 1.0),
+            w.one("turret", "turret", "self", "step 1", w.name(), w.save()),
+            rewards={"suicide": CUP_SECRETS[w.person]},
+        )
+    ),
 }
 LIBRARY = {
     r.Save: lambda w: r.Save(w.name(), **w.target()),
@@ -164,3 +189,4 @@ RUNNING = {
     r.HandOver: lambda w: r.HandOver(w.squad(), w.friend()),
 }
 WISHES = BEING_THERE | TRAINING | REPLACING | SQUADS | CHALLENGES | LIBRARY | GROUNDS | RUNNING
+WISHES |= CUP

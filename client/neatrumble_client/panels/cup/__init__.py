@@ -1,0 +1,1 @@
+"""The cup, as a dialog over the game."""

@@ -1,0 +1,153 @@
+"""The cup, through the gateway."""
+
+import pytest
+
+from neatrumble_server.host.background import cup_runner
+from neatrumble_server.training import bouts
+from neatrumble_shared import cups
+from neatrumble_shared.cups import Plan
+from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire import requests as r
+from neatrumble_shared.wire.messages import ChallengeNews
+from tests.support.hosts import Host, ask, heard, until
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.setattr(cup_runner, "_TEST_ROUNDS", 2)
+    monkeypatch.setattr(cup_runner, "_PAIR_ROUNDS", (8, 8))
+    monkeypatch.setattr(bouts, "ROUND_MINUTES", 0.5)
+    with Host(tmp_path, bots=0, challenges={"round_seconds": 5}) as host:
+        yield host
+
+
+def entered(server, *names, **terms):
+    ask(server.admin(), r.OpenCup(**terms))
+    links = [server.console(name) for name in names]
+    for link, name in zip(links, names, strict=True):
+        ask(link, r.EnterCup(f"{name}s"))
+    return links
+
+
+def settled(link):
+    return until(lambda: (own := ask(link, r.GetCup()).mine).training is None and own)
+
+
+def train(link, *plan, **more):
+    ask(link, r.TrainInCup(Plan(*plan, **more)))
+    return settled(link)
+
+
+def closed(server):
+    ask(admin := server.admin(), r.CloseCup())
+    return until(lambda: (cup := ask(admin, r.GetCup())).phase == "over" and cup)
+
+
+def head(server, name):
+    competition = server.parts.competition
+    return competition.squads[competition.named(name).key()].bot
+
+
+def test_the_trained_squad_wins_and_then_all_is_laid_open(server):
+    ann, bob = entered(server, "Ann", "Bob", arena_hours=3)
+    watcher = server.join("Cy")
+    own = train(ann, 3, "Turret", rewards={"Kill": 0.37}, advice=("Go for powerups",))
+    assert own.steps[1].plan == '3 h against turret, kill +0.37, "go for power-ups"'
+    assert "against turret" in own.steps[1].tested and len(own.curve) == 3
+    for stranger in (bob, server.admin(), watcher):
+        seen = repr([ask(stranger, r.GetCup()), ask(stranger, r.ReadLog()), stranger.poll()])
+        assert not any(secret in seen for secret in ("turret", "0.37", "power-ups"))
+    assert len(ask(ann, r.WatchEntrant("Anns")).clips) == 2
+    assert len(ask(server.admin(), r.WatchEntrant("Anns")).clips) == 1
+    with pytest.raises(UserError, match="admin"):
+        ask(bob, r.WatchEntrant("Anns"))
+    cup = closed(server)
+    assert [row.name for row in cup.table] == ["Anns", "Bobs"] and cup.winners[0].owner == "Ann"
+    assert heard(watcher, ChallengeNews, lambda news: news.stage).board.playing.challenger == "Anns"
+    assert ask(server.crash().console("Bob"), r.GetCup()).entrants[0].steps == own.steps
+    with server.library() as library:
+        info, [bot] = library.load(cup.entrants[0].save)
+    assert "against turret" in info.note and not info.private and bot.rewards["kill"] == 0.37
+
+
+def test_nobody_spends_more_than_the_budget_and_going_back_returns_nothing(server):
+    [ann] = entered(server, "Ann", arena_hours=1)
+    first, second = (ann.request(r.TrainInCup(Plan(0.5, "turret"))) for _ in range(2))
+    first.result()
+    with pytest.raises(UserError, match="still training"):
+        second.result()
+    settled(ann)
+    ask(ann, r.GoBackInCup(0))
+    with pytest.raises(UserError, match=r"Anns has 0\.5 left"):
+        train(ann, 0.75)
+    own = train(ann, 0.5, "step 1")
+    assert (own.spent, own.steps[2].parent) == (1, 0)
+    assert head(server, "Anns").practised <= 0.5 * 36_000
+    with pytest.raises(UserError, match="has 0 left"):
+        ask(ann, r.BeginInCup(example="duellist"))
+
+
+def test_a_crash_in_a_step_loses_nothing_and_changes_nothing(server):
+    ann, bob = entered(server, "Ann", "Bob")
+    train(bob, 0.25, "hunter")
+    train(bob, 0.25, "self")
+    train(ann, 0.25, "hunter")
+    server.machine.seconds["lesson"] = 60
+    ask(ann, r.TrainInCup(Plan(0.25, "self")))
+    wanted = head(server, "Bobs").champion.digests
+    own = settled(server.crash().console("Ann"))
+    assert (own.spent, len(own.steps)) == (0.5, 3)
+    assert head(server, "Anns").champion.digests == wanted
+
+
+def test_mistakes_cost_nothing(server):
+    ann, bob = entered(server, "Ann", "Bob")
+    with server.library() as library:
+        library.save("ringer", library.load("starter").bots)
+    for link, request, why in (
+        (ann, r.TrainInCup(Plan(1, "ringer")), "unknown opponent"),
+        (ann, r.TrainInCup(Plan(1, advice=("dance",))), "not advice"),
+        (ann, r.TrainInCup(Plan(1, course="teacher")), "no course"),
+        (ann, r.TrainInCup(Plan(1, rewards={"sped": 1})), "did you mean"),
+        (ann, r.BeginInCup("oops = ["), "TOML"),
+        (ann, r.EnterCup("Again"), "in the cup already"),
+        (ann, r.InviteToCup("Bob"), "another squad"),
+        (ann, r.GoBackInCup(1), "only steps 0 to 0"),
+        (bob, r.CloseCup(), "admin"),
+        (server.console("Cy"), r.EnterCup("anns"), "taken"),
+        (server.console("Cy"), r.TrainInCup(Plan(1)), "enter one first"),
+        (server.admin(), r.OpenCup(), "not over yet"),
+    ):
+        with pytest.raises(UserError, match=why):
+            ask(link, request)
+    assert ask(ann, r.GetCup()).mine.spent == 0
+
+
+def test_friends_share_a_squad_a_head_start_costs_and_the_teacher_gives_a_course(server):
+    [ann], cy = entered(server, "Ann"), server.join("Cy")
+    ask(ann, r.InviteToCup("Cy"))
+    ask(server.admin(), r.GiveCourse("beacon"))
+    assert train(cy, 2, course="teacher").steps[1].plan == "2 h on the course beacon, passed"
+    cy.show_flying(20)
+    assert "Cy's flying" in ask(cy, r.BeginInCup()).text
+    ask(ann, r.BeginInCup(example="duellist"))
+    assert ask(cy, r.GetCup()).mine.spent == 1 + 2 * 8 * cups.HEAD_START_SHARE
+    assert head(server, "Anns").skills.layout.modules[0].states
+
+
+def test_a_cup_closes_on_time_and_may_start_from_a_level(server):
+    [ann] = entered(server, "Ann", start="starter", minutes=1)
+    with pytest.raises(UserError, match="everybody begins from starter"):
+        ask(ann, r.BeginInCup(example="duellist"))
+    server.skip(61)
+    with pytest.raises(UserError, match="has closed"):
+        train(ann, 1)
+    assert until(lambda: ask(ann, r.GetCup()).table)[0].name == "Anns"
+
+
+def test_a_built_in_rival_trains_by_its_plan_and_beating_it_earns_a_medal(server, monkeypatch):
+    monkeypatch.setattr(cups, "RIVALS", (cups.Rival("Idler", (Plan(0.25, "ace"),), 5),))
+    [ann] = entered(server, "Ann", rival=0)
+    ask(ann, r.BeginInCup(example="duellist"))
+    assert closed(server).entrants[0].steps[1].plan == "0.25 h against ace"
+    assert ask(ann, r.GetCup()).medal in cups.MEDALS
