@@ -23,7 +23,7 @@ from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.from_machine import bot_from_file
 from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.training import bouts, cup_steps
-from neatrumble_shared.cups import HEAD_START_SHARE, LEAGUE, OWN, RIVALS, USUAL_BUDGET, Plan
+from neatrumble_shared.cups import HEAD_START_SHARE, OWN, RIVALS, USUAL_BUDGET, Plan, steps
 from neatrumble_shared.rules import SCRIPTED_PILOTS
 from neatrumble_shared.wire import requests
 from tests.support.servers import Server, ask, until
@@ -31,14 +31,11 @@ from tests.support.servers import Server, ask, until
 TEAMS = environment("teams")
 AFTER_MACHINE = USUAL_BUDGET * (1 - HEAD_START_SHARE)
 PLANS = {
-    "turret": [Plan(8, "turret")],
-    "hunter": [Plan(8, "hunter")],
-    "ace": [Plan(8, "ace")],
-    "Hard": [Plan(8, "starter")],
-    "the league": [Plan(8)],
-    "turret, hunter, ace": [Plan(2, "turret"), Plan(3, "hunter"), Plan(3, "ace")],
-    "turret, the league": [Plan(3, "turret"), Plan(5)],
-    "a machine, the league": ["duellist", Plan(AFTER_MACHINE)],
+    **{name: steps((8, name)) for name in ("turret", "hunter", "ace", "starter")},
+    "in turn": steps((2, "turret"), (3, "hunter"), (3, "ace")),
+    "widening": steps((2, "turret hunter"), *[(1, "turret hunter ace self")] * 6),
+    "then itself": steps((2, "turret hunter"), *[(1, "self")] * 6),
+    "machine": ("duellist", *steps((AFTER_MACHINE, "turret hunter ace"))),
 }
 
 
@@ -54,8 +51,8 @@ def trained(plans, seed):
         if isinstance(plan, str):
             bot = bot_from_file("machine", plan, *PRESETS["default"], seed)
             continue
-        named = {LEAGUE: [], OWN: [bot.champion]} | {pilot: [pilot] for pilot in SCRIPTED_PILOTS}
-        against = named[plan.against] if plan.against in named else [level(plan.against)]
+        named = {OWN: bot.champion} | {pilot: pilot for pilot in SCRIPTED_PILOTS}
+        against = [named.get(name) or level(name) for name in plan.against]
         bot = cup_steps.prepared(bot, plan, "benchmark", seed + number)
         for hours in cup_steps.lessons_in(plan):
             bot, _ = cup_steps.taught(bot, hours, cup_steps.Task(TEAMS, against))
@@ -119,7 +116,7 @@ def server(_):
                 own = ask(link, requests.GetCup()).mine
                 if own.training is None and own.spent < USUAL_BUDGET:
                     against = SCRIPTED_PILOTS[(number + own.at) % len(SCRIPTED_PILOTS)]
-                    ask(link, requests.TrainInCup(Plan(2, against)))
+                    ask(link, requests.TrainInCup(Plan(2, (against,))))
             time.sleep(0.5)
             return all(one.training is None for one in ask(admin, requests.GetCup()).entrants)
 

@@ -63,15 +63,16 @@ def visit(address, habit, seconds):
             player.fly((move.real, move.imag), (fire.real, fire.imag))
 
 
-def report_species(admin, minutes, before):
+def report_species(server, admin, minutes, before):
     """Return the kills so far."""
     bots = ask(admin, GetStatus()).bots
     spreads = [
         np.ptp([list(species.behaviour.values()) for species in bot.species], axis=0).max()
         for bot in bots
     ]
-    until(lambda: admin.pulse)
-    kills = sum(each.kills for each in admin.pulse.standings if each.seat in {b.seat for b in bots})
+    with server.join("Counter", role="spectator") as watcher:
+        standings = until(lambda: watcher.pulse).standings
+    kills = sum(each.kills for each in standings if each.seat in {b.seat for b in bots})
     print(
         f"species in a bot: {sorted(len(bot.species) for bot in bots)}, differing by at least "
         f"{min(spreads):.2f}; {len({bot.skills for bot in bots})} skills; "
@@ -99,7 +100,7 @@ def serve(options):
                         visit(server.address, options.visitor, 60 * minutes)
                     else:
                         time.sleep(60 * minutes)
-                    kills = report_species(admin, minutes, kills)
+                    kills = report_species(server, admin, minutes, kills)
                 last = ask(admin, Save("last"))
             return library.load(first.ref).bots, library.load(last.ref).bots
 

@@ -4,83 +4,45 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
+import numpy as np
 
 from neatrumble_client.net.connection import Connection
-from neatrumble_client.state.world import world_of
 from neatrumble_shared.advice import parse_rule
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.maps import Map
 from neatrumble_shared.rewards import check_rewards
-from neatrumble_shared.rules import WEAPON_NAMES
+from neatrumble_shared.rules import TICKS_PER_DECISION, WEAPON_NAMES
 from neatrumble_shared.scenarios import PHASES
+from neatrumble_shared.views import (
+    Asteroid,
+    Hill,
+    Observation,
+    PilotFunction,
+    Point,
+    Senses,
+    Ship,
+    Shot,
+    View,
+    as_function,
+    controls_of,
+    in_sight,
+)
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import ChallengeNews, Roster
 from neatrumble_shared.wire.results import Done
 from neatrumble_shared.wire.snapshot import Snapshot, unpack
+from neatrumble_shared.world import world_of
 
 __all__ = ["Asteroid", "Hill", "Player", "Ship", "Shot", "UserError", "View", "join"]
 
 _POLL_SECONDS = 0.002
 
-Point = tuple[float, float]
 
-
-class Ship(NamedTuple):
-    name: str
-    kind: str  # "person", "bot" or "script"
-    team: int  # 0 for none
-    x: float
-    y: float
-    vx: float
-    vy: float
-    heading: float
-    shield: float  # as a share of full; so too the hull
-    hull: float
-    score: int
-
-
-class Asteroid(NamedTuple):
-    x: float
-    y: float
-    radius: float
-
-
-class Shot(NamedTuple):
-    x: float
-    y: float
-    heading: float
-    weapon: str
-    own: bool
-
-
-class Hill(NamedTuple):
-    x: float
-    y: float
-    radius: float
-    holder: int  # a team, or 0
-
-
-class View(NamedTuple):
-    """What a window would show. Units are pixels, seconds and radians; y runs down."""
-
-    tick: int
-    me: Ship | None  # None while waiting to respawn
-    ships: list[Ship]  # the others that are alive, nearest first, but for enemies behind walls
-    asteroids: list[Asteroid]
-    shots: list[Shot]
-    powerup: Point | None
-    beacon: Point | None
-    phase: str  # "fight", "countdown" or "standings"
-    scores: dict[int, int]  # by team, in a mode that has teams
-    hill: Hill | None  # in that mode alone
-    wave: int  # 0 outside waves
-
-
-def _view(snapshot: Snapshot, roster: Roster) -> View:
+def _view(snapshot: Snapshot, roster: Roster, senses: Senses) -> View:
     scene, seat = unpack(snapshot), snapshot.own.seat if snapshot.own else None
     listed = {ship.seat: (ship.name, ship.kind, ship.team) for ship in roster.ships}
     ships = {
@@ -93,11 +55,7 @@ def _view(snapshot: Snapshot, roster: Roster) -> View:
     me = ships.pop(seat, None)
     others = list(ships.values())
     if me is not None:
-        world = world_of(roster.map, roster.room)
-        behind = world.hides_ships(complex(me.x, me.y), [complex(s.x, s.y) for s in others])
-        seen = zip(others, behind, strict=True)
-        others = [ship for ship, hidden in seen if not hidden or ship.team == me.team != 0]
-        others.sort(key=lambda ship: math.hypot(ship.x - me.x, ship.y - me.y))
+        others = in_sight(me, others, world_of(roster.map, roster.room))
     shots = scene.shots[["x", "y", "heading", "weapon", "owner"]].tolist()
     state = snapshot.state
     return View(
@@ -112,6 +70,7 @@ def _view(snapshot: Snapshot, roster: Roster) -> View:
         dict(enumerate(state.scores, start=1)) if roster.teams else {},
         Hill(*state.hill, state.holder) if state.hill else None,
         state.wave,
+        senses,
     )
 
 
@@ -152,7 +111,19 @@ class Player(AbstractContextManager["Player"]):
                 time.sleep(_POLL_SECONDS)
             else:
                 seen = snapshot
-                yield _view(snapshot, roster)
+                yield _view(snapshot, roster, Senses(self._sense))
+
+    def _sense(self, sensors: tuple[str, ...], frame: str) -> Observation:
+        sensed = self._link.request(requests.Sense(sensors, frame)).result()
+        return Observation(np.array(sensed.values, np.float32), complex(*sensed.ahead))
+
+    def pilot(self, function: PilotFunction, seconds: float = math.inf) -> None:
+        """Let a function or a policy fly the ship. It decides as often as it would in a duel."""
+        decide, last = as_function(function), -math.inf
+        for view in self.views(seconds):
+            if view.me and not 0 <= view.tick - last < TICKS_PER_DECISION:
+                self._link.send_controls(controls_of(decide(view)))
+                last = view.tick
 
     def fly(self, move: Point = (0, 0), fire: Point = (0, 0), mine: bool = False) -> None:
         """Set the sticks, in the world's axes. After 250 ms without a call they go neutral."""

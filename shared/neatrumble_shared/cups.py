@@ -7,11 +7,11 @@ from msgspec import Meta, Struct
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.wire.limits import Label
 
-BLANK, LEAGUE, OWN, TEACHERS_COURSE = "blank", "league", "self", "teacher"
+BLANK, OWN, TEACHERS_COURSE = "blank", "self", "teacher"
 USUAL_BUDGET, MAX_BUDGET, LEAST_STEP = 8.0, 256.0, 0.25  # arena-hours
 # What it costs to begin from a state machine or by showing, as a share of the budget.
-HEAD_START_SHARE = 0.25
-MAX_ENTRANTS, MAX_STEPS = 32, 32
+HEAD_START_SHARE = 0.125
+MAX_ENTRANTS, MAX_STEPS, MAX_OPPONENTS = 32, 32, 5
 
 Hours = Annotated[float, Meta(ge=LEAST_STEP, le=1e6)]
 Rules = Annotated[tuple[Label, ...], Meta(max_length=16)]
@@ -21,15 +21,16 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
     """One step. Sliders and advice stay as they were, but for what it changes."""
 
     arena_hours: Hours
-    # `LEAGUE`, a scripted pilot, a level, a rival's name, `OWN`, or "step 2" for that of one's own.
-    against: Label = LEAGUE
+    # They share the other side's five ships. Each is a scripted pilot, a level, a rival's name,
+    # `OWN`, or "step 2" for that of one's own.
+    against: Annotated[tuple[Label, ...], Meta(max_length=MAX_OPPONENTS)] = ()
     course: Label | None = None  # in place of a fight: a course's name, or `TEACHERS_COURSE`
     rewards: Annotated[dict[Label, float], Meta(max_length=64)] = {}
     advice: Rules = ()
     withdrawn: Rules = ()
 
     def __str__(self) -> str:
-        against = "the league" if self.against == LEAGUE else self.against
+        against = " + ".join(self.against)
         where = f"on the course {self.course}" if self.course else f"against {against}"
         sliders = (
             f"{term} {'as usual' if value == DEFAULT_REWARDS.get(term) else format(value, '+.2f')}"
@@ -47,14 +48,17 @@ class Rival(NamedTuple):
     seed: int
 
 
-_POWERUPS = ("go for power-ups",)
+def steps(*plans: tuple[float, str]) -> tuple[Plan, ...]:
+    return tuple(Plan(hours, tuple(against.split())) for hours, against in plans)
+
+
 # From easy to hard. `python -m benchmarks.cup rivals` measures them.
 RIVALS = (
-    Rival("Reckless", (Plan(8, "starter"),), 1),
-    Rival("Dabbler", (Plan(8),), 1),
-    Rival("Marksman", (Plan(8, "turret"),), 1),
-    Rival("Climber", (Plan(2, "turret"), Plan(3, "hunter"), Plan(3, "ace")), 1),
-    Rival("Scholar", (Plan(2, "turret"), Plan(3, "hunter"), Plan(3, "ace", advice=_POWERUPS)), 1),
+    Rival("Reckless", steps((8, "turret")), 1),
+    Rival("Brawler", steps((8, "hunter")), 1),
+    Rival("Stalker", steps((8, "hunter")), 2),
+    Rival("Scholar", steps((2, "turret hunter"), *[(1, "turret hunter ace self")] * 6), 2),
+    Rival("Mirror", steps((2, "turret hunter"), *[(1, "self")] * 6), 1),
 )
 # By the least share of the rounds won against a rival.
 MEDALS = {"gold": 0.85, "silver": 0.7, "bronze": 0.5}

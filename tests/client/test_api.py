@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from neatrumble_client.api import UserError, join
+from neatrumble_server.api import load
+from neatrumble_shared.views import as_function
 from neatrumble_shared.wire.requests import CallOff, Kick, SetMode, SetPace, ShowChallenge
 from tests.support.habits import show_flying
 from tests.support.servers import CODE, PATIENCE, Server, ask, until
@@ -109,3 +111,22 @@ def test_a_player_sees_the_round_and_chooses_a_team(server):
             assert any(view.me and view.me.team == team for view in player.views(PATIENCE))
         for request in (SetMode("free"), SetPace(1)):
             ask(server.admin(), request)
+
+
+def test_a_policy_flies_live_by_its_sensors(server):
+    policy, shots = load("starter").policy(), []
+
+    def pilot(view):
+        shots.extend(shot for shot in view.shots if shot.own)
+        if shots:
+            player.leave()
+            return None
+        return as_function(policy)(view)
+
+    with join(server.address, code=CODE, name="Borrowed") as player:
+        view = next(view for view in player.views(PATIENCE) if view.me)
+        assert view.sense(["self.hull"]).tolist() == [1]
+        with pytest.raises(UserError, match="did you mean"):
+            view.sense(["self.hul"])
+        player.pilot(pilot, PATIENCE)
+    assert shots

@@ -29,7 +29,7 @@ def challenge(
     squad: Annotated[str | None, typer.Option(help="Which of yours, if you have several.")] = None,
 ) -> None:
     """Challenge a squad, a save or a level to a best of three."""
-    server.change(requests.Challenge(rival, save, squad))
+    server.change(requests.Challenge(rival, save and server.saved(save), squad))
 
 
 @panel.command

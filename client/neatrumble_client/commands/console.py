@@ -13,7 +13,9 @@ import msgspec
 import typer
 
 from neatrumble_client.net.connection import Connection
-from neatrumble_shared.wire.requests import Answer, Request
+from neatrumble_shared.util.files import read_text
+from neatrumble_shared.wire.limits import MAX_MACHINE_CHARACTERS
+from neatrumble_shared.wire.requests import Answer, Request, SaveMachine
 from neatrumble_shared.wire.results import Done, Outcome
 from neatrumble_shared.wire.text import plain_line
 
@@ -53,6 +55,13 @@ class Server(NamedTuple):
     def ask(self, request: Request[Answer]) -> Answer:
         with self.connect() as link:
             return link.request(request).result()
+
+    def saved(self, ref: str) -> str:
+        """A state machine's file stands for a save, which the server is asked to make of it."""
+        if not ref.strip().lower().endswith(".toml"):
+            return ref
+        path = Path(ref.strip()).expanduser()
+        return self.ask(SaveMachine(path.stem, read_text(path, MAX_MACHINE_CHARACTERS))).ref
 
     def change(self, request: Request[Done]) -> None:
         done = self.ask(request)

@@ -44,7 +44,7 @@ def open_(
     """Open a cup. For admins."""
     place = None if rival is None else _RIVALS.index(known("rival", rival, _RIVALS))
     chosen = None if map is None else load_map(map)
-    server.change(requests.OpenCup(arena_hours, start, mode, chosen, minutes, place))
+    server.change(requests.OpenCup(arena_hours, server.saved(start), mode, chosen, minutes, place))
 
 
 @panel.command
@@ -66,7 +66,7 @@ def begin(
     server: Server,
     machine: Annotated[str, typer.Argument(metavar="NAME|FILE.toml", help="A state machine.")],
 ) -> None:
-    """Begin anew from a state machine, for a quarter of the budget."""
+    """Begin anew from a state machine, for an eighth of the budget."""
     if machine.strip().lower().endswith(".toml") and Path(machine).exists():
         server.change(requests.BeginInCup(read_text(Path(machine), MAX_MACHINE_CHARACTERS)))
     else:
@@ -78,8 +78,9 @@ def train(
     server: Server,
     arena_hours: Annotated[float, Option(min=cups.LEAST_STEP, help="To spend on this step.")] = 1,
     against: Annotated[
-        str, Option(help="league, a scripted pilot, a level, a rival, self, or 'step 2'.")
-    ] = cups.LEAGUE,
+        list[str] | None,
+        Option(help="A scripted pilot, a level, a rival, self, or 'step 2'. Repeat for a mix."),
+    ] = None,
     course: Annotated[str | None, Option(help="Fly this instead, or 'teacher'.")] = None,
     reward: Annotated[
         list[str] | None, Option(metavar="TERM=VALUE", help="Set a slider. Repeat for more.")
@@ -88,8 +89,16 @@ def train(
     withdraw: Texts = None,
 ) -> None:
     """Spend a part of your budget, and wait for its test fight."""
+    if len(set(against or ())) > cups.MAX_OPPONENTS:
+        raise UserError(f"a step has at most {cups.MAX_OPPONENTS} opponents")
     rules = tuple(advice or ()), tuple(withdraw or ())
-    plan = cups.Plan(arena_hours, against, course, parse_rewards(reward or ()), *rules)
+    plan = cups.Plan(
+        arena_hours,
+        tuple(dict.fromkeys(against or ())),
+        course,
+        parse_rewards(reward or ()),
+        *rules,
+    )
     with server.connect() as link:
         link.request(requests.TrainInCup(plan)).result()
         found = _wait(link, lambda cup: cup.mine is None or cup.mine.training is None)

@@ -36,7 +36,7 @@ def save(
 @panel.command
 def load(server: Server, save: Save, bot: Bot = None, squad: Squad = None) -> None:
     """Load a save into the live game. What it replaces is saved first."""
-    server.change(requests.Load(save, bot, squad))
+    server.change(requests.Load(server.saved(save), bot, squad))
 
 
 @panel.query

@@ -57,7 +57,7 @@ def found(
     ] = None,
 ) -> None:
     """Found a squad, or resume one from its save."""
-    done = server.ask(requests.FoundSquad(squad, origin, size, flying))
+    done = server.ask(requests.FoundSquad(squad, origin and server.saved(origin), size, flying))
     server.show(done, plain_line(f"founded the squad {done.text}"))
 
 

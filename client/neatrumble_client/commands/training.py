@@ -118,7 +118,7 @@ def test_fight(
     squad: Squad = None,
 ) -> None:
     """Quietly fight a rival, and the same bots as they were before the last change."""
-    tested = server.ask(requests.TestFight(bot, squad, against))
+    tested = server.ask(requests.TestFight(bot, squad, server.saved(against)))
     offer = ["`neatrumble undo` takes that change back."] * (tested.change_verdict < 0)
     server.show(tested, plain_line(tested.text), *offer)
 

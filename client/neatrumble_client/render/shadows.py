@@ -7,8 +7,8 @@ import pygame
 from pygame import Rect, Surface
 
 from neatrumble_client.render.camera import Camera
-from neatrumble_client.state.world import World
 from neatrumble_client.ui.canvas import Point
+from neatrumble_shared.world import World
 
 _SHADE = (1, 2, 6)
 _FAN = 4  # sides of a shadow's far end, which may span nearly a half turn

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from neatrumble_client.state.roster import RosterView, team_colour
-from neatrumble_client.state.world import World, world_of
 from neatrumble_client.ui.theme import Colour
 from neatrumble_shared.wire.messages import Roster, Standing, Welcome
 from neatrumble_shared.wire.requests import Look
 from neatrumble_shared.wire.snapshot import Own
+from neatrumble_shared.world import World, world_of
 
 
 class Beacon(NamedTuple):

@@ -5,11 +5,11 @@ import math
 from neatrumble_client.net.connection import Connection
 from neatrumble_client.state.prediction import Motion, Predictor
 from neatrumble_client.state.timeline import ShipView
-from neatrumble_client.state.world import World
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.rules import DT, FIRE_THRESHOLD, WEAPONS
 from neatrumble_shared.scenarios import FIGHT
 from neatrumble_shared.wire.snapshot import Snapshot
+from neatrumble_shared.world import World
 
 
 class InputSender:

@@ -4,12 +4,12 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from neatrumble_client.state.world import World
 from neatrumble_shared.controls import Controls
 from neatrumble_shared.flight import bounce, fly
 from neatrumble_shared.geometry import ALL_WALLS, deflect
 from neatrumble_shared.maps import OPEN
 from neatrumble_shared.rules import SHIELDED_RADIUS, TICK_RATE
+from neatrumble_shared.world import World
 
 _SMOOTHING = 12.0  # a second: how fast a correction is worked off
 _TELEPORT = 150.0  # a correction beyond this is a respawn, and is not smoothed

@@ -4,7 +4,7 @@ import numpy as np
 
 from neatrumble_client.state.game_view import GameView
 from neatrumble_client.state.timeline import RenderState
-from neatrumble_client.state.world import places
+from neatrumble_shared.world import places
 
 
 def as_seen(state: RenderState, view: GameView) -> RenderState:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neatrumble_client.state.world import World, places
 from neatrumble_shared.rules import DT, MINE, TICK_RATE, WEAPONS
 from neatrumble_shared.wire.limits import TICKS_PER_SNAPSHOT
 from neatrumble_shared.wire.snapshot import Rows, Scene, Snapshot, unpack
+from neatrumble_shared.world import World, places
 
 # In beats behind the newest snapshot. The least leaves this much to spare when the next is due.
 _SPARE_BEATS, _MOST_DELAY = 2.0, 14.0

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from neatrumble_client.state.session import Session
 from neatrumble_client.state.timeline import GameEvent
-from neatrumble_client.state.world import World
 from neatrumble_shared.course_files import shipped_courses
 from neatrumble_shared.courses import Course
 from neatrumble_shared.events import HIT
 from neatrumble_shared.wire.requests import AddBot, SetCourse, SetGroundPace, Steer
 from neatrumble_shared.wire.results import Done
+from neatrumble_shared.world import World
 
 # A name of its own leaves the player's bots as they are.
 SERVER_OPTIONS = ("--name=tutorial", "--afresh", "--from=starter-easy", "--bots=4")

@@ -44,19 +44,26 @@ _KINDS: dict[tuple[str, ...], tuple[str, _Test]] = {
     ("seed",): ("a whole number, 0 or more", _is_seed),
     ("seconds", "minutes", "arena_hours"): ("a number", _one(Real)),
     ("name", "ref", "note", "author", "preset", "mode", "frame", "scheduler"): ("text", _one(str)),
-    ("modes", "sensors"): ("a list of names", _some(str)),
+    ("modes", "sensors", "advice", "pinned"): ("a list of names", _some(str)),
     ("db",): ("a URL", _one(str, URL)),
-    ("record",): ("a file", _one(str, os.PathLike)),
-    ("a", "b", "save"): ("a Save or a name", _one(Save, str)),
+    ("record", "file"): ("a file", _one(str, os.PathLike)),
+    ("save",): ("a Save or a name", _one(Save, str)),
+    ("a", "b"): (
+        "a Save, a name, a Policy or a function",
+        lambda x: _one(Save, str)(x) or callable(x),
+    ),
     ("start",): ("a Save, a name or a file", _one(Save, str, os.PathLike)),
-    ("against", "opponents"): ("a list of Saves or names", _some(Save, str)),
+    ("against", "opponents"): (
+        "a list of Saves or names (`imitate` makes a Save of a function)",
+        _some(Save, str),
+    ),
     ("map",): ("a name or a file", _one(Map, str, os.PathLike)),
     ("maps",): ("a list of names or files", _some(Map, str, os.PathLike)),
     ("course",): ("a name or a file", _one(Course, str, os.PathLike)),
     ("courses",): ("a list of names or files", _some(Course, str, os.PathLike)),
     ("rewards",): ("a dictionary of numbers by name", _are_sliders),
     ("recipe",): ("a dictionary", _one(Mapping)),
-    ("on_start", "on_lesson", "stop"): ("a function", callable),
+    ("on_start", "on_lesson", "stop", "function"): ("a function", callable),
 }
 
 

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 from neatrumble_server.api.arguments import check_argument, checked
 from neatrumble_server.api.episodes import CourseTask, FightTask
 from neatrumble_server.api.global_state import state_names, state_of
-from neatrumble_server.api.observing import ACTIONS, frame_named, goals_of, parse_columns
 from neatrumble_server.api.picture import picture
 from neatrumble_server.api.saves import Contestant, course_of
 from neatrumble_server.api.stepping import Agent, Channel, new_observer, observe
+from neatrumble_server.bots.observing import ACTIONS, frame_named, goals_of, parse_columns
 from neatrumble_server.compiled import Bools
 from neatrumble_server.extras import importing
 from neatrumble_shared.courses import Course

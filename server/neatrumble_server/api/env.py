@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from neatrumble_server.api.arguments import check_argument
 from neatrumble_server.api.batch import ArenaBatch, Singles
 from neatrumble_server.api.episodes import MOST_STEPS, STEPS_A_SECOND
-from neatrumble_server.api.observing import ACTIONS
 from neatrumble_server.api.saves import Contestant
+from neatrumble_server.bots.observing import ACTIONS
 from neatrumble_server.extras import importing
 from neatrumble_shared.errors import UserError, unknown
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from neatrumble_server.api import plans
 from neatrumble_server.api.arguments import checked
 from neatrumble_server.api.courses import CourseSource
+from neatrumble_server.api.policy import Policy
 from neatrumble_server.api.saves import Contestant, Save, described, load, open_library, pilots_of
 from neatrumble_server.bots import recipes
 from neatrumble_server.bots.advice import Advice, added
@@ -30,12 +31,14 @@ from neatrumble_server.replays.duels import check_length, record_duel
 from neatrumble_server.training import duels, trainer
 from neatrumble_server.training.courses.trainer import CourseProgress, train_on_courses
 from neatrumble_server.training.executors import check_main_guard, open_executor
+from neatrumble_server.training.rollouts import AnyPilot
 from neatrumble_shared.advice import parse_rule
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.map_files import load_map
 from neatrumble_shared.maps import Map
 from neatrumble_shared.replay.file import SUFFIX as REPLAY_SUFFIX
 from neatrumble_shared.util.outputs import Outputs, check_suffix
+from neatrumble_shared.views import PilotFunction, as_function
 
 
 def _executor(workers: int | None, scheduler: str | None) -> AbstractContextManager[Executor]:
@@ -63,7 +66,7 @@ def _heir(name: str, save: Save, seed: int | None) -> Bot:
 
 def _parents(library: Library, start: Save | str | None) -> list[str]:
     """A save that was loaded from another library has no place in this one's lineage."""
-    if not isinstance(start, Save) or not library.has(start.ref):
+    if not isinstance(start, Save) or not start.version or not library.has(start.ref):
         return []
     here, loaded = library.info(start.ref), start._info
     return [start.ref] if (here.digest, here.private) == (loaded.digest, loaded.private) else []
@@ -166,10 +169,20 @@ def train(
     return described(info, [whole], plan)
 
 
+def _side(
+    side: Contestant | Policy | PilotFunction, db: str | None
+) -> tuple[str, Sequence[AnyPilot]]:
+    if isinstance(side, Policy):
+        return side.name, [side._brain]
+    if isinstance(side, Save | str):
+        return side.ref if isinstance(side, Save) else side.strip(), pilots_of(side, db)
+    return getattr(side, "__name__", "a function"), [as_function(side)]
+
+
 @checked
 def duel(
-    a: Contestant,
-    b: Contestant,
+    a: Contestant | Policy | PilotFunction,
+    b: Contestant | Policy | PilotFunction,
     *,
     minutes: float = 30.0,
     seed: int = 0,
@@ -189,11 +202,13 @@ def duel(
     check_suffix(path, REPLAY_SUFFIX)
     if path:
         check_length(minutes)
-    sides = pilots_of(a, db), pilots_of(b, db)
+    (a, ours), (b, theirs) = _side(a, db), _side(b, db)
+    sides = ours, theirs
+    if callable(ours[0]) or callable(theirs[0]):  # no other process is given anybody's code
+        workers = scheduler = None
     with _executor(workers, scheduler) as executor:
         result = duels.duel(*sides, minutes, seed, executor, scenario, game_mode.sides())
     if path:
-        a, b = (side.ref if isinstance(side, Save) else side.strip() for side in (a, b))
         rollouts = duels.duel_rollouts(*sides, minutes, seed, scenario, game_mode.sides())
         outputs.write(path, record_duel(a, b, rollouts))
     return result

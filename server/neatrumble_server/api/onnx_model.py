@@ -4,16 +4,17 @@ It works in float64, as the game does: a recurrent network or a threshold would 
 rounding of float32.
 """
 
+import hashlib
 import json
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from neatrumble_server.api.observing import ACTIONS, inputs_of
 from neatrumble_server.bots.brain import Brain
+from neatrumble_server.bots.observing import ACTIONS, inputs_of
 from neatrumble_server.bots.simulation import COMPASS, STATE_THRESHOLD
 from neatrumble_server.bots.tactics import (
     DIAL_LINKS,
@@ -30,7 +31,7 @@ from neatrumble_server.bots.urges import (
     NEAR,
     TACTICS_SENSORS,
 )
-from neatrumble_server.neat.genes import RELU, SIGMOID, STEP, TANH
+from neatrumble_server.neat.genes import CLAMPED, RELU, SIGMOID, STEP, TANH
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.network import CLIP, SLOPE
 from neatrumble_shared.layouts import Module
@@ -112,6 +113,8 @@ def _squashed(graph: _Graph, activation: int, total: str) -> str:
     """As `network._squash`, formula for formula, so that saturated outputs tie as they do there."""
     if activation == STEP:
         return graph.above(total, 0.0)
+    if activation == CLAMPED:
+        return graph.op("Min", graph.op("Max", total, -1.0), 1.0)
     if activation not in (SIGMOID, TANH):
         return graph.op("Min", graph.op("Max", total, 0.0 if activation == RELU else -CLIP), CLIP)
     slope, span = (SLOPE, 1.0) if activation == SIGMOID else (2.0, 2.0)
@@ -238,7 +241,12 @@ def _follow_urges(
     ]
 
 
-def onnx_model(name: str, brain: Brain) -> bytes:
+def graph_digest(model: ModelProto) -> str:
+    return hashlib.sha256(model.graph.SerializeToString()).hexdigest()
+
+
+def onnx_model(name: str, brain: Brain, form: str | None = None) -> bytes:
+    """With the bot's JSON form, it can be imported again."""
     inputs, graph = inputs_of(brain), _Graph()
     memory, seen = _Memory(graph), graph.number("observation")
     heading = graph.columns(seen, inputs.heading)
@@ -286,6 +294,7 @@ def onnx_model(name: str, brain: Brain) -> bytes:
         producer_name="neatrumble",
     )
     properties = {"sensors": json.dumps(inputs.sensors), "frame": inputs.frame}
+    properties |= {"network": form, "graph": graph_digest(model)} if form else {}
     helper.set_model_props(model, properties | {"rules_version": str(RULES_VERSION)})
     data: bytes = model.SerializeToString()
     return data

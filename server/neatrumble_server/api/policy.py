@@ -1,15 +1,15 @@
 """A bot's champion outside the arena: observations in, actions out."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from neatrumble_server.api.observing import ACTIONS, inputs_of
 from neatrumble_server.arena.state import Arena, allocate
 from neatrumble_server.bots.brain import Brain
+from neatrumble_server.bots.observing import ACTIONS, inputs_of
 from neatrumble_server.bots.simulation import (
     BrainBuffers,
     apply_tactics,
@@ -38,7 +38,8 @@ class _Places(NamedTuple):
 class Policy:
     """It decides by the code that flies the bot in the game, with a memory for each agent."""
 
-    def __init__(self, name: str, brain: Brain) -> None:
+    def __init__(self, name: str, brain: Brain, form: Callable[[], str] | None = None) -> None:
+        self._form = form
         inputs = inputs_of(brain)
         self.name, self.sensors, self.frame = name, inputs.sensors, inputs.frame
         self._brain, self._arena, self._buffers = brain, allocate(1, 0), new_brain_buffers(1)
@@ -87,7 +88,7 @@ class Policy:
         require("onnx", "writing ONNX")
         from neatrumble_server.api.onnx_model import onnx_model
 
-        return onnx_model(self.name, self._brain)
+        return onnx_model(self.name, self._brain, self._form() if self._form else None)
 
     def _by_agent(self, observations: Mapping[_Agent, ArrayLike]) -> dict[_Agent, Actions]:
         if not observations:

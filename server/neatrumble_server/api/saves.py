@@ -3,16 +3,23 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from neatrumble_server.api.policy import Policy
 from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Pilot
+from neatrumble_server.bots.from_machine import bot_from_file, is_machine_file
+from neatrumble_server.bots.recipes import PRESETS
+from neatrumble_server.bots.stored import digest_of, store
 from neatrumble_server.bots.strength import rating_of
+from neatrumble_server.library.contents import summary_of
 from neatrumble_server.library.courses import load_course
 from neatrumble_server.library.library import Library
+from neatrumble_server.library.names import nearest_save_name
 from neatrumble_server.library.records import SaveInfo
 from neatrumble_server.library.training_plan import TrainingPlan
+from neatrumble_server.networks.form import write_form
 from neatrumble_shared.course_files import read_course, shipped_courses
 from neatrumble_shared.courses import Course
 from neatrumble_shared.rules import SCRIPTED_PILOTS
@@ -34,7 +41,7 @@ class Save:
 
     @property
     def ref(self) -> str:
-        return f"{self.name}@{self.version}"
+        return self._info.ref
 
     @property
     def bots(self) -> list[str]:
@@ -46,7 +53,8 @@ class Save:
 
     def policy(self) -> Policy:
         """The champion, with its dials as saved. Of several bots, the one measured strongest."""
-        return Policy(self._strongest.name, self._strongest.champion)
+        bot = self._strongest
+        return Policy(bot.name, bot.champion, partial(write_form, bot))
 
 
 # A save, a reference to one, or the name of a scripted pilot.
@@ -58,10 +66,32 @@ def described(info: SaveInfo, bots: Sequence[Bot], plan: TrainingPlan | None) ->
 
 
 def load(ref: str, *, db: str | None = None) -> Save:
-    """Read `NAME`, `NAME@3` or `NAME@3/BOT` from a library."""
+    """Read `NAME`, `NAME@3` or `NAME@3/BOT` from a library, or a state machine's `FILE.toml`."""
+    if is_machine_file(ref):
+        return _machine(ref.strip())
     with open_library(db) as library:
         info, bots = library.load(ref)
         return described(info, bots, library.training(info.ref))
+
+
+def _machine(file: str) -> Save:
+    """As version 0 of a save that no library has."""
+    name = nearest_save_name(Path(file).stem)
+    bot = bot_from_file(name, file, *PRESETS["default"], 0)
+    label = (file, name, 0, digest_of([store(bot)]), "", 0.0, "")
+    info = SaveInfo(
+        *label,
+        [],
+        dict(bot.rewards),
+        bot.rules_version,
+        [summary_of(bot)],
+        False,
+        False,
+        False,
+        False,
+        None,
+    )
+    return described(info, [bot], None)
 
 
 def open_library(db: str | None) -> Library:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from neatrumble_server.api.observing import Column
 from neatrumble_server.arena.senses import (
     SensorBuffers,
     bind_sensors,
@@ -17,11 +16,12 @@ from neatrumble_server.arena.senses import (
 from neatrumble_server.arena.state import Arena
 from neatrumble_server.arena.tally import LANDED, SECONDS
 from neatrumble_server.bots.fitness import PERIOD, accuracy_edge
+from neatrumble_server.bots.observing import Column, views_of
 from neatrumble_server.bots.simulation import BrainBuffers, advance
 from neatrumble_server.bots.urges import BUTTON_THRESHOLD
 from neatrumble_server.compiled import Floats, Ints, Record, Table, inner, lean_kernel
 from neatrumble_shared.layouts import MAX_INPUTS, Frame
-from neatrumble_shared.rules import SIGHT, TICKS_PER_DECISION
+from neatrumble_shared.rules import TICKS_PER_DECISION
 from neatrumble_shared.scenarios import STANDINGS
 from neatrumble_shared.sensors import sensor_range
 
@@ -63,14 +63,7 @@ class Channel(NamedTuple):
 
 
 def new_observer(columns: Sequence[Column], frame: Frame) -> Observer:
-    grouped: dict[tuple[Frame, float], list[int]] = {(frame, SIGHT): []}
-    for place, column in enumerate(columns):
-        grouped.setdefault((column.frame, column.radius), []).append(place)
-    views = [
-        (look, group[first : first + MAX_INPUTS])
-        for look, group in grouped.items()
-        for first in range(0, len(group) or 1, MAX_INPUTS)
-    ]
+    views = views_of(columns, frame)
     sensing, places = new_sensor_buffers(len(views)), np.zeros((len(views), MAX_INPUTS), np.int64)
     for row, (look, group) in enumerate(views):
         bind_sensors(sensing, row, [columns[place].sensor for place in group], *look)

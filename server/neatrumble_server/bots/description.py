@@ -32,12 +32,17 @@ def species_of(bot: Bot) -> dict[int, Species]:
     }
 
 
-def shares_of(species: Iterable[Species]) -> dict[str, float]:
-    """Of all their members, by kind, the largest first."""
+def sizes_of(species: Iterable[Species]) -> dict[str, int]:
+    """By kind, the largest first."""
     sizes = Counter[str]()
     for one in species:
         sizes[kind_of(one.name)] += one.size
-    return {kind: round(size / sizes.total(), 3) for kind, size in sizes.most_common()}
+    return dict(sizes.most_common())
+
+
+def shares_of(species: Iterable[Species]) -> dict[str, float]:
+    sizes = sizes_of(species)
+    return {kind: round(size / sum(sizes.values()), 3) for kind, size in sizes.items()}
 
 
 def advised(bot: Bot) -> list[Advised]:
@@ -63,7 +68,7 @@ def origins(bot: Bot) -> dict[str, str]:
         cause = ", ".join(f"{label} by {who}" for label, who in moved.items())
         new = (said for said in sentences(bot.champion.tactics) if said not in before)
         found |= dict.fromkeys(new, f"evolved for {cause}")
-    found |= dict.fromkeys(sentences(bot.taught), "copied from a person's flying")
+    found |= dict.fromkeys(sentences(bot.taught), "given to it, by showing or in a file")
     return found | {str(one.rule): f"{one.who}'s advice" for one in bot.advice if not one.dropped}
 
 

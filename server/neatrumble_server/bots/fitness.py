@@ -161,6 +161,16 @@ def amounts(tallies: Floats) -> Floats:
     return np.asarray(tallies[..., _DIAL_COLUMNS] / spans / _DIAL_MOSTS).clip(max=1.0)
 
 
+def with_amounts(tally: Floats, wanted: Mapping[str, float]) -> Floats:
+    """A copy that shows these amounts, by dial."""
+    tally = tally.copy()
+    for dial, amount in wanted.items():
+        column = _COLUMN_OF[dial]
+        span = tally[_SPANS[column]] = tally[_SPANS[column]] or tally[SECONDS]
+        tally[column] = amount * DIALS[DIAL_NAMES.index(dial)].most * span
+    return tally
+
+
 def missed(tally: Floats, goals: Sequence[float]) -> float:
     """For the column `MISSED`. A dial holds its amount only in the long run, and tactics must not
     gain by working against it meanwhile."""

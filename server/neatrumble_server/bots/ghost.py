@@ -49,6 +49,11 @@ class Actions(NamedTuple):
     fire: Sticks
     mine: Bools
 
+    @classmethod
+    def of(cls, x: Singles) -> "Actions":
+        """From a network's outputs."""
+        return cls(x[:, 0] + 1j * x[:, 1], x[:, 2] + 1j * x[:, 3], x[:, 4] > 0.5)
+
     @property
     def firing(self) -> Bools:
         return abs(self.fire) > FIRE_THRESHOLD
@@ -72,8 +77,8 @@ def fit_ghost(packed: bytes) -> Ghost | None:
     shown = Actions(move, _actions(samples, rows, fire_lag).fire, mine)
     inputs, rng = _inputs(samples[rows]), np.random.default_rng(0)
     held_out = np.arange(len(rows)) // _SECOND % _HELD_OUT == 1
-    genome = fitted(_blank(), inputs[~held_out], _targets(shown)[~held_out], _DECAY, rng, _LEEWAY)
-    genome = _invigorated(genome, outputs_of(genome, inputs), shown)
+    genome = fitted(_blank(), inputs[~held_out], targets_of(shown)[~held_out], _DECAY, rng, _LEEWAY)
+    genome = invigorated(genome, outputs_of(genome, inputs), shown)
     brain = Brain(Layout((MODULE,)), (genome,))
     likeness = float(agreement(ghost_actions(brain, samples[rows]), shown)[held_out].mean())
     return Ghost(brain, likeness, (move_lag - 1) * DECISION_SECONDS)
@@ -81,8 +86,7 @@ def fit_ghost(packed: bytes) -> Ghost | None:
 
 def ghost_actions(ghost: Brain, samples: Samples) -> Actions:
     """What a ghost would do at these moments."""
-    x = outputs_of(ghost.genomes[0], _inputs(samples))
-    return Actions(x[:, 0] + 1j * x[:, 1], x[:, 2] + 1j * x[:, 3], x[:, 4] > 0.5)
+    return Actions.of(outputs_of(ghost.genomes[0], _inputs(samples)))
 
 
 def agreement(a: Actions, b: Actions) -> Floats:
@@ -110,7 +114,7 @@ def _actions(samples: Samples, rows: NDArray[np.intp], lag: int) -> Actions:
     return Actions(move, fire, later["mine"])
 
 
-def _targets(shown: Actions) -> Singles:
+def targets_of(shown: Actions) -> Singles:
     move, aim = shown.move, shown.firing * np.exp(1j * np.angle(shown.fire))
     return np.column_stack([move.real, move.imag, aim.real, aim.imag, shown.mine]).astype("f")
 
@@ -125,7 +129,7 @@ def _reactions(samples: Samples, rows: NDArray[np.intp]) -> tuple[int, int]:
     projection = np.linalg.solve(gram, inputs.T)
     errors = []
     for lag in range(1, SLOWEST_REACTION + 1):
-        targets = _targets(_actions(samples, rows, lag))[:, :4]
+        targets = targets_of(_actions(samples, rows, lag))[:, :4]
         errors.append(((inputs @ (projection @ targets) - targets) ** 2).sum(0))
     move, fire = 1 + np.reshape(errors, (-1, 2, 2)).sum(2).argmin(0)
     return int(move), int(fire)
@@ -137,7 +141,7 @@ def _blank() -> Genome:
     return widened(bare, Refinement().hidden, 0, _IGNORED)
 
 
-def _invigorated(genome: Genome, guess: Singles, shown: Actions) -> Genome:
+def invigorated(genome: Genome, guess: Singles, shown: Actions) -> Genome:
     """A regression averages, which would make a timid ghost: restore the person's vigour."""
     moving = abs(shown.move).mean() / max(np.hypot(*guess[:, 0:2].T).mean(), 1e-6)
     firing = FIRE_THRESHOLD / _cut(np.hypot(*guess[:, 2:4].T), shown.firing.mean())

@@ -27,7 +27,7 @@ from neatrumble_server.bots.stored import (
     StoredSkills,
 )
 from neatrumble_server.bots.strength import MatchUp
-from neatrumble_server.bots.tactics import NO_TACTICS
+from neatrumble_server.bots.tactics import MAX_TACTICS_LINKS, NO_TACTICS
 from neatrumble_server.compiled import Floats
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.population import Population
@@ -44,7 +44,6 @@ _Part = TypeVar("_Part")
 # bot can always be saved again however long it goes on.
 _ROOMY = 2**50
 _MOST_SPECIES = 128
-_MOST_TACTICS = 256  # links. A sum of many such genomes still fits in one
 _RETIRED = ("excursions", "dial_share", "dials_from_hours")  # of recipes
 
 
@@ -170,7 +169,7 @@ class _Reader:
     def tactics(self, digest: str) -> Genome:
         genome = self._genome(digest)
         fits = (genome.inputs, genome.outputs) == (NO_TACTICS.inputs, NO_TACTICS.outputs)
-        self.require(fits and len(genome.links) <= _MOST_TACTICS, "its tactics do not fit")
+        self.require(fits and len(genome.links) <= MAX_TACTICS_LINKS, "its tactics do not fit")
         return genome
 
     def _member(self, population: int, digest: str) -> Genome:

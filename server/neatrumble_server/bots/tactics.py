@@ -88,7 +88,9 @@ DIAL_LINKS = (
 # The skills' stick counts up to this length, so that an urge can always outweigh it.
 MOVE_LIMIT = 3.0
 _WEAKEST_GENE = 0.45
-_ADVISED = {named_id(f"hidden:{condition}"): condition for condition in CONDITIONS}
+MAX_TACTICS_LINKS = 256  # a sum of many such genomes still fits in one
+# By id: the nodes that detect the conditions of advice.
+GATES = {named_id(f"hidden:{condition}"): condition for condition in CONDITIONS}
 
 NO_TACTICS = build_genome(
     [sense.sensor for sense in SENSES], [NodeSpec(name, LINEAR) for name in URGE_NAMES], ()
@@ -132,7 +134,7 @@ def _conditions(genome: Genome, node: int, sign: float) -> tuple[list[str], floa
     """What makes a node high, or with a negative sign low, and how strongly it then answers."""
     if node < genome.first_output:
         return [SENSES[node - 1].high if sign > 0 else SENSES[node - 1].low], 1.0
-    if condition := _ADVISED.get(int(genome.nodes["id"][node])):
+    if condition := GATES.get(int(genome.nodes["id"][node])):
         return [condition], 1.0
     links = genome.links[genome.links["enabled"] & ~genome.recurrent]
     links = links[(links["target"] == node) & (links["source"] > 0)]

@@ -7,7 +7,9 @@ import typer
 
 from neatrumble_server.cli.options import Database, Force, Json, Seed, Workers, report
 
-Side = Annotated[str, typer.Argument(help="A save, or a scripted pilot such as hunter or ace.")]
+Side = Annotated[
+    str, typer.Argument(help="A save, a machine's FILE.toml, or a scripted pilot such as ace.")
+]
 # Below this, starting worker processes takes longer than the duel.
 _MINUTES_WORTH_WORKERS = 600
 

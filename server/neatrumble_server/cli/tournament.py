@@ -75,6 +75,8 @@ def tournament(
 
 
 def _entrants(library: "Library", names: Sequence[str]) -> "dict[str, list[Pilot]]":
+    from neatrumble_server import api
+    from neatrumble_server.bots.from_machine import is_machine_file
     from neatrumble_server.library.names import parse_reference
     from neatrumble_server.training.ladder.tournament import check_field
 
@@ -83,6 +85,9 @@ def _entrants(library: "Library", names: Sequence[str]) -> "dict[str, list[Pilot
     for name in names:
         if name_key(name) in SCRIPTED_PILOTS:
             entrants[name_key(name)] = [name_key(name)]
+        elif is_machine_file(name):
+            save = api.load(name)
+            entrants[f"{save.name}.toml"] = [save._strongest.champion]
         else:
             info, bots = library.load(name)
             label = f"{info.ref}/{bots[0].name}" if parse_reference(name).bot else info.ref

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -15,8 +15,6 @@ from neatrumble_shared.errors import UserError
 from neatrumble_shared.strength import strength_text
 from neatrumble_shared.util.outputs import Outputs, check_suffix
 from neatrumble_shared.util.tables import csv_bytes
-
-_PLOTTED = ("fitness", "species", "links")
 
 
 def train(
@@ -166,7 +164,7 @@ def train(
         f"Saved {save.ref} after {last.arena_hours:.1f} arena-hours ({plan}). {outcome}",
         as_json,
     )
-    _write_curves(outputs, [lesson._asdict() for lesson in lessons], curves, plot, save.ref)
+    _write_curves(outputs, _rows([lesson._asdict() for lesson in lessons]), curves, plot, save.ref)
 
 
 def _rewards(assignments: Sequence[str]) -> dict[str, float]:
@@ -179,6 +177,16 @@ def _rewards(assignments: Sequence[str]) -> dict[str, float]:
         except ValueError:
             raise UserError(f"expected TERM=VALUE, such as speed=-0.5: {assignment!r}") from None
     return rewards
+
+
+def _rows(lessons: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each species gets a column of its own."""
+    sizes = [lesson.pop("sizes") for lesson in lessons]
+    names = dict.fromkeys(name for each in sizes for name in each)
+    return [
+        lesson | {f"species {name}": each.get(name, 0) for name in names}
+        for lesson, each in zip(lessons, sizes, strict=True)
+    ]
 
 
 def _course_outcome(course: str, success: float, *, passed: bool) -> str:
@@ -205,6 +213,6 @@ def _write_curves(
 
             level = "success" if "success" in rows[0] else "strength"
             with outputs.replacing(plot) as scratch:
-                draw_run(scratch, rows, "arena_hours", (level, *_PLOTTED), title)
+                draw_run(scratch, rows, level, title)
     except UserError as error:
         raise UserError(f"{title} is saved, but its curves were not written: {error}") from None

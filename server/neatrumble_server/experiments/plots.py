@@ -36,14 +36,24 @@ def _canvas(height: float, panels: int = 1) -> tuple[Figure, list[Axes]]:
     return figure, column
 
 
-def draw_run(path: Path, rows: Rows, x: str, columns: Sequence[str], title: str = "") -> None:
-    """One run's curves, in a panel for each column."""
-    figure, panels = _canvas(0.8 + 1.7 * len(columns), len(columns))
-    for axes, column in zip(panels, columns, strict=True):
-        axes.plot([row[x] for row in rows], [row[column] for row in rows], ".-", color=_COLOURS[0])
-        axes.set_ylabel(_label(column))
+def draw_run(path: Path, rows: Rows, level: str, title: str) -> None:
+    """The curves of `train`. `level` is the column that says how good the bot is."""
+    figure, panels = _canvas(8.4, 4)
+    columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    hours = columns["arena_hours"]
+    for axes, name in zip(panels, (level, "fitness", "", "links"), strict=True):
+        if name:
+            axes.plot(hours, columns[name], ".-", color=_COLOURS[0])
+        axes.set_ylabel(name or "members of each species")
+    mean, spread = columns.get("mean_fitness", columns["fitness"]), columns["fitness_spread"]
+    panels[1].plot(hours, mean, color=_COLOURS[1], label="members: mean ± standard deviation")
+    panels[1].fill_between(hours, mean - spread, mean + spread, color=_COLOURS[1], alpha=0.2, lw=0)
+    sizes = {name[8:]: column for name, column in columns.items() if name.startswith("species ")}
+    panels[2].stackplot(hours, *sizes.values(), labels=sizes)
+    for axes in panels[1:3]:
+        axes.legend(fontsize="small", ncols=5, loc="lower right")
     panels[0].set_title(_label(title))
-    panels[-1].set_xlabel(_label(x))
+    panels[-1].set_xlabel("arena-hours")
     figure.savefig(path, dpi=_DPI)
 
 

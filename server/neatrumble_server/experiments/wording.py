@@ -45,6 +45,14 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(_rounded, value)]
+    return float(f"{value:.4g}") if isinstance(value, float) else value
+
+
 def _cell(estimate: Mapping[str, Any] | None) -> str:
     if estimate is None:
         return "-"
@@ -61,7 +69,7 @@ def summary_text(study: Study[Any], summary: Mapping[str, Any]) -> str:
         [
             f"{study.name}: means of {summary['runs']} run(s), with 95% intervals",
             columns(["set-up", *shown], rows),
-            *_lines(findings),
+            *_lines(_rounded(findings)),
             f"Tables and pictures are in {summary['out']}",
         ]
     )

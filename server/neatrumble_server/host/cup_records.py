@@ -22,7 +22,7 @@ class Order(Struct, frozen=True):
 
     plan: Plan
     trainer: str
-    opponent: str | None = None  # the key of a bot in the cup
+    keys: dict[str, str] = {}  # of those opponents that are bots in the cup
     course: Course | None = None
 
 

@@ -67,10 +67,10 @@ def pack_unchanged(
 
 def _packed(stored: list[StoredBot], genomes: dict[bytes, bytes], bots: Sequence[Bot]) -> Packed:
     content = zlib.compress(msgspec.msgpack.encode(stored), 1)
-    return Packed(digest_of(stored), content, genomes, [_summary(bot) for bot in bots])
+    return Packed(digest_of(stored), content, genomes, [summary_of(bot) for bot in bots])
 
 
-def _summary(bot: Bot) -> BotSummary:
+def summary_of(bot: Bot) -> BotSummary:
     return BotSummary(
         plain_line(bot.name),
         [module.name for module in bot.recipe.layout.modules],

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from sqlalchemy import URL, func, select
 
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.stored import digest_of, store
 from neatrumble_server.library import exchange, files, save_rows
 from neatrumble_server.library.contents import pack, stored_bots, unpack
 from neatrumble_server.library.database import PATIENCE_SECONDS, Database
@@ -105,6 +106,12 @@ class Library(AbstractContextManager["Library"]):
         """How the save was trained, if that was outside a game."""
         with self.database.reading() as session:
             return save_rows.training_of(save_rows.find(session, ref))
+
+    def holding(self, name: str, bots: Sequence[Bot]) -> SaveInfo | None:
+        """The newest version of a name, if it is public and has just these bots' genomes."""
+        newest = self.info(name) if self.has(name) else None
+        same = newest and not newest.private and newest.digest == digest_of(map(store, bots))
+        return newest if same else None
 
     def has(self, ref: str) -> bool:
         with self.database.reading() as session:

@@ -11,11 +11,11 @@ from functools import lru_cache
 from neatrumble_server.compiled import Record, Short, inner
 from neatrumble_server.rng import scramble
 
-SIGMOID, TANH, LINEAR, RELU, STEP = range(5)
-ACTIVATIONS = ("sigmoid", "tanh", "linear", "relu", "step")
+SIGMOID, TANH, LINEAR, RELU, STEP, CLAMPED = range(6)
+ACTIVATIONS = ("sigmoid", "tanh", "linear", "relu", "step", "clamped")
 
 MAX_NODES = 512
-MAX_LINKS = 4096
+MAX_LINKS = 16_384  # enough for two layers of 64 nodes, as Stable-Baselines3 makes by default
 MAX_WEIGHT = 1e6
 
 

@@ -146,6 +146,7 @@ class NodeSpec(msgspec.Struct, frozen=True):
     activation: int
     depth: float = 1.0
     plasticity: float = 1.0
+    id: int | None = None  # by default a hash of its name
 
 
 BIAS = "bias"
@@ -162,7 +163,7 @@ def build_genome(
     place = {name: index for index, name in enumerate(names)}
     _require(len(place) == len(names), "two nodes have the same name")
     nodes = [
-        (named_id(f"{role}:{node.name}"), node.depth, node.plasticity, node.activation)
+        (node.id or named_id(f"{role}:{node.name}"), node.depth, node.plasticity, node.activation)
         for role, group in (("out", outputs), ("hidden", hidden))
         for node in group
     ]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatrumble_server.compiled import Ints
-from neatrumble_server.neat.genes import LINEAR, MAX_WEIGHT, RELU, SIGMOID, STEP, TANH
+from neatrumble_server.neat.genes import CLAMPED, LINEAR, MAX_WEIGHT, RELU, SIGMOID, STEP, TANH
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.network import CLIP, SLOPE
 
@@ -130,6 +130,8 @@ def _squash(activation: int, total: Singles) -> Singles:
         return np.asarray(0.5 + 0.5 * np.tanh(SLOPE / 2 * total), np.float32)
     if activation == TANH:
         return np.tanh(total)
+    if activation == CLAMPED:
+        return total.clip(-1, 1, out=total)
     if activation == STEP:
         return (total > 0).astype(np.float32)
     return total.clip(0 if activation == RELU else -CLIP, CLIP, out=total)
@@ -141,6 +143,8 @@ def _through(activation: int, value: Singles, slope: Singles) -> Singles:
         return np.asarray(slope * SLOPE * value * (1 - value), np.float32)
     if activation == TANH:
         return np.asarray(slope * (1 - value * value), np.float32)
+    if activation == CLAMPED:
+        return slope * (abs(value) < 1)
     if activation == RELU:
         return slope * (value > 0)
     return np.zeros_like(slope) if activation == STEP else slope

@@ -18,7 +18,7 @@ from neatrumble_server.compiled import (
     table,
     vectorised,
 )
-from neatrumble_server.neat.genes import MAX_LINKS, RELU, SIGMOID, STEP, TANH, Link, Node
+from neatrumble_server.neat.genes import CLAMPED, MAX_LINKS, RELU, SIGMOID, STEP, TANH, Link, Node
 from neatrumble_server.neat.genome import Genome
 
 SLOPE = 4.9
@@ -106,6 +106,8 @@ def _squash(activation: int, total: float) -> float:
         return 1.0 / (1.0 + math.exp(min(-SLOPE * total, 60.0)))
     if activation == TANH:
         return 2.0 / (1.0 + math.exp(min(-2.0 * total, 60.0))) - 1.0
+    if activation == CLAMPED:
+        return min(max(total, -1.0), 1.0)
     if activation == STEP:
         return 1.0 if total > 0 else 0.0
     return min(max(total, 0.0 if activation == RELU else -CLIP), CLIP)

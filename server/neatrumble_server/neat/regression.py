@@ -16,15 +16,16 @@ def fitted(
     decay: float,
     rng: np.random.Generator,
     leeway: Singles | None = None,
+    steps: int | None = None,
 ) -> Genome:
     """Least squares, with the weights decaying toward the genome's own.
 
     `inputs` are as `Layers.taps` lists them. What the examples do not speak of stays as it was.
     `leeway` divides the decay of the links from each input.
     """
-    layers = Layers(genome)
+    layers, steps = Layers(genome), steps or _STEPS
     optimiser, priors = Optimiser(layers), [block.weights.copy() for block in layers.blocks]
-    for step in range(_STEPS):
+    for step in range(steps):
         batch = rng.integers(len(inputs), size=_BATCH)
         values = layers.forward(inputs[batch])
         if step % 10 == 0:
@@ -34,7 +35,7 @@ def fitted(
         for gradient, block, prior in zip(gradients, layers.blocks, priors, strict=True):
             pull = np.float32(decay) * (block.weights - prior)
             gradient += pull if block.source or leeway is None else pull / leeway[:, None]
-        optimiser.step(gradients, _RATE * (1 - step / _STEPS))
+        optimiser.step(gradients, _RATE * (1 - step / steps))
     return layers.genome()
 
 

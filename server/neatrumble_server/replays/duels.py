@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from neatrumble_server.arena.state import Arena
-from neatrumble_server.bots.simulation import BrainBuffers, advance
+from neatrumble_server.bots.simulation import BrainBuffers
 from neatrumble_server.packing import Frame, pack_events
-from neatrumble_server.training.rollouts import Rollout, set_up
+from neatrumble_server.training.rollouts import Rollout, go_on, set_up
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.replay.contents import BLOCK_FRAMES, MAX_MINUTES, Header, Pilot, Stage
 from neatrumble_shared.replay.conversion import SIZES, TICKS_PER_FRAME, block_of, walls_of
@@ -27,7 +27,7 @@ def record_duel(a: str, b: str, rollouts: Sequence[Rollout]) -> bytes:
         arena, buffers = set_up(rollout)
         caption = f"Arena {number} of {len(rollouts)}" if len(rollouts) > 1 else ""
         stage = _stage(a, b, rollout, arena, caption)
-        snapshots = _snapshots(arena, buffers, round(rollout.seconds * TICK_RATE))
+        snapshots = _snapshots(rollout, arena, buffers)
         while some := list(islice(snapshots, BLOCK_FRAMES)):
             blocks.append(block_of(stage, some))
             frames += len(some)
@@ -68,9 +68,10 @@ def _pilots(a: str, b: str, rollout: Rollout, arena: Arena) -> Iterator[Pilot]:
         )
 
 
-def _snapshots(arena: Arena, buffers: BrainBuffers, ticks: int) -> Iterator[Snapshot]:
+def _snapshots(rollout: Rollout, arena: Arena, buffers: BrainBuffers) -> Iterator[Snapshot]:
+    ticks = round(rollout.seconds * TICK_RATE)
     for done in range(0, max(ticks, 1), TICKS_PER_FRAME):
-        advance(arena, buffers, min(TICKS_PER_FRAME, ticks - done))
+        go_on(rollout, arena, buffers, min(TICKS_PER_FRAME, ticks - done))
         world = arena.worlds[0]
         events, world.events = pack_events(arena.events[: world.events]), 0
         yield Frame(arena, done, 1, events).whole()

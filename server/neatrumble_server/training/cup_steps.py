@@ -21,7 +21,7 @@ from neatrumble_shared.cups import Plan
 
 class Task(NamedTuple):
     environment: Environment
-    against: Sequence[Pilot] = ()  # none: the league
+    against: Sequence[Pilot] = ()
     course: Course | None = None  # in place of those
 
 

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from neatrumble_server.arena.tally import ALIVE, COLUMNS, STUCK
-from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.match import NO_TEAMS, Sides
 from neatrumble_server.compiled import Ints
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.executors import InlineExecutor
-from neatrumble_server.training.rollouts import Rollout, RolloutBatch
+from neatrumble_server.training.rollouts import AnyPilot, Rollout, RolloutBatch
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.scenarios import ENDLESS, Scenario
 
@@ -43,8 +42,8 @@ class Duel(NamedTuple):
 
 
 def duel_rollouts(
-    a: Sequence[Pilot],
-    b: Sequence[Pilot],
+    a: Sequence[AnyPilot],
+    b: Sequence[AnyPilot],
     minutes: float,
     seed: int,
     scenario: Scenario = ENDLESS,
@@ -95,8 +94,8 @@ def count_losses(arenas: Sequence[Ints], minutes: float) -> Duel:
 
 
 def duel(
-    a: Sequence[Pilot],
-    b: Sequence[Pilot],
+    a: Sequence[AnyPilot],
+    b: Sequence[AnyPilot],
     minutes: float = 30,
     seed: int = 0,
     executor: Executor | None = None,

@@ -8,7 +8,7 @@ import numpy as np
 
 from neatrumble_server.arena.rounds import leading_team
 from neatrumble_server.arena.seating import new_arena, place_beacon, take_seat
-from neatrumble_server.arena.state import BRAIN, TALLY_ROWS_PER_SEAT, Arena
+from neatrumble_server.arena.state import BRAIN, OUTSIDE, TALLY_ROWS_PER_SEAT, Arena
 from neatrumble_server.arena.terrain import nearest_spot
 from neatrumble_server.bots.brain import Brain, Pilot, script_number
 from neatrumble_server.bots.fitness import close_episode
@@ -23,15 +23,20 @@ from neatrumble_server.bots.simulation import (
 from neatrumble_server.bots.tactics import NO_TACTICS
 from neatrumble_server.bots.traces import NO_TRACES, Traces
 from neatrumble_server.compiled import Floats, Ints
+from neatrumble_server.training.function_pilots import advance_with
 from neatrumble_shared.rules import TICK_RATE
 from neatrumble_shared.scenarios import ENDLESS, Scenario
+from neatrumble_shared.views import PilotFunction
 
 # Short rollouts travel together, or the trip to a worker would cost more than the flying.
 _SHIP_SECONDS_PER_TASK = 600
 
 
+AnyPilot = Pilot | PilotFunction
+
+
 class Rollout(NamedTuple):
-    pilots: Sequence[Pilot]
+    pilots: Sequence[AnyPilot]
     seconds: float
     seed: int
     crew: int | None = None  # so many first pilots are one side; by default, every other one is
@@ -63,9 +68,11 @@ def set_up(rollout: Rollout, traces: Traces = NO_TRACES) -> tuple[Arena, BrainBu
     for seat, pilot in enumerate(rollout.pilots):
         side = seat % 2 if rollout.crew is None else int(seat >= rollout.crew)
         loadout = rollout.sides[side] | Loadout(side=side)
-        take_seat(arena, script_number(pilot) if isinstance(pilot, str) else BRAIN, **loadout)
-        if not isinstance(pilot, str):
+        if isinstance(pilot, Brain):
+            take_seat(arena, BRAIN, **loadout)
             brains.setdefault((pilot.genomes, side), []).append((seat, pilot))
+        else:
+            take_seat(arena, script_number(pilot) if isinstance(pilot, str) else OUTSIDE, **loadout)
     for seated in brains.values():
         install(
             arena, buffers, [seat for seat, _ in seated], seated[0][1]._replace(tactics=NO_TACTICS)
@@ -86,9 +93,16 @@ def drop_beacon(arena: Arena, rng: np.random.Generator) -> None:
     place_beacon(arena, nearest_spot(arena, x, y))
 
 
+def go_on(rollout: Rollout, arena: Arena, buffers: BrainBuffers, ticks: int) -> None:
+    if functions := {seat: pilot for seat, pilot in enumerate(rollout.pilots) if callable(pilot)}:
+        advance_with(functions, rollout.scenario, arena, buffers, ticks)
+    else:
+        advance(arena, buffers, ticks)
+
+
 def fly(rollout: Rollout) -> Outcome:
     arena, buffers = set_up(rollout)
-    advance(arena, buffers, round(rollout.seconds * TICK_RATE))
+    go_on(rollout, arena, buffers, round(rollout.seconds * TICK_RATE))
     tallies = arena.tallies[:-1:TALLY_ROWS_PER_SEAT].copy()
     for tally in tallies:
         close_episode(tally)

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import NamedTuple
 
+import numpy as np
+
 from neatrumble_server.bots.bot import Bot
+from neatrumble_server.bots.description import sizes_of, species_of
 from neatrumble_server.bots.fitness import score
 from neatrumble_server.bots.growth import make_ready
 from neatrumble_server.training.environments import senses_for
@@ -29,6 +32,9 @@ class Progress(NamedTuple):
     worst_against: str  # the pilot of the panel
     worst_ratio: float
     changed: bool  # whether the champion differs from that which the run began with
+    mean_fitness: float  # of the members
+    fitness_spread: float  # their standard deviation
+    sizes: dict[str, int]  # of the species, by kind
 
 
 def train(
@@ -62,4 +68,7 @@ def train(
             strength.worst_against,
             strength.worst_ratio,
             bot.champion.digests != first,
+            float(np.nanmean(fitness := bot.populations[0].fitness())),
+            float(np.nanstd(fitness)),
+            sizes_of(species_of(bot).values()),
         )

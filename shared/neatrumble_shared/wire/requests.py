@@ -80,6 +80,13 @@ class Look(Request[Done], frozen=True):
     whole: bool = False  # also what a spectator who follows nobody sees
 
 
+class Sense(Request[results.Sensed], frozen=True):
+    """Read sensors of one's own ship, as an environment names them."""
+
+    sensors: Annotated[tuple[Label, ...], Meta(max_length=512)]
+    frame: Label = "target"
+
+
 class Inspect(Request[Done], frozen=True):
     """Start `Anatomy`, `Thoughts` and `Curves` messages about a bot, or with None stop them."""
 
@@ -428,6 +435,14 @@ class Mix(Request[SaveInfo], frozen=True):
     name: Label
     parts: Annotated[tuple[MixPart, ...], Meta(min_length=1, max_length=8)]
     note: Note = ""
+
+
+class SaveMachine(Request[SaveInfo], frozen=True):
+    """Save a bot that flies by a state machine, unless that name's newest version is that bot."""
+
+    quota = "saves"
+    name: Label
+    machine: Annotated[str, Meta(max_length=MAX_MACHINE_CHARACTERS)]
 
 
 class Pull(Request[results.Parcel], frozen=True):

@@ -345,6 +345,11 @@ class Clip(Struct, frozen=True):
             require_whole(frame, SIGHT)
 
 
+class Sensed(Result, frozen=True):
+    values: list[float]
+    ahead: tuple[float, float]  # the x axis of their frame
+
+
 class Clips(Result, frozen=True):
     clips: list[Clip]
 

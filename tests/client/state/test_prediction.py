@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from neatrumble_client.state.prediction import Motion, Predictor
-from neatrumble_client.state.world import World
 from neatrumble_shared.controls import NEUTRAL, Controls
 from neatrumble_shared.flight import bounce, fly
 from neatrumble_shared.maps import Map
 from neatrumble_shared.rules import DT
+from neatrumble_shared.world import World
 
 SIZE, RADIUS = 600.0, 24.0
 WORLD = World(Map("small", size=SIZE))

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from neatrumble_client.cli import app
+from neatrumble_server.knowledge.files import examples
 from neatrumble_server.library.library import Library
 from neatrumble_shared.course_files import course_text, read_course
 from neatrumble_shared.errors import UserError
@@ -47,6 +48,13 @@ def test_advice_and_a_test_fight(run):
         run("advise", "dance")
 
 
+def test_a_machines_file_does_for_a_save(run, tmp_path):
+    (path := tmp_path / "Guard.toml").write_text(examples()["sentry"], encoding="utf-8-sig")
+    for _ in range(2):
+        assert "loaded Guard@1 into Vega" in run("load", path, "--bot", "Vega")
+        run("undo")
+
+
 def test_a_cup_from_opening_to_its_table(run):
     run("cup open", "--arena-hours", 1, code=ADMIN_CODE)
     run("cup enter", "Reds")
@@ -54,7 +62,7 @@ def test_a_cup_from_opening_to_its_table(run):
         "cup train", "--against", "turret", "--arena-hours", 0.5
     )
     with pytest.raises(UserError, match=r"has 0\.5 left"):
-        run("cup train", "--arena-hours", 2)
+        run("cup train", "--against", "ace", "--arena-hours", 2)
     assert "0.5 h against turret" in run("cup close", code=ADMIN_CODE)
     assert [row["name"] for row in run("cup status", "--json")["table"]] == ["Reds"]
 

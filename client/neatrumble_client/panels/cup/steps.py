@@ -21,7 +21,6 @@ _OPPONENTS = {
     "ace": ("Ace", "Circles and leads its shots"),
     "veteran": ("Veteran", "Dodges too"),
     **{ref: (label, "The trained bots of that level") for ref, label in LEVELS.items()},
-    cups.LEAGUE: ("A mix", "All the scripted pilots, most often those that beat it"),
     cups.OWN: ("Itself", "Your squad as it is now"),
 }
 _HOURS = {0.5: "½ h", 1.0: "1 h", 2.0: "2 h", 4.0: "4 h", cups.MAX_BUDGET: "The rest"}
@@ -30,7 +29,8 @@ _HOURS = {0.5: "½ h", 1.0: "1 h", 2.0: "2 h", 4.0: "4 h", cups.MAX_BUDGET: "The
 class StepsPage:
     def __init__(self, dialog: RequestDialog) -> None:
         self._dialog, self._session = dialog, dialog.session
-        self._draft, self._after = Draft(cups.Plan(2.0, "turret")), (0, 0, 0)
+        self._rival = ""
+        self._draft, self._after = Draft(cups.Plan(2.0, ("turret",))), (0, 0, 0)
 
     def draw(self, form: Form, cup: CupStatus, own: CupEntrant) -> None:
         if self._after != (now := (cup.number, own.at, len(own.steps))):
@@ -50,13 +50,11 @@ class StepsPage:
 
     def _choose(self, form: Form, cup: CupStatus, own: CupEntrant) -> None:
         dialog, draft, left = self._dialog, self._draft, round(cup.budget - own.spent, 2)
-        form.heading("1. Choose whom it meets")
-        grid = form.grid(28, len(_OPPONENTS), 3)
+        form.heading("1. Choose whom it meets: one, or up to five")
+        grid = form.grid(28, len(_OPPONENTS), 4)
         for name, (label, tip) in _OPPONENTS.items():
-            if grid.button(
-                label, selected=name == draft.plan.against and not draft.plan.course, tip=tip
-            ):
-                draft.plan = replace(draft.plan, against=name, course=None)
+            if grid.button(label, selected=name in draft.plan.against, tip=tip):
+                self._toggle(name)
         self._others(form, cup, own)
         form.heading("For how long, and with what")
         hours = form.choice("Hours", _HOURS, draft.plan.arena_hours)
@@ -78,27 +76,38 @@ class StepsPage:
             )
             return
         plan = replace(draft.plan, arena_hours=min(hours, left))
-        if form.row(44).button(
-            "Train", name="Train!", primary=True, enabled=own.training is None, size=18
-        ):
+        ready = own.training is None and bool(plan.against or plan.course)
+        if form.row(44).button("Train", name="Train!", primary=True, enabled=ready, size=18):
             dialog.pending.ask(requests.TrainInCup(plan))
-        form.note(str(plan), 14, theme.TEXT)
+        form.note(str(plan) if plan.against or plan.course else "", 14, theme.TEXT)
+
+    def _toggle(self, name: str) -> None:
+        chosen = self._draft.plan.against
+        against = tuple(one for one in chosen if one != name) + (name,) * (name not in chosen)
+        self._draft.plan = replace(
+            self._draft.plan, against=against[-cups.MAX_OPPONENTS :], course=None
+        )
 
     def _others(self, form: Form, cup: CupStatus, own: CupEntrant) -> None:
         plan, listed = self._draft.plan, self._dialog.pending.latest(requests.ListCourses())
         squads = [one.name for one in cup.entrants if one is not own]
         squads += (f"step {step.number}" for step in own.steps)
-        rivals = {"": "or a squad in the cup"} | {name: name for name in squads}
-        shown = plan.against if plan.against in rivals else ""
-        if (rival := form.cycler("Cup rival", rivals, shown)) != shown:
-            self._draft.plan = replace(plan, against=rival or cups.LEAGUE, course=None)
+        row = form.row(28, 3, 1)
+        shown = self._rival if self._rival in squads else squads[0]
+        self._rival = row.cycler("Cup rival", {name: name for name in squads}, shown)
+        if row.button(
+            "Meet",
+            selected=self._rival in plan.against,
+            tip="A rival as it last flew, or an earlier step of yours",
+        ):
+            self._toggle(self._rival)
         courses = {"": "or a course"}
         if cup.course:
             courses[cups.TEACHERS_COURSE] = f"{cup.course}, from the teacher"
         courses |= {one.ref: one.ref for one in (listed.courses if listed else ())}
         shown = plan.course or "" if plan.course in courses else ""
         if (course := form.cycler("Cup course", courses, shown)) != shown:
-            self._draft.plan = replace(plan, against=cups.LEAGUE, course=course or None)
+            self._draft.plan = replace(plan, against=(), course=course or None)
 
     def _history(self, form: Form, cup: CupStatus, own: CupEntrant) -> None:
         form.heading(f"3. {own.name} has {cup.budget - own.spent:g} of {cup.budget:g} hours left")

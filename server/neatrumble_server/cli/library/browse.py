@@ -44,12 +44,12 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Describe one save."""
+    from neatrumble_server import api
     from neatrumble_server.bots.description import evolved
     from neatrumble_server.library.mixing import members
 
-    with open_library(db) as library:
-        info, bots = library.load(ref)
-        training = library.training(info.ref)
+    save = api.load(ref, db=db)
+    info, bots, training = save._info, save._bots, save._plan
     result, text = msgspec.to_builtins(info), _description(info, training)
     result["training"] = training
     result["courses"] = {bot.name: [each.name for each in bot.courses] for bot in bots}

@@ -4,8 +4,16 @@ import re
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
-from neatrumble_server.cli.library.common import Author, NewName, Note, Ref, open_library
+from neatrumble_server.cli.library.common import (
+    Author,
+    NewName,
+    Note,
+    Ref,
+    in_library,
+    open_library,
+)
 from neatrumble_server.cli.options import Database, Json, report
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire.requests import MixPart
@@ -24,7 +32,7 @@ def branch(
 ) -> None:
     """Carry a save, or one bot of it (SAVE/BOT), on under another name."""
     with open_library(db) as library:
-        info = library.branch(ref, name, author=author, note=note)
+        info = library.branch(in_library(library, ref), name, author=author, note=note)
     report(info, f"Saved {info.ref}, a branch of {info.parents[0]}", as_json)
 
 
@@ -64,6 +72,7 @@ def mix(
 
     parsed = [parse_part(part) for part in parts]
     with open_library(db) as library:
+        parsed = [replace(part, save=in_library(library, part.save)) for part in parsed]
         info = mixing.mix(library, name, parsed, author=author, note=note)
     report(info, f"Saved {info.ref}, mixed from {', '.join(info.parents)}", as_json)
 

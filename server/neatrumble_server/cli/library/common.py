@@ -26,6 +26,18 @@ def open_library(url: str | None) -> "Library":
     return Library(url)
 
 
+def in_library(library: "Library", ref: str, name: str | None = None) -> str:
+    """A state machine's file is saved first, for what needs a save that the library has."""
+    from neatrumble_server import api
+    from neatrumble_server.bots.from_machine import is_machine_file
+
+    if not is_machine_file(ref):
+        return ref
+    save = api.load(ref)
+    known = library.holding(name or save.name, save._bots)
+    return (known or library.save(name or save.name, save._bots, note=f"From {ref}")).ref
+
+
 def when(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
 

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from neatrumble_server.cli.library.common import Ref, open_library
+from neatrumble_server.cli.library.common import Ref, in_library, open_library
 from neatrumble_server.cli.options import Database, Force, Json, report
+from neatrumble_server.extras import require
 from neatrumble_shared.util.files import read_bytes
 from neatrumble_shared.util.outputs import Outputs, check_suffix
 from neatrumble_shared.wire.limits import MAX_FILE_BYTES
@@ -17,19 +18,21 @@ File = Annotated[Path, typer.Argument(metavar="FILE")]
 def export(
     ref: Ref, file: File, force: Force = False, db: Database = None, as_json: Json = False
 ) -> None:
-    """Write a save to a file such as ann.rumble, or its champion to one such as ann.onnx."""
-    Outputs(file, force=True, db=db)  # whether it needs --force depends on the save
-    check_suffix(file, ".rumble", ".onnx")
-    with open_library(db) as library:
-        if file.suffix.lower() == ".onnx":
-            from neatrumble_server.api.saves import described
+    """Write a save to FILE.rumble, or its champion to FILE.json or FILE.onnx."""
+    from neatrumble_server import api
+    from neatrumble_server.networks.form import write_form
 
-            info, bots = library.load(ref)
-            policy = described(info, bots, None).policy()
-            data, what = policy.to_onnx(), f"the champion of {info.ref}/{policy.name}"
-        else:
-            info, data = library.export(ref)
-            what = info.ref
+    Outputs(file, force=True, db=db)  # whether it needs --force depends on the save
+    check_suffix(file, ".rumble", ".json", ".onnx")
+    if (suffix := file.suffix.lower()) == ".rumble":
+        with open_library(db) as library:
+            info, data = library.export(in_library(library, ref))
+        what = info.ref
+    else:
+        save = api.load(ref, db=db)
+        info, bot = save._info, save._strongest
+        data = save.policy().to_onnx() if suffix == ".onnx" else write_form(bot).encode()
+        what = f"the champion of {info.ref}/{bot.name}"
     alike = file.is_file() and file.stat().st_size == len(data)
     if not (alike and read_bytes(file, len(data)) == data):
         Outputs(force=force, db=db).write(file, data)
@@ -38,15 +41,44 @@ def export(
 
 def import_(
     file: File,
-    name: Annotated[str | None, typer.Option(help="Default: the name in the file.")] = None,
+    name: Annotated[str | None, typer.Option(help="Default: the name in or of the file.")] = None,
+    sensors: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B,...", help="Another program's network reads these, in order."),
+    ] = None,
+    frame: Annotated[str, typer.Option(help="Theirs: target, ship or world.")] = "target",
     db: Database = None,
     as_json: Json = False,
 ) -> None:
-    """Add the save in an exported file."""
-    data = read_bytes(file, MAX_FILE_BYTES)
-    with open_library(db) as library:
-        info = library.import_(data, name=name)
+    """Add an exported save, a network (.json or .onnx), or a state machine (.toml)."""
+    if file.suffix.lower() in (".json", ".onnx"):
+        from neatrumble_server import api
+
+        named = " ".join(sensors or ()).replace(",", " ").split()
+        info = api.import_network(file, name, sensors=named, frame=frame, db=db)._info
+    else:
+        with open_library(db) as library:
+            if file.suffix.lower() == ".toml":
+                info = library.info(in_library(library, str(file), name))
+            else:
+                info = library.import_(read_bytes(file, MAX_FILE_BYTES), name=name)
     report(info, f"{file} is in the library as {info.ref}", as_json)
+
+
+def draw(
+    ref: Ref, file: File, force: Force = False, db: Database = None, as_json: Json = False
+) -> None:
+    """Draw a save's champion in FILE.png, .svg or .pdf. Its evolved genes stand out."""
+    require("lab", "drawing")
+    from neatrumble_server import api
+    from neatrumble_server.networks.drawing import draw_champion
+
+    outputs = Outputs(file, force=force, db=db)
+    check_suffix(file, ".png", ".svg", ".pdf")
+    save = api.load(ref, db=db)
+    with outputs.replacing(file) as scratch:
+        draw_champion(save._strongest, what := f"{save.ref}/{save._strongest.name}", scratch)
+    report(save._info, f"Drew the champion of {what} in {file}", as_json)
 
 
 def backup(file: File, force: Force = False, db: Database = None, as_json: Json = False) -> None:

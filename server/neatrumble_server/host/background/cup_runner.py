@@ -23,7 +23,7 @@ from neatrumble_server.modes.headless import headless_mode, scenario_on
 from neatrumble_server.training import bouts, cup_steps
 from neatrumble_server.training.comparison import Team, compare
 from neatrumble_server.training.environments import Environment
-from neatrumble_shared.cups import BLANK, LEAGUE
+from neatrumble_shared.cups import BLANK
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.rewards import DEFAULT_REWARDS
 from neatrumble_shared.wire.results import CupStep, TableRow, line_to
@@ -95,13 +95,11 @@ class CupRunner:
         finally:
             self._competition.training.pop(entry.group.id, None)
 
-    async def _opponents(self, order: Order) -> list[Pilot]:
-        if order.opponent:
-            return [(await self.squad(order.opponent)).bot.champion]
-        if order.course or order.plan.against == LEAGUE:
-            return []
-        _, named = await self._library.call(challenge_jobs.champions, order.plan.against, SERVER)
-        return [pilot for _, pilot in named]
+    async def _opponent(self, order: Order, name: str) -> Pilot:
+        if name in order.keys:
+            return (await self.squad(order.keys[name])).bot.champion
+        _, [(_, pilot), *_] = await self._library.call(challenge_jobs.champions, name, SERVER)
+        return pilot
 
     async def _first(self, cup: Cup, entry: Entry) -> Squad:
         """A built-in rival has luck of its own, so that it is the same rival each time."""
@@ -111,7 +109,8 @@ class CupRunner:
 
     async def _train(self, cup: Cup, entry: Entry, order: Order) -> None:
         plan, seed, call = order.plan, entry.seed + len(entry.steps), self._scheduler.call_first
-        task = cup_steps.Task(environment_in(cup), await self._opponents(order), order.course)
+        against = [await self._opponent(order, name) for name in plan.against]
+        task = cup_steps.Task(environment_in(cup), against, order.course)
         before = await self._first(cup, entry)
         squad = before._replace(bot=cup_steps.prepared(before.bot, plan, order.trainer, seed))
         curve, used, passed = [], 0.0, False
@@ -122,7 +121,7 @@ class CupRunner:
                 used += hours
                 curve.append((hours, squad.bot.strength.rating if squad.bot.strength else 0.0))
         self._competition.training[entry.group.id] = squad, 1.0
-        rival = Team(plan.against, task.against) if task.against else None
+        rival = Team(" + ".join(plan.against), against) if against else None
         step = await self.tested(cup, entry, before, squad, rival)
         stored = await self._library.call(cup_jobs.stored, squad)
         step.plan, step.curve = f"{plan}{', passed' * passed}", curve

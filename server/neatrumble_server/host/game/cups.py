@@ -17,7 +17,7 @@ from neatrumble_shared.rules import SCRIPTED_PILOTS
 from neatrumble_shared.wire.results import CupStep, CupWinner, TableRow
 from neatrumble_shared.wire.text import name_key
 
-_OPPONENTS = (cups.LEAGUE, *SCRIPTED_PILOTS, *BUILT_IN)
+_OPPONENTS = (*SCRIPTED_PILOTS, *BUILT_IN)
 _WINNERS_KEPT = 100
 
 

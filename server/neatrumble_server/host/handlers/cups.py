@@ -122,17 +122,18 @@ async def train_in_cup(
             raise UserError("the teacher has given no course")
     elif plan.course is not None:
         course = (await library.call(course_jobs.load, plan.course)).course
-    if course and plan.against != cups.LEAGUE:
-        raise UserError("a step has either a course or somebody to fight, not both")
+    if bool(course) == bool(plan.against):
+        raise UserError("a step needs either somebody to fight, such as turret, or a course")
     entry = competition.idle(ctx.author)
-    against, opponent = competition.opponent(entry, plan.against)
+    opponents = dict(competition.opponent(entry, typed) for typed in plan.against)
+    keys = {name: key for name, key in opponents.items() if key}
     advice, withdrawn = (
         tuple(str(parse_rule(r)) for r in each) for each in (plan.advice, plan.withdrawn)
     )
     rewards, name = check_rewards(plan.rewards), course.name if course else None
-    plan = cups.Plan(round(plan.arena_hours, 2), against, name, rewards, advice, withdrawn)
+    plan = cups.Plan(round(plan.arena_hours, 2), tuple(opponents), name, rewards, advice, withdrawn)
     competition.spend(entry, plan.arena_hours)
-    entry.orders.append(Order(plan, ctx.sender.name, opponent, course))
+    entry.orders.append(Order(plan, ctx.sender.name, keys, course))
     return Done(f"{entry.group.name} trains {plan}")
 
 

@@ -1,5 +1,6 @@
 """Requests about being in the game: watching, talking and taking a seat."""
 
+from neatrumble_server.bots.sensing import sense
 from neatrumble_server.host.game.game import Game
 from neatrumble_server.host.game.lobby import Lobby
 from neatrumble_server.host.handlers.context import RequestContext
@@ -11,7 +12,7 @@ from neatrumble_server.host.views.reports import Reports
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.messages import Chat
-from neatrumble_shared.wire.results import Done, Entries, PageLink, Status
+from neatrumble_shared.wire.results import Done, Entries, PageLink, Sensed, Status
 from neatrumble_shared.wire.text import plain_line
 
 
@@ -36,6 +37,13 @@ def say(ctx: RequestContext, request: requests.Say) -> Done:
 def look(ctx: RequestContext, request: requests.Look) -> Done:
     ctx.sender.look = request
     return Done()
+
+
+def read_sensors(ctx: RequestContext, request: requests.Sense, game: Game) -> Sensed:
+    if ctx.sender.seat is None:
+        raise UserError("only a player has sensors")
+    values, ahead = sense(game.match.arena, ctx.sender.seat, request.sensors, request.frame)
+    return Sensed(values.tolist(), (ahead.real, ahead.imag))
 
 
 def inspect(ctx: RequestContext, request: requests.Inspect, game: Game) -> Done:

@@ -80,6 +80,12 @@ async def branch(ctx: RequestContext, request: requests.Branch, library: Library
     return info
 
 
+async def save_machine(
+    ctx: RequestContext, request: requests.SaveMachine, library: LibraryClient
+) -> SaveInfo:
+    return await library.call(jobs.save_machine, ctx.author, request.name, request.machine)
+
+
 async def mix(ctx: RequestContext, request: requests.Mix, library: LibraryClient) -> SaveInfo:
     info = await library.call(jobs.mix, ctx.author, request)
     ctx.announce("save", f"mixed {' and '.join(info.parents)} as {info.ref}")

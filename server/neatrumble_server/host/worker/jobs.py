@@ -7,9 +7,11 @@ from pathlib import Path
 import msgspec
 
 from neatrumble_server.bots.bot import Bot
-from neatrumble_server.bots.from_machine import arena_examples
+from neatrumble_server.bots.from_machine import arena_examples, machine_bot
+from neatrumble_server.bots.recipes import PRESETS
 from neatrumble_server.host.records import Author
 from neatrumble_server.host.worker.library_service import LibraryService
+from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_server.library import mixing
 from neatrumble_server.library.database import Unavailable
 from neatrumble_server.library.files import check_inflation, decode
@@ -18,6 +20,7 @@ from neatrumble_server.library.names import (
     BUILT_IN,
     MAX_NAME,
     check_save_name,
+    nearest_save_name,
     parse_reference,
 )
 from neatrumble_server.library.records import SaveInfo
@@ -141,6 +144,17 @@ def branch(service: LibraryService, author: Author, request: requests.Branch) ->
     return _as_own(
         service.library.branch(ref, name, author=author.name, owner=author.id, note=request.note)
     )
+
+
+def save_machine(service: LibraryService, author: Author, name: str, text: str) -> results.SaveInfo:
+    bots = [
+        machine_bot(name := nearest_save_name(name), parse_machine(text), *PRESETS["default"], 0)
+    ]
+    if (info := service.library.holding(name, bots)) is None:
+        _check_quota(service, author)
+        name = _name_for(service, author, name, [])
+        info = service.library.save(name, bots, author=author.name, owner=author.id)
+    return _as_own(info)
 
 
 def mix(service: LibraryService, author: Author, request: requests.Mix) -> results.SaveInfo:

@@ -1,5 +1,6 @@
 """Training on courses in turn, each until it is passed."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ class CourseProgress(NamedTuple):
     species: int
     nodes: int  # hidden ones in the champion
     links: int
+    fitness_spread: float
+    sizes: dict[str, int]  # of the species, which here go by genes, from the largest
 
 
 def train_on_courses(
@@ -57,4 +60,9 @@ def _progress(bot: Bot, learner: CourseLearner, hours: float) -> CourseProgress:
         len(set(ranking.species.tolist())),
         sum(len(genome.nodes) - genome.first_hidden for genome in genomes),
         sum(int(genome.links["enabled"].sum()) for genome in genomes),
+        float(np.nanstd(ranking.fitness)),
+        {
+            str(n): size
+            for n, size in enumerate(sorted(Counter(ranking.species.tolist()).values())[::-1], 1)
+        },
     )

@@ -5,6 +5,7 @@ from random import Random
 
 from msgspec.structs import replace
 
+from neatrumble_server.knowledge.files import examples
 from neatrumble_shared.cups import Plan
 from neatrumble_shared.map_files import load_map
 from neatrumble_shared.maps import Zone
@@ -90,6 +91,7 @@ def _of(*kinds):
 
 BEING_THERE = {
     **_of(r.GetStatus, r.GetPage, r.Look, r.ReadLog, r.ListExamples, r.ListReplays),
+    r.Sense: lambda w: r.Sense(("ship1.near", "dial_speed.gap")),
     r.Say: lambda w: r.Say("hello"),
     r.Inspect: lambda w: r.Inspect(w.perhaps(w.bot(), 0.8)),
     r.Play: lambda w: r.Play(w.one(True, True, False)),
@@ -145,7 +147,7 @@ CUP = {
     r.TrainInCup: lambda w: r.TrainInCup(
         Plan(
             w.one(0.25, 0.25, 0.5, 1.0),
-            w.one("turret", "turret", "self", "step 1", w.name(), w.save()),
+            (w.one("turret", "turret", "self", "step 1", w.name(), w.save()),),
             rewards={"suicide": CUP_SECRETS[w.person]},
         )
     ),
@@ -157,6 +159,7 @@ LIBRARY = {
     r.ListMembers: lambda w: r.ListMembers(w.save()),
     r.Branch: lambda w: r.Branch(w.save(), w.name()),
     r.Mix: lambda w: r.Mix(w.name(), (r.MixPart(w.save()), r.MixPart(w.save()))),
+    r.SaveMachine: lambda w: r.SaveMachine(w.name(), examples()["sentry"]),
     r.Pull: lambda w: r.Pull(w.save()),
     r.Fetch: lambda w: r.Fetch(0),
     r.Upload: lambda w: r.Upload(0, b"no save"),

@@ -33,8 +33,8 @@ def settled(link):
     return until(lambda: (own := ask(link, r.GetCup()).mine).training is None and own)
 
 
-def train(link, *plan, **more):
-    ask(link, r.TrainInCup(Plan(*plan, **more)))
+def train(link, hours, *against, **more):
+    ask(link, r.TrainInCup(Plan(hours, against, **more)))
     return settled(link)
 
 
@@ -72,14 +72,14 @@ def test_the_trained_squad_wins_and_then_all_is_laid_open(server):
 
 def test_nobody_spends_more_than_the_budget_and_going_back_returns_nothing(server):
     [ann] = entered(server, "Ann", arena_hours=1)
-    first, second = (ann.request(r.TrainInCup(Plan(0.5, "turret"))) for _ in range(2))
+    first, second = (ann.request(r.TrainInCup(Plan(0.5, ("turret",)))) for _ in range(2))
     first.result()
     with pytest.raises(UserError, match="still training"):
         second.result()
     settled(ann)
     ask(ann, r.GoBackInCup(0))
     with pytest.raises(UserError, match=r"Anns has 0\.5 left"):
-        train(ann, 0.75)
+        train(ann, 0.75, "ace")
     own = train(ann, 0.5, "step 1")
     assert (own.spent, own.steps[2].parent) == (1, 0)
     assert head(server, "Anns").practised <= 0.5 * 36_000
@@ -93,7 +93,7 @@ def test_a_crash_in_a_step_loses_nothing_and_changes_nothing(server):
     train(bob, 0.25, "self")
     train(ann, 0.25, "hunter")
     server.machine.seconds["lesson"] = 60
-    ask(ann, r.TrainInCup(Plan(0.25, "self")))
+    ask(ann, r.TrainInCup(Plan(0.25, ("self",))))
     wanted = head(server, "Bobs").champion.digests
     own = settled(server.crash().console("Ann"))
     assert (own.spent, len(own.steps)) == (0.5, 3)
@@ -105,11 +105,12 @@ def test_mistakes_cost_nothing(server):
     with server.library() as library:
         library.save("ringer", library.load("starter").bots)
     for link, request, why in (
-        (ann, r.TrainInCup(Plan(1, "ringer")), "unknown opponent"),
-        (ann, r.TrainInCup(Plan(1, advice=("dance",))), "not advice"),
+        (ann, r.TrainInCup(Plan(1, ("ringer",))), "unknown opponent"),
+        (ann, r.TrainInCup(Plan(1, ("ace",), advice=("dance",))), "not advice"),
         (ann, r.TrainInCup(Plan(1, course="teacher")), "no course"),
-        (ann, r.TrainInCup(Plan(1, rewards={"sped": 1})), "did you mean"),
+        (ann, r.TrainInCup(Plan(1, ("ace",), rewards={"sped": 1})), "did you mean"),
         (ann, r.BeginInCup("oops = ["), "TOML"),
+        (ann, r.TrainInCup(Plan(1)), "somebody to fight"),
         (ann, r.EnterCup("Again"), "in the cup already"),
         (ann, r.InviteToCup("Bob"), "another squad"),
         (ann, r.GoBackInCup(1), "only steps 0 to 0"),
@@ -141,12 +142,12 @@ def test_a_cup_closes_on_time_and_may_start_from_a_level(server):
         ask(ann, r.BeginInCup(example="duellist"))
     server.skip(61)
     with pytest.raises(UserError, match="has closed"):
-        train(ann, 1)
+        train(ann, 1, "ace")
     assert until(lambda: ask(ann, r.GetCup()).table)[0].name == "Anns"
 
 
 def test_a_built_in_rival_trains_by_its_plan_and_beating_it_earns_a_medal(server, monkeypatch):
-    monkeypatch.setattr(cups, "RIVALS", (cups.Rival("Idler", (Plan(0.25, "ace"),), 5),))
+    monkeypatch.setattr(cups, "RIVALS", (cups.Rival("Idler", (Plan(0.25, ("ace",)),), 5),))
     [ann] = entered(server, "Ann", rival=0)
     ask(ann, r.BeginInCup(example="duellist"))
     assert closed(server).entrants[0].steps[1].plan == "0.25 h against ace"

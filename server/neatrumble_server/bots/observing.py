@@ -14,7 +14,7 @@ from neatrumble_server.bots.brain import Brain
 from neatrumble_server.bots.urges import TACTICS_SENSORS, sensors_used
 from neatrumble_shared.dials import DIALS, UNASKED
 from neatrumble_shared.errors import UserError, unknown
-from neatrumble_shared.layouts import Frame
+from neatrumble_shared.layouts import MAX_INPUTS, Frame
 from neatrumble_shared.rules import SIGHT
 from neatrumble_shared.sensors import SENSORS
 from neatrumble_shared.util.spelling import known
@@ -75,6 +75,20 @@ def parse_columns(names: Sequence[str], frame: Frame) -> list[Column]:
     if not columns or len(set(columns)) < len(columns):
         raise UserError("name at least one sensor, and none twice")
     return columns
+
+
+def views_of(
+    columns: Sequence[Column], frame: Frame
+) -> list[tuple[tuple[Frame, float], list[int]]]:
+    """The places of the columns that are read together. The first has the frame of the actions."""
+    grouped: dict[tuple[Frame, float], list[int]] = {(frame, SIGHT): []}
+    for place, column in enumerate(columns):
+        grouped.setdefault((column.frame, column.radius), []).append(place)
+    return [
+        (look, group[first : first + MAX_INPUTS])
+        for look, group in grouped.items()
+        for first in range(0, len(group) or 1, MAX_INPUTS)
+    ]
 
 
 def goals_of(columns: Sequence[Column]) -> list[float]:

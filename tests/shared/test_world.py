@@ -11,7 +11,6 @@ from neatrumble_client.api import _view
 from neatrumble_client.state.prediction import Motion, Predictor
 from neatrumble_client.state.sight import as_seen
 from neatrumble_client.state.timeline import Timeline
-from neatrumble_client.state.world import World
 from neatrumble_server.arena.seating import set_controls
 from neatrumble_server.bots.match import Match
 from neatrumble_server.packing import Frame, pack_events
@@ -21,6 +20,7 @@ from neatrumble_shared.scenarios import Scenario
 from neatrumble_shared.wire.codec import decode_server
 from neatrumble_shared.wire.messages import Roster, Ship
 from neatrumble_shared.wire.requests import Look
+from neatrumble_shared.world import World
 from tests.support.maps import WALLED, gaps, least_gaps, tangle
 from tests.support.stage import Stage
 

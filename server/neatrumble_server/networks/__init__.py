@@ -1,0 +1,1 @@
+"""Networks as plain data: our JSON form, and those of other programs."""
