@@ -53,5 +53,5 @@ class AdviceMenus:
 
 def _menu(form: Form, options: tuple[str, ...], chosen: str) -> str:
     grid = Form(form.ui, form.take(26 * -(-len(options) // 3) - 4), 4).grid(22, len(options), 3, 4)
-    pressed = [one for one in options if grid.button(one, selected=one == chosen, size=12)]
+    pressed = [one for one in options if grid.button(one, selected=one == chosen, size=11)]
     return pressed[0] if pressed else chosen

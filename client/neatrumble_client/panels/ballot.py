@@ -20,7 +20,7 @@ def draw_ballot(ui: Ui, view: FRect, session: Session, *, fighting: bool) -> Non
         return
     clips = [] if fighting else session.ballot.clips
     card = FRect(0, 0, max(len(voters), 3) * (_TILE + 6) + 14, 88 + (_TILE + 4) * bool(clips))
-    card.midbottom = view.centerx + 70, view.bottom - 60
+    card.midbottom = view.centerx, view.bottom - 60
     form = Form(ui, ui.panel(card, 10, theme.GOLD), 4)
     form.text("Which species should breed more?", 14, theme.GOLD, bold=True, anchor="center")
     row = form.row(card.bottom - 8 - form.y, *[1] * len(voters))

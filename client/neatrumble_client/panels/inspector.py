@@ -108,11 +108,11 @@ class InspectorPanel:
 
 def _tactics(form: Form, anatomy: Anatomy) -> None:
     ui, total = form.ui, sum(species.size for species in anatomy.species)
-    form.heading("Species")
+    form.heading("Species (• is flying now)")
     for species in anatomy.species[:6]:
-        row, kind = form.row(20, 1.5, 1, 0.5, 2), kind_of(species.name)
+        row, kind = form.row(20, 1.8, 1, 0.5, 2), kind_of(species.name)
         flying = species.name == anatomy.flying
-        row.text(species.name + " · flying" * flying, 13, KIND_COLOURS[kind], bold=flying)
+        row.text("• " * flying + species.name, 13, KIND_COLOURS[kind], bold=flying)
         ui.meter(row.take().inflate(0, -12), species.size / total, KIND_COLOURS[kind])
         row.text(f"{species.size / total:.0%}", 12, anchor="midright")
         row.text(anatomy.origins.get(kind, ""), 11, theme.GOLD)

@@ -23,7 +23,7 @@ def draw_clip(ui: Ui, square: FRect, clip: Clip | None, colour: theme.Colour) ->
         return
     frame = clip.frames[int(ui.now * TICK_RATE / flights.TICKS_PER_FRAME) % len(clip.frames)]
     zoom = square.w / max(clip.size, 1.0)
-    radius = max(_SHIP * zoom, 6)
+    radius = max(_SHIP * zoom, 8)
     dots = {flights.OWN_SHOT: colour, flights.OWN_MINE: theme.BAD, flights.FOES_SHOT: theme.FAINT}
     with ui.clipped(square):
         for x, y, heading, kind in widened(frame, flights.SIGHT).tolist():

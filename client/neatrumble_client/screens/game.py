@@ -215,7 +215,8 @@ class GameScreen(Screen):
         app, ui, session, viewpoint = self._app, self._app.ui, self.session, self.viewpoint
         self._hud.meter.draw(ui, view)
         self._hud.chat.draw(ui)
-        rounds.draw_round(ui, view, session, state)
+        voting = session.ballot.voters and state.snapshot.state.phase == STANDINGS
+        rounds.draw_round(ui, view.move_to(height=view.h - 110 * bool(voting)), session, state)
         above = CARD_SIZE[1] + 4 if self.card else rounds.BAR_HEIGHT * bool(session.roster.teams)
         notices = self._notices(viewpoint.subject(state), in_past)
         banners.draw_notices(ui, view.move(0, above), session, notices)

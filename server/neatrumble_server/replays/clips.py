@@ -15,7 +15,7 @@ from neatrumble_shared.wire.flights import SIGHT, TICKS_PER_FRAME
 from neatrumble_shared.wire.results import Clip
 
 _APPROACH_SECONDS, _SECONDS = 5, 7
-_CLOSE_UP = 900.0  # pixels across
+_CLOSE_UP = 760.0  # pixels across
 
 
 def film(

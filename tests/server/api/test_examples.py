@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from neatrumble_server.api import duel, import_network
 from neatrumble_server.experiments import ablation, reeder
 from neatrumble_server.experiments.variations import varied
-from neatrumble_server.host.settings import Settings, load_settings
 
 ROOT = Path(__file__).parents[3]
 
@@ -48,7 +48,7 @@ def test_the_docs_study_files(page, module, count):
     assert len(set(map(repr, varied(module.STUDY, tomllib.loads(block)).setups.values()))) == count
 
 
-def test_the_classrooms_settings_file(tmp_path):
-    (block,) = (block for block in toml_in("classroom") if "[setups." not in block)
-    (path := tmp_path / "class.toml").write_text(block)
-    assert load_settings(path, {}).grounds.workers > Settings().grounds.workers
+def test_the_docs_network_file_flies(tmp_path):
+    text = (ROOT / "docs" / "networks.md").read_text(encoding="utf-8")
+    (path := tmp_path / "gun.json").write_text(re.findall(r"```json\n(.*?)```", text, re.DOTALL)[0])
+    assert duel(import_network(path), "miner", minutes=2).b_lost > 0

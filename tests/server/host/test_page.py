@@ -207,7 +207,7 @@ def test_behind_a_proxy_the_join_address_has_its_port_and_not_our_fingerprint(se
 
 def test_nothing_private_is_shown_or_can_be_downloaded(server, owner):
     ask(owner, requests.Save("ours", squad=SCRIPT))
-    until(lambda: "moved its sliders" in page(server, f"squad?name={SCRIPT}"))
+    until(lambda: "trained it, in private" in page(server, f"squad?name={SCRIPT}"))
     [member] = [bot.name for bot in server.status().bots if bot.name != "Vega"]
     key = urlsplit(link_of(server)).path.split("/")[2]
     for view in (*VIEWS, f"bot?name={member}", "save?ref=ours"):

@@ -91,7 +91,8 @@ class Desk:
         if cup.phase == "over":
             form.heading("Strength, by hours spent")
             draw_strength(form, form.take(150), cup, entrant)
-            form.heading(f"Its plan · saved as {entrant.save}")
+            form.text(f"Saved as {entrant.save}", 12, theme.MUTED)
+            form.heading("Its plan")
             with form.scrolling("plan") as rows:
                 for step in entrant.steps[1:]:
                     ink = theme.TEXT if step in entrant.line else theme.FAINT

@@ -42,9 +42,10 @@ class CupDialog(RequestDialog):
         if (cup := self.pending.latest(requests.GetCup(), 0.5)) is None:
             return
         self._note_medal(cup)
+        admin = self.session.admin
         pages = {
             "Your squad": cup.phase == "open",
-            "Desk" if cup.phase != "over" and self.session.admin else "Table": cup.number,
+            "Table" if cup.phase != "open" else "Desk" if admin else "Entrants": cup.number,
             "New cup": cup.phase == "over",
         }
         offered = {page: page for page, shown in pages.items() if shown}
@@ -53,6 +54,7 @@ class CupDialog(RequestDialog):
             or self._page not in offered
         ):
             self._seen, self._page = now, next(iter(offered))
+            self._desk = Desk(self)
         row = form.row(30, 3, 5, 1.7)
         self._page = row.choice("Cup", offered, self._page)
         left = f" for {clock_text(max(cup.closes - time.time(), 0))}" if cup.closes else ""

@@ -51,8 +51,9 @@ def head(server, name):
 def test_the_trained_squad_wins_and_then_all_is_laid_open(server):
     ann, bob = entered(server, "Ann", "Bob", arena_hours=3)
     watcher = server.join("Cy")
-    own = train(ann, 3, "Turret", rewards={"Kill": 0.37}, advice=("Go for powerups",))
-    assert own.steps[1].plan == '3 h against turret, kill +0.37, "go for power-ups"'
+    train(ann, 2, "turret")
+    own = train(ann, 0.25, "Turret", "hunter", rewards={"Kill": 0.37}, advice=("Go for powerups",))
+    assert own.steps[2].plan == '0.25 h against turret + hunter, kill +0.37, "go for power-ups"'
     assert "against turret" in own.steps[1].tested and len(own.curve) == 3
     for stranger in (bob, server.admin(), watcher):
         seen = repr([ask(stranger, r.GetCup()), ask(stranger, r.ReadLog()), stranger.poll()])
@@ -64,7 +65,9 @@ def test_the_trained_squad_wins_and_then_all_is_laid_open(server):
     cup = closed(server)
     assert [row.name for row in cup.table] == ["Anns", "Bobs"] and cup.winners[0].owner == "Ann"
     assert heard(watcher, ChallengeNews, lambda news: news.stage).board.playing.challenger == "Anns"
-    assert ask(server.crash().console("Bob"), r.GetCup()).entrants[0].steps == own.steps
+    bob = server.crash().console("Bob")
+    again = until(lambda: (seen := ask(bob, r.GetCup())).phase == "over" and seen)
+    assert (again.table, again.entrants[0].steps) == (cup.table, own.steps)
     with server.library() as library:
         info, [bot] = library.load(cup.entrants[0].save)
     assert "against turret" in info.note and not info.private and bot.rewards["kill"] == 0.37

@@ -69,7 +69,7 @@ def test_a_released_bot_takes_no_private_course_sliders_along(server, ann):
     ask(ann, requests.SetCourse(NEAR_BEACON))
     ask(ann, requests.SteerCourse({"haste": 0.77}))
     ask(ann, requests.SetGroundPace("fast"))
-    until(lambda: ask(ann, requests.ListGrounds()).grounds[0].progress.passed)
+    until(lambda: ask(ann, requests.ListGrounds()).grounds[0].status.pace == "stop")  # it passed
     ask(ann, requests.Adopt("Reds-1", keep=False))
     ask(server.admin(), requests.Save("released", bot="Reds-1"))
     with server.library() as library:

@@ -107,7 +107,7 @@ def test_undo_spares_a_bot_adopted_since_and_never_overrules_a_rollback(small):
         ("Vega", 0),
     ]
     ask(small.admin(), requests.RollBack(0))
-    with pytest.raises(UserError, match="no load or move"):
+    with pytest.raises(UserError, match="no load, advice or move"):
         ask(ann, requests.Undo())
 
 

@@ -168,12 +168,13 @@ def test_a_load_into_a_member_keeps_the_sliders_and_is_undone(server):
     ask(ann, requests.Steer({"mine": 0.4}, squad="Reds"))
     before = digest()
     ask(ann, requests.Load("starter-easy", "Reds-1"))
-    loaded = digest()
-    assert loaded != before and ask(ann, requests.GetStatus()).bots[-1].rewards["mine"] == 0.4
+    assert digest() != before and ask(ann, requests.GetStatus()).bots[-1].rewards["mine"] == 0.4
     ask(ann, requests.Praise("Reds-1"))  # work that the undoing must not lose
     _, kept = ask(ann, requests.Undo("Reds")).text.split("is saved as ")
     assert digest() == before
-    assert ask(ann, requests.Lineage(kept)).saves[0].digest == loaded
+    with server.library() as library:
+        [praised], [easy] = (library.load(ref).bots for ref in (kept, "starter-easy"))
+    assert praised.skills.digest == easy.skills.digest and praised.births > easy.births
     ask(ann, requests.Remove("Reds-1"))
     assert not server.status().squads
 
