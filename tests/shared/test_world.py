@@ -129,4 +129,5 @@ def test_a_player_without_a_window_sees_the_same_ships():
         stage.ship(x, 1000, team=team)
     listed = [Ship(seat, str(seat), "bot", 0, team) for seat, team in enumerate(teams)]
     roster = Roster(listed, [], "free", 0, False, 0.0, None, map=SCREENED)
-    assert [ship.name for ship in _view(snapshot_of(stage.match, 1), roster).ships] == ["1", "3"]
+    view = _view(snapshot_of(stage.match, 1), roster, None)
+    assert [ship.name for ship in view.ships] == ["1", "3"]

@@ -50,6 +50,7 @@ def naive_outputs(genome, inputs_over_time):
         lambda x: min(max(x, -16), 16),
         lambda x: min(max(x, 0), 16),
         lambda x: float(x > 0),
+        lambda x: min(max(x, -1), 1),
     ]
     links = [
         (int(link.source), int(link.target), float(link.weight), late)

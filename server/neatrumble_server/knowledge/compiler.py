@@ -20,9 +20,8 @@ import numpy as np
 
 from neatrumble_server.compiled import Floats
 from neatrumble_server.knowledge.machine import Comparison, Machine, Rule
-from neatrumble_server.neat.genes import MAX_LINKS, SIGMOID, STEP
+from neatrumble_server.neat.genes import SIGMOID, STEP
 from neatrumble_server.neat.genome import BIAS, Genome, NodeSpec, build_genome
-from neatrumble_shared.errors import UserError
 
 STATE_THRESHOLD = 0.6
 
@@ -90,11 +89,6 @@ def compile_machine(
     links += [(BIAS, output.name, -_LOGIC / 2) for output in outputs]
     pairs = product((BIAS, *inputs), (action.name for action in actions))
     links += [(*pair, 0.0) for pair in pairs if linked(*pair)]
-    if len(links) > MAX_LINKS:
-        raise UserError(
-            f"this machine needs {len(links):,} links, and a network has at most {MAX_LINKS:,}; "
-            "use fewer transitions, or give them fewer source states"
-        )
     return build_genome(inputs, [*outputs, *actions], links, hidden)
 
 

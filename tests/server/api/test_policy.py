@@ -216,5 +216,5 @@ def test_a_mask_of_numbers_is_no_list_of_rows(kind):
 
 
 def test_a_policy_is_no_opponent():
-    with pytest.raises(UserError, match=r"a list of Saves or names, not \[<Policy"):
+    with pytest.raises(UserError, match=r"a list of Saves or names .*imitate.* not \[<Policy"):
         ArenaEnv(1, [Policy("p", brain_named("paper"))])

@@ -6,16 +6,23 @@ from benchmarks.sliders import Benchmark, new_game, watch
 from benchmarks.sliders import amounts as amounts_shown
 from neatrumble_server.bots.fitness import amounts
 from neatrumble_server.training.rollouts import Rollout, fly
-from neatrumble_shared.dials import DIAL_NAMES, DIALS
+from neatrumble_shared.dials import DIAL_NAMES
 from tests.support.bots import small_bot, starter
 
 
 @pytest.mark.parametrize("dial", ["fire", "mine"])
 def test_half_a_turn_gives_about_half(dial):
-    benchmark = Benchmark(small_bot(), games=1, lessons=0)
+    benchmark = Benchmark(bot := starter(), games=1, lessons=0)
     half, most = (benchmark.amount(dial, position) for position in (0.5, 1))
-    usual = DIALS[DIAL_NAMES.index(dial)].usual
+    usual = bot.usual_amounts[DIAL_NAMES.index(dial)]
     assert half == pytest.approx((usual + 1) / 2, abs=0.08) and most > 0.9
+
+
+@pytest.mark.parametrize("dial", ["fire", "mine"])
+def test_a_blank_bot_obeys_too(dial):
+    benchmark = Benchmark(small_bot(), games=1, lessons=0)
+    none, half, most = (benchmark.amount(dial, position) for position in (-1, 0.5, 1))
+    assert none == 0 and 0.4 < half < most - 0.03 and most > 0.9
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ def test_a_machine_bot_breeds_in_a_live_match():
     assert bot.births > 0
 
 
-def test_a_machine_at_every_limit_flies_unless_its_rules_all_compete():
+def test_a_machine_at_every_limit_flies_even_if_its_rules_all_compete():
     names = [f"s{number}" for number in range(MAX_STATES)]
     sensors = list(SENSORS)[-MAX_VARIABLES:]
     tests = [f"{sensors[n % len(sensors)]} > {n / 1000}" for n in range(MAX_COMPARISONS)]
@@ -119,10 +119,9 @@ def test_a_machine_at_every_limit_flies_unless_its_rules_all_compete():
         for n in range(MAX_RULES)
     ]
     head = f"states = {names}\nsticks.s0.move = [1, 0]\n"
-    machine = machine_of(*rules, head=head)
-    assert compare(machine, machine_brain(machine).genomes[0], 100, 0).disagreements == 0
-    with pytest.raises(UserError, match="fewer source states"):
-        machine_brain(machine_of(*(("*", *rule[1:]) for rule in rules), head=head))
+    for each in (rules, [("*", *rule[1:]) for rule in rules]):
+        machine = machine_of(*each, head=head)
+        assert compare(machine, machine_brain(machine).genomes[0], 100, 0).disagreements == 0
 
 
 def test_machines_that_cannot_fly_are_refused_with_the_reason():

@@ -79,7 +79,7 @@ def test_genes_read_as_sentences_with_the_strongest_first():
     links = [("bias", "powerup", 0.7), ("self.shield", "low", -2.0), ("low", "approach", -1.0)]
     outputs = [NodeSpec(name, LINEAR) for name in URGE_NAMES]
     genome = build_genome(NO_TACTICS.inputs, outputs, links, [NodeSpec("low", RELU, 0.5)])
-    assert sentences(genome) == ["when its shield is low, back off", "go for power-ups"]
+    assert sentences(genome) == ["when the shield is low, back off", "go for power-ups"]
 
 
 @given(st.integers(0, 10**6))

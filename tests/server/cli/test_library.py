@@ -119,7 +119,7 @@ def test_no_file_is_overwritten_unasked(library, tmp_path):
 @pytest.mark.parametrize(
     "line",
     [
-        "library export ann x.json",
+        "library export ann x.csv",
         "library export ann x.Zip",
         "library backup x.sql",
         "course export maze x.json",

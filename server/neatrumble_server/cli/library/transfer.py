@@ -24,7 +24,7 @@ def export(
 
     Outputs(file, force=True, db=db)  # whether it needs --force depends on the save
     check_suffix(file, ".rumble", ".json", ".onnx")
-    if (suffix := file.suffix.lower()) == ".rumble":
+    if (suffix := file.suffix.lower()) not in (".json", ".onnx"):
         with open_library(db) as library:
             info, data = library.export(in_library(library, ref))
         what = info.ref
