@@ -31,6 +31,8 @@ def advise(ctx: RequestContext, request: requests.Advise, game: Game, coaching: 
 def praise(ctx: RequestContext, request: requests.Praise, game: Game, coaching: Coaching) -> Done:
     live = game.find(request.bot)
     live.group.require("train", ctx.author)
+    if live.at_ground:
+        raise UserError(f"{live.name} is at its training ground; praise it when it is back")
     species = live.flying(game.match)
     liking, moved = coaching.judge(live, ctx.author, good=request.good)
     text = f"{'praised' if request.good else 'scolded'} {live.name}"

@@ -134,3 +134,14 @@ def test_a_test_fight_tells_what_the_last_change_did(server, monkeypatch):
     tested = ask(ann, requests.TestFight("Vega", rival="Hunter"))
     assert tested.change_verdict == -1 and ", down from" in tested.text
     assert tested.change == 'Ann\'s advice "hold fire" for Vega'
+
+
+def test_a_bot_at_a_training_ground_takes_no_praise_since_it_would_be_lost(server):
+    ann, bob = server.console("Ann"), server.console("Bob")
+    ask(ann, requests.VisitGround("Vega"))
+    server.wait(1)
+    with pytest.raises(UserError, match="Vega is at its training ground"):
+        ask(bob, requests.Praise("Vega"))
+    ask(ann, requests.VisitGround(None))
+    until(lambda: not server.parts.game.find("Vega").at_ground)
+    assert ask(bob, requests.Praise("Vega")).text.startswith("praised Vega")
