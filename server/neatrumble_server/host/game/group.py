@@ -113,8 +113,9 @@ class Group:
         people = (self.owner, *self.record.trainers)
         return any(one is None or one.id == person for one in people)
 
-    def require(self, right: Right, person: Author, bot: LiveBot | None = None) -> None:
-        if right == "train" and self.leaving and (self.owner or bot in self.leaving):
+    def require(self, right: Right, person: Author, *bots: LiveBot) -> None:
+        """`bots` are those that are to be changed."""
+        if right == "train" and self.leaving and (self.owner or set(bots) & set(self.leaving)):
             raise UserError("those bots are being replaced; try again in a moment")
         if self.owner is None or self.owner.id == person.id:
             return

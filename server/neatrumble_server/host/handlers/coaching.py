@@ -17,7 +17,7 @@ from neatrumble_shared.wire.results import Done, Tested
 
 def advise(ctx: RequestContext, request: requests.Advise, game: Game, coaching: Coaching) -> Done:
     rule, (group, target) = parse_rule(request.text), game.target(request.bot, request.squad)
-    group.require("train", ctx.author)
+    group.require("train", ctx.author, *([target] if target else group.bots))
     pinned = None if request.withdraw else request.pinned
     step = coaching.advise(group, target, ctx.author, rule, pinned)
     whom = target.name if target else group.name or "the bots"
@@ -30,7 +30,7 @@ def advise(ctx: RequestContext, request: requests.Advise, game: Game, coaching: 
 
 def praise(ctx: RequestContext, request: requests.Praise, game: Game, coaching: Coaching) -> Done:
     live = game.find(request.bot)
-    live.group.require("train", ctx.author)
+    live.group.require("train", ctx.author, live)
     if live.at_ground:
         raise UserError(f"{live.name} is at its training ground; praise it when it is back")
     species = live.flying(game.match)

@@ -145,3 +145,14 @@ def test_a_bot_at_a_training_ground_takes_no_praise_since_it_would_be_lost(serve
     ask(ann, requests.VisitGround(None))
     until(lambda: not server.parts.game.find("Vega").at_ground)
     assert ask(bob, requests.Praise("Vega")).text.startswith("praised Vega")
+
+
+@pytest.mark.parametrize("change", [requests.Advise("lay mines"), requests.Praise("Vega")])
+def test_shared_bots_that_are_saved_for_a_load_take_nothing_more(server, change):
+    ann, bob = server.console("Ann"), server.console("Bob")
+    server.machine.seconds["run_job"] = 1
+    load = ann.request(requests.Load("starter-easy", "Vega"))
+    until(lambda: server.parts.game.shared.leaving)
+    with pytest.raises(UserError, match="being replaced"):
+        ask(bob, change)
+    load.result()
