@@ -88,9 +88,14 @@ class UndoStack(deque[Step]):
 
     def rename(self, bot: str, name: str | None) -> None:
         """With None the bot has left, and a later namesake is not to be taken for it."""
-        self.forget_moves(bot)
+        if name is None:
+            self.forget_moves(bot)
         for step in self:
-            if isinstance(step, Replacement) and bot in step.came:
+            if not isinstance(step, Replacement):
+                if name and bot in step.bots:
+                    step.bots[name] = step.bots.pop(bot)  # type: ignore[assignment]
+                    step.target = step.target and name
+            elif bot in step.came:
                 step.came.remove(bot)
                 if name:
                     step.came.append(name)

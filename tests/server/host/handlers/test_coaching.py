@@ -156,3 +156,14 @@ def test_shared_bots_that_are_saved_for_a_load_take_nothing_more(server, change)
     with pytest.raises(UserError, match="being replaced"):
         ask(bob, change)
     load.result()
+
+
+def test_advice_is_undone_for_a_bot_that_has_been_renamed(server):
+    ann = server.console("Ann")
+    ask(ann, requests.FoundSquad("Reds", size=2))
+    ask(ann, requests.Advise("lay mines", squad="Reds"))
+    ask(ann, requests.Advise("spread out", "Reds-1"))
+    ask(ann, requests.Rename("Reds-1", "Rex"))
+    assert ask(ann, requests.Undo("Reds")).text.endswith('"spread out" for Rex')
+    ask(ann, requests.Undo("Reds"))
+    assert rules(server, "Ann")[4:] == [[], []]
