@@ -1,6 +1,7 @@
 """What a server stores of a cup. A field that is added later needs a default.
 
-Each step's bot is a record too, so that no request for a save can reach it or take its place.
+Each step after the start is a record of its own, since those of a full cup would not fit in one.
+So is its bot, so that no request for a save can reach it or take its place.
 """
 
 from typing import Literal, NamedTuple

@@ -22,7 +22,7 @@ _WINNERS_KEPT = 100
 
 
 class Competition:
-    """Whatever changes the cup calls `changed`, so that it is stored with the next write."""
+    """Whatever changes the cup then calls `changed`, so that it is stored with the next write."""
 
     def __init__(self, stored: Cups, store: ServerStore, clock: Clock) -> None:
         self.cup, self.winners = stored.latest, stored.winners[-_WINNERS_KEPT:]
@@ -31,7 +31,13 @@ class Competition:
         self.training: dict[str, tuple[Squad, float]] = {}  # by entry: so far, and the share done
 
     def changed(self) -> None:
-        self._store.keep("cup", "cup", self.cup)
+        """It is a copy, or a write that is waiting could take in a step without its bot."""
+        assert self.cup is not None
+        entries = [
+            replace(one, group=replace(one.group), steps=one.steps[:1], orders=one.orders.copy())
+            for one in self.cup.entries
+        ]
+        self._store.keep("cup", "cup", replace(self.cup, entries=entries))
 
     def require_none(self) -> None:
         if self.cup and self.cup.phase != "over":
@@ -39,6 +45,8 @@ class Competition:
 
     def open(self, cup: Cup, minutes: float | None, start: Squad, stored: StoredSquad) -> None:
         self.require_none()
+        if self.cup:
+            self._forget("cup-step", self.cup)
         cup.number = self.cup.number + 1 if self.cup else 1
         cup.closes = minutes and self._clock.wall() + 60 * minutes
         self.cup, self.squads = cup, {START: start}
@@ -114,7 +122,6 @@ class Competition:
         if len(entry.steps) > cups.MAX_STEPS:
             raise UserError(f"a squad takes at most {cups.MAX_STEPS} steps")
         entry.spent, entry.trouble = round(entry.spent + hours, 6), ""
-        self.changed()
 
     def add_step(self, entry: Entry, step: CupStep, squad: Squad, stored: StoredSquad) -> None:
         if entry.at:
@@ -122,21 +129,26 @@ class Competition:
         entry.steps.append(step)
         entry.at = step.number
         self.squads[entry.key()] = squad
+        self._store.keep("cup-step", entry.key(), step)
         self._store.keep("cup-squad", entry.key(), stored)
         self.changed()
 
     def finish(self, cup: Cup, table: list[TableRow], saves: Iterable[str]) -> None:
-        """Every squad is a save now, and its steps are no longer needed."""
+        """Every squad is a save now, and the bots of its steps are no longer needed."""
         cup.phase, cup.table = "over", table
         for entry, save in zip(cup.entries, saves, strict=True):
             entry.save = save
-            for number in range(1, len(entry.steps)):
-                self._store.keep("cup-squad", entry.key(number), None)
+        self._forget("cup-squad", cup)
         if table:
             winner = CupWinner(cup.number, table[0].name, table[0].owner or "", self._clock.wall())
             self.winners = [*self.winners[1 - _WINNERS_KEPT :], winner]
             self._store.keep("cup-winner", str(cup.number), winner)
         self.changed()
+
+    def _forget(self, kind: str, cup: Cup) -> None:
+        for entry in cup.entries:
+            for number in range(1, len(entry.steps)):
+                self._store.keep(kind, entry.key(number), None)
 
     def change_id(self, old: str, new: str) -> None:
         if (entry := self.entry_of(old)) and not self.entry_of(new):

@@ -134,6 +134,7 @@ async def train_in_cup(
     plan = cups.Plan(round(plan.arena_hours, 2), tuple(opponents), name, rewards, advice, withdrawn)
     competition.spend(entry, plan.arena_hours)
     entry.orders.append(Order(plan, ctx.sender.name, keys, course))
+    competition.changed()
     return Done(f"{entry.group.name} trains {plan}")
 
 

@@ -19,7 +19,7 @@ from neatrumble_server.training.cup_steps import Task, taught
 from neatrumble_server.training.duels import SHIPS_A_SIDE
 from neatrumble_shared.cups import BLANK
 from neatrumble_shared.errors import UserError
-from neatrumble_shared.wire.results import CupWinner
+from neatrumble_shared.wire.results import CupStep, CupWinner
 from neatrumble_shared.wire.text import name_key
 
 YARDSTICK = "hunter"
@@ -27,8 +27,12 @@ _ROOM_FOR_CLIPS = 2**17
 
 
 def recall(service: LibraryService) -> Cups:
-    winners = service.journal.recall("cup-winner", CupWinner).values()
-    return Cups(service.journal.recall_one("cup", "cup", Cup), list(winners))
+    journal = service.journal
+    cup, steps = journal.recall_one("cup", "cup", Cup), journal.recall("cup-step", CupStep)
+    for entry in cup.entries if cup else ():
+        while step := steps.get(entry.key(len(entry.steps))):
+            entry.steps.append(step)
+    return Cups(cup, list(journal.recall("cup-winner", CupWinner).values()))
 
 
 def start_of(service: LibraryService, ref: str, seed: int) -> tuple[str, Bot]:

@@ -3,12 +3,14 @@
 import pytest
 
 from neatrumble_server.host.background import cup_runner
+from neatrumble_server.host.cup_records import START, StoredSquad
 from neatrumble_server.training import bouts
 from neatrumble_shared import cups
 from neatrumble_shared.cups import Plan
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests as r
 from neatrumble_shared.wire.messages import ChallengeNews
+from neatrumble_shared.wire.results import CupStep
 from tests.support.hosts import Host, ask, heard, until
 
 
@@ -155,3 +157,31 @@ def test_a_built_in_rival_trains_by_its_plan_and_beating_it_earns_a_medal(server
     ask(ann, r.BeginInCup(example="duellist"))
     assert closed(server).entrants[0].steps[1].plan == "0.25 h against ace"
     assert ask(ann, r.GetCup()).medal in cups.MEDALS
+
+
+def test_a_crash_never_leaves_a_step_without_its_bot(server):
+    [ann], bob = entered(server, "Ann"), server.console("Bob")
+    ask(ann, r.TrainInCup(Plan(0.25, ("turret",))))
+    until(lambda: server.parts.competition.training)
+    server.machine.seconds["run_job"] = 2
+    until(lambda: ask(ann, r.GetCup()).mine.training == 1)
+    server.wait(1)  # its bot is being packed, so the next write waits behind that
+    ask(bob, r.EnterCup("Bobs"))
+    server.crash()
+    assert len(closed(server).entrants[0].steps) == 2
+
+
+def test_a_full_cup_of_long_plans_is_stored_and_the_next_forgets_it(server):
+    links = entered(server, *(f"Pupil {number}" for number in range(cups.MAX_ENTRANTS)))
+    competition = server.parts.competition
+    start = competition.squads[START]
+    for entry in competition.cup.entries:
+        for number in range(1, cups.MAX_STEPS + 1):
+            step = CupStep(number, number - 1, "as long as a step with eight rules " * 32)
+            competition.add_step(entry, step, start, StoredSquad(b""))
+        entry.at = 0
+    assert not ask(links[0], r.GoBackInCup(0)).unstored
+    assert ask(server.crash().console("Pupil 31"), r.GetCup()).mine.steps == entry.steps
+    server.parts.competition.cup.phase = "over"
+    ask(server.admin(), r.OpenCup())
+    assert not server.machine.service.journal.recall("cup-step")
