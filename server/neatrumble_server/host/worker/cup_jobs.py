@@ -6,10 +6,10 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Pilot
 from neatrumble_server.bots.factory import blank_bot
 from neatrumble_server.bots.recipes import PRESETS
-from neatrumble_server.bots.stored import digest_of, store
-from neatrumble_server.bots.stored import genomes_of as genomes_held
+from neatrumble_server.bots.stored import digest_of, genomes_of, store
 from neatrumble_server.host.cup_records import Cup, Cups, Squad, StoredSquad
-from neatrumble_server.host.records import Owner
+from neatrumble_server.host.records import Author, Owner
+from neatrumble_server.host.worker import jobs
 from neatrumble_server.host.worker.library_service import LibraryService
 from neatrumble_server.library import files
 from neatrumble_server.library.journal import MAX_RECORD_BYTES
@@ -19,6 +19,7 @@ from neatrumble_server.training.cup_steps import Task, taught
 from neatrumble_server.training.duels import SHIPS_A_SIDE
 from neatrumble_shared.cups import BLANK
 from neatrumble_shared.errors import UserError
+from neatrumble_shared.wire.requests import Save
 from neatrumble_shared.wire.results import CupStep, CupWinner
 from neatrumble_shared.wire.text import name_key
 
@@ -44,7 +45,7 @@ def start_of(service: LibraryService, ref: str, seed: int) -> tuple[str, Bot]:
 
 def stored(_: LibraryService, squad: Squad) -> StoredSquad:
     bot, kept = squad.bot, store(squad.bot)
-    genomes = list({genome.digest: genome.to_bytes() for genome in genomes_held(bot)}.values())
+    genomes = list({genome.digest: genome.to_bytes() for genome in genomes_of(bot)}.values())
     label = ("cup", digest_of([kept]), "", 0.0, "", dict(bot.rewards), bot.rules_version)
     file = files.encode(files.SaveFile(*label, [], [kept], genomes))
     if len(file) > MAX_RECORD_BYTES - _ROOM_FOR_CLIPS:
@@ -65,8 +66,9 @@ def load(service: LibraryService, key: str) -> Squad:
 
 
 def publish(service: LibraryService, name: str, bot: Bot, owner: Owner, note: str) -> str:
-    name, note = nearest_save_name(name), note[:MAX_NOTE]
-    return service.library.save(name, [bot], author=owner.name, owner=owner.id, note=note).ref
+    author = Author(owner.name, owner.id, admin=True)  # no quota may hold up the close
+    request = Save(nearest_save_name(name), note[:MAX_NOTE])
+    return jobs.save(service, author, request, [bot], dict(bot.rewards), [], False).ref
 
 
 def shown(bot: Bot, task: Task, seed: int) -> Squad:

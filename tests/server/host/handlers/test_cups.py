@@ -185,3 +185,10 @@ def test_a_full_cup_of_long_plans_is_stored_and_the_next_forgets_it(server):
     server.parts.competition.cup.phase = "over"
     ask(server.admin(), r.OpenCup())
     assert not server.machine.service.journal.recall("cup-step")
+
+
+def test_a_squads_save_does_not_hide_a_private_one_of_that_name(server):
+    entered(server, "Ann")
+    ask(bob := server.console("Bob"), r.FoundSquad("Blues", size=1))
+    ask(bob, r.Save("cup 1 Anns", squad="Blues"))
+    assert closed(server).entrants[0].save == "cup 1 Anns (2)@1"
