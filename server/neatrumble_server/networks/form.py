@@ -23,7 +23,7 @@ from neatrumble_shared.dials import DIAL_NAMES
 from neatrumble_shared.errors import UserError, unknown
 from neatrumble_shared.layouts import MAX_MODULES, Layout, Module
 from neatrumble_shared.rewards import DEFAULT_REWARDS, check_rewards
-from neatrumble_shared.util.settings import converted, respelt, tidied
+from neatrumble_shared.util.settings import as_number, converted, respelt, tidied
 from neatrumble_shared.util.spelling import known
 from neatrumble_shared.wire.text import name_key
 
@@ -140,7 +140,7 @@ def _folded(value: Any) -> Any:
 
 def read_form(table: Mapping[str, Any]) -> Form:
     table = _folded(table)
-    if isinstance(version := table.get("version"), int) and version > VERSION:
+    if (version := as_number(table.get("version")) or 0) > VERSION:
         raise UserError(f"it has version {version}, from a newer neatrumble; upgrade this one")
     return converted(tidied(table, Form, {}), Form)
 

@@ -101,6 +101,7 @@ def test_a_file_that_was_written_by_hand_may_be_in_any_case(tmp_path):
         ('"weight": 1}', '"weight": NaN}', "weight must be a number"),
         ('"weight": 1}', '"weight": 1, "weight": 2}', "given twice"),
         ('"version": 1', '"version": 2', "newer neatrumble"),
+        ('"version": 1', '"version": "2"', "newer neatrumble"),
         ("]}]}", "]}]", "not valid JSON.*line 1"),
     ],
 )
