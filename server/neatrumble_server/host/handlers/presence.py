@@ -15,6 +15,8 @@ from neatrumble_shared.wire.messages import Chat
 from neatrumble_shared.wire.results import Done, Entries, PageLink, Sensed, Status
 from neatrumble_shared.wire.text import plain_line
 
+_SENSORS_A_REQUEST = 64  # a longer list counts as several toward the rate
+
 
 async def status(
     ctx: RequestContext, _: requests.GetStatus, reports: Reports, links: PageLinks, idle: IdleTime
@@ -42,6 +44,8 @@ def look(ctx: RequestContext, request: requests.Look) -> Done:
 def read_sensors(ctx: RequestContext, request: requests.Sense, game: Game) -> Sensed:
     if ctx.sender.seat is None:
         raise UserError("only a player has sensors")
+    if not all(ctx.requests.take() for _ in range(len(request.sensors) // _SENSORS_A_REQUEST)):
+        raise UserError("too many sensors at once; slow down")
     values, ahead = sense(game.match.arena, ctx.sender.seat, request.sensors, request.frame)
     return Sensed(values.tolist(), (ahead.real, ahead.imag))
 

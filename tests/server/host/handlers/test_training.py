@@ -134,3 +134,12 @@ def test_a_person_becomes_the_hero_and_the_other_bots_wait_for_their_mode(server
     assert sliders(server, "mine") == [0.4] * 3
     until(lambda: bob.roster.mode == "free" and not any(ship.team for ship in bob.roster.ships))
     assert bob.snapshot.round_ticks_left is None
+
+
+def test_a_long_list_of_sensors_counts_as_several_requests(server):
+    ann = server.join("Ann")
+    wide = requests.Sense(tuple(f"ship1.near[radius={50 + n}]" for n in range(512)))
+    assert len(ask(ann, wide).values) == 512
+    with pytest.raises(UserError, match="slow down"):
+        for _ in range(100):
+            ask(ann, wide)
