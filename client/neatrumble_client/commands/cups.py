@@ -123,6 +123,12 @@ def give(server: Server, course: str) -> None:
 
 
 @panel.command
+def remove(server: Server, squad: str) -> None:
+    """Take a squad out of the cup, with all its training. For admins."""
+    server.change(requests.RemoveEntrant(squad))
+
+
+@panel.command
 def close(server: Server) -> None:
     """Have every squad meet every other, and wait for the table. For admins."""
     with server.connect() as link:

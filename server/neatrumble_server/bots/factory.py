@@ -28,10 +28,13 @@ def in_line(source: str, output: str) -> bool:
 
     The world looks the same in a mirror, so at first what lies to the side feeds only sideways
     outputs, and the rest feeds only the others. Weapons at first attend to the nearest ship alone.
+    A mine outlasts an episode, so evolution would take to mines without seeing what they cost.
     """
+    if output.endswith("mine"):
+        return False
     if source == BIAS:
         return not output.endswith(("shoot.x", "shoot.y"))  # or it would fire at nothing
-    if not output.endswith((".x", ".y", "mine")):
+    if not output.endswith((".x", ".y")):
         return True
     if not output.startswith("move") and not source.startswith("ship1."):
         return False

@@ -139,7 +139,7 @@ class _Tidier:
         self, value: Any, kinds: Mapping[str, inspect.Type], example: Any, path: KeyPath
     ) -> dict[str, Any]:
         if not isinstance(value, Mapping):
-            raise Mistake(path, f"{_dotted(path)} must be a table, written [{_dotted(path)}]")
+            raise Mistake(path, f"{_dotted(path)} must be a table of names and values")
         examples = example if isinstance(example, dict) else {}
         table = respelt(value, lambda typed: self._key(typed, kinds, path), path)
         return {

@@ -337,6 +337,10 @@ class GiveCourse(AdminChange[Done], frozen=True):
     course: Label
 
 
+class RemoveEntrant(AdminChange[Done], frozen=True):
+    name: Label
+
+
 class EnterCup(Change[Done], frozen=True):
     broadcast = True
     name: Label

@@ -3,7 +3,7 @@
 from pygame import FRect
 
 from neatrumble_client.art.palette import COLOURS
-from neatrumble_client.dialogs.prompts import RequestDialog
+from neatrumble_client.dialogs.prompts import Confirmation, RequestDialog
 from neatrumble_client.render.clips import draw_clip
 from neatrumble_client.state.session import Session
 from neatrumble_client.ui import theme
@@ -33,6 +33,7 @@ def draw_strength(form: Form, area: FRect, cup: CupStatus, entrant: CupEntrant) 
 
 class Desk:
     def __init__(self, dialog: RequestDialog) -> None:
+        self._dialog = dialog
         self._session, self._chosen, self._course = dialog.session, "", ""
 
     def draw(self, form: Form, cup: CupStatus) -> None:
@@ -99,6 +100,10 @@ class Desk:
                     rows.note(f"{step.number}. {step.plan}", 14, ink)
         elif self._session.admin:
             draw_flight(form, form.area.w, self._session, entrant)
+            if form.row(26, 1).button("Take it out of the cup…"):
+                question = f"{entrant.name} leaves the cup, and all its training is lost."
+                request = requests.RemoveEntrant(entrant.name)
+                self._dialog.child = Confirmation(self._session, "Remove", question, request)
             form.heading("Strength, by hours spent")
             draw_strength(form, form.rest(), cup, entrant)
         else:

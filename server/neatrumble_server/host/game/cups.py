@@ -46,7 +46,7 @@ class Competition:
     def open(self, cup: Cup, minutes: float | None, start: Squad, stored: StoredSquad) -> None:
         self.require_none()
         if self.cup:
-            self._forget("cup-step", self.cup)
+            self._forget("cup-step", *self.cup.entries)
         cup.number = self.cup.number + 1 if self.cup else 1
         cup.closes = minutes and self._clock.wall() + 60 * minutes
         self.cup, self.squads = cup, {START: start}
@@ -73,6 +73,11 @@ class Competition:
         entries = self.cup.entries if self.cup else []
         return next((e for e in entries if name_key(e.group.name) == name_key(name)), None)
 
+    def find(self, name: str) -> Entry:
+        if (entry := self.named(name)) is None:
+            raise UserError("no squad of that name is in the cup")
+        return entry
+
     def own(self, person: Author) -> Entry:
         self.while_open()
         if (entry := self.entry_of(person.id)) is None:
@@ -95,6 +100,16 @@ class Competition:
         if len(cup.entries) >= cups.MAX_ENTRANTS:
             raise UserError(f"a cup has at most {cups.MAX_ENTRANTS} squads")
         self._add(cup, name, Owner(person.id, person.name), colour, cup.seed)
+        self.changed()
+
+    def remove(self, entry: Entry) -> None:
+        cup, keys = self.while_open(), {entry.key(step.number) for step in entry.steps} - {START}
+        met = (key for one in cup.entries for order in one.orders for key in order.keys.values())
+        if entry.orders or not keys.isdisjoint(met):
+            raise UserError(f"{entry.group.name} is in a step of training; wait for that to end")
+        cup.entries.remove(entry)
+        self._forget("cup-step", entry)
+        self._forget("cup-squad", entry)
         self.changed()
 
     def _add(self, cup: Cup, name: str, owner: Owner, colour: int, seed: int) -> Entry:
@@ -138,15 +153,15 @@ class Competition:
         cup.phase, cup.table = "over", table
         for entry, save in zip(cup.entries, saves, strict=True):
             entry.save = save
-        self._forget("cup-squad", cup)
+        self._forget("cup-squad", *cup.entries)
         if table:
             winner = CupWinner(cup.number, table[0].name, table[0].owner or "", self._clock.wall())
             self.winners = [*self.winners[1 - _WINNERS_KEPT :], winner]
             self._store.keep("cup-winner", str(cup.number), winner)
         self.changed()
 
-    def _forget(self, kind: str, cup: Cup) -> None:
-        for entry in cup.entries:
+    def _forget(self, kind: str, *entries: Entry) -> None:
+        for entry in entries:
             for number in range(1, len(entry.steps)):
                 self._store.keep(kind, entry.key(number), None)
 

@@ -40,8 +40,7 @@ def get_cup(ctx: RequestContext, _: requests.GetCup, competition: Competition) -
 async def watch_entrant(
     ctx: RequestContext, request: requests.WatchEntrant, competition: Competition, runner: CupRunner
 ) -> Clips:
-    if (entry := competition.named(request.name)) is None:
-        raise UserError("no squad of that name is in the cup")
+    entry = competition.find(request.name)
     if not (own := entry is competition.entry_of(ctx.sender.id)):
         ctx.require_admin()
     if training := competition.training.get(entry.group.id):
@@ -96,6 +95,13 @@ async def give_course(
 def enter_cup(ctx: RequestContext, request: requests.EnterCup, competition: Competition) -> Done:
     competition.enter(ctx.author, name := clean_name(request.name), ctx.sender.colour)
     return ctx.announce("cup", f"entered the cup with {name}")
+
+
+def remove_entrant(
+    ctx: RequestContext, request: requests.RemoveEntrant, competition: Competition
+) -> Done:
+    competition.remove(entry := competition.find(request.name))
+    return ctx.announce("cup", f"took {entry.group.name} out of the cup")
 
 
 def invite_to_cup(

@@ -139,6 +139,7 @@ CUP = {
     **_of(r.GetCup, r.CloseCup),
     r.OpenCup: lambda w: r.OpenCup(1.0, w.one("beginning", "beginning", "blank", w.save())),
     r.GiveCourse: lambda w: r.GiveCourse("near"),
+    r.RemoveEntrant: lambda w: r.RemoveEntrant(w.name()),
     r.EnterCup: lambda w: r.EnterCup(w.name()),
     r.InviteToCup: lambda w: r.InviteToCup(w.friend(), w.one(True, True, False)),
     r.WatchEntrant: lambda w: r.WatchEntrant(w.name()),

@@ -192,3 +192,17 @@ def test_a_squads_save_does_not_hide_a_private_one_of_that_name(server):
     ask(bob := server.console("Bob"), r.FoundSquad("Blues", size=1))
     ask(bob, r.Save("cup 1 Anns", squad="Blues"))
     assert closed(server).entrants[0].save == "cup 1 Anns (2)@1"
+
+
+def test_an_admin_takes_a_squad_out_once_nobody_is_training_with_it(server):
+    (ann, bob), admin = entered(server, "Ann", "Bob", arena_hours=1), server.admin()
+    train(ann, 0.25, "turret")
+    with pytest.raises(UserError, match="admin"):
+        ask(bob, r.RemoveEntrant("Anns"))
+    ask(bob, r.TrainInCup(Plan(0.25, ("Anns",))))
+    with pytest.raises(UserError, match="wait for that to end"):
+        ask(admin, r.RemoveEntrant("Anns"))
+    settled(bob)
+    ask(admin, r.RemoveEntrant("anns"))
+    assert len(server.crash().machine.service.journal.recall("cup-step", CupStep)) == 1
+    assert [row.name for row in closed(server).table] == ["Bobs"]
