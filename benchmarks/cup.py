@@ -33,7 +33,7 @@ AFTER_MACHINE = USUAL_BUDGET * (1 - HEAD_START_SHARE)
 PLANS = {
     **{name: steps((8, name)) for name in ("turret", "hunter", "ace", "starter")},
     "in turn": steps((2, "turret"), (3, "hunter"), (3, "ace")),
-    "widening": steps((2, "turret hunter"), *[(1, "turret hunter ace self")] * 6),
+    "widening": steps((2, "turret hunter"), *[(1, "turret hunter ace veteran self")] * 6),
     "then itself": steps((2, "turret hunter"), *[(1, "self")] * 6),
     "machine": ("duellist", *steps((AFTER_MACHINE, "turret hunter ace"))),
 }

@@ -7,7 +7,8 @@ import numpy as np
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.bots.scored_population import ScoredPopulation
 
-# A species whose best is so many points behind flies less often, by a factor of e.
+# A species whose mean is so many points behind flies less often, by a factor of e. Its best member
+# says less, having mostly been lucky.
 _TOLERANCE = 8.0
 
 
@@ -36,9 +37,10 @@ def choose(
         return first_free(ranking)
     untried = scored.untried_slots()
     if not untried and scored.difference:
-        species = scored.by_species()
-        best = np.nan_to_num(scored.fitness()[[slots[0] for slots in species]], nan=-1e9)
-        odds = np.exp((best - best.max()) / _TOLERANCE)
+        species, fitness = scored.by_species(), scored.fitness()
+        flown = [[slot for slot in slots if np.isfinite(fitness[slot])] for slots in species]
+        means = np.array([fitness[slots].mean() if slots else -1e9 for slots in flown])
+        odds = np.exp((means - means.max()) / _TOLERANCE)
         return first_free(species[rng.choice(len(species), p=odds / odds.sum())])
     if not untried and rng.random() < recipe.epsilon:
         ranking = ranking[int(rng.integers(min(recipe.shortlist or size, size))) :] + ranking

@@ -9,6 +9,7 @@ from neatrumble_server.bots.bot import Bot
 from neatrumble_server.bots.brain import Brain, Pilot
 from neatrumble_server.bots.recipes import PAST_SELF
 from neatrumble_server.bots.strength import rating_of
+from neatrumble_server.bots.tactics import NO_TACTICS
 from neatrumble_server.training.environments import Environment
 from neatrumble_shared.rules import SCRIPTED_PILOTS
 
@@ -34,6 +35,9 @@ class Opponents:
 
     Each is drawn by the square of the bot's share of the losses against it, as in prioritised
     fictitious self-play. In a line-up, the named opponents take the seats in turn.
+
+    `own_share` of the seats go to the bot with its tactics, as it is met in a game. Against
+    its bare skills, tactics would rely on what those do, such as driving it off the hill.
     """
 
     def __init__(self, bot: Bot, company: Company, own_share: float = 0.0) -> None:
@@ -43,7 +47,8 @@ class Opponents:
             (brain, rating / (rating + own)) for brain, rating in bot.hall_of_fame
         ]
         if bot.skills or bot.archive:
-            selves.append((Brain(bot.recipe.layout, bot.champion.genomes), 0.5))
+            tactics = bot.champion.tactics if own_share else NO_TACTICS
+            selves.append((Brain(bot.recipe.layout, bot.champion.genomes, tactics=tactics), 0.5))
         self.sides: list[list[Pilot]] = []
         if named := company.against or schooling.opponents:
             past = [pilot for pilot, _ in selves] or ["hunter"]
