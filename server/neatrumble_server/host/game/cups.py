@@ -54,7 +54,8 @@ class Competition:
         if cup.rival is not None:
             name, plans, seed = cups.RIVALS[cup.rival]
             entry = self._add(cup, name, Owner("", "built in"), 4, seed)
-            entry.orders, entry.spent = [Order(plan, name) for plan in plans], cup.budget
+            entry.orders = [Order(p, name, {cups.OWN: entry.key(at)}) for at, p in enumerate(plans)]
+            entry.spent = cup.budget
         self.changed()
 
     def while_open(self) -> Cup:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.cup import trained
 from neatrumble_server.host.background import cup_runner
 from neatrumble_server.host.cup_records import START, StoredSquad
 from neatrumble_server.training import bouts
@@ -152,10 +153,14 @@ def test_a_cup_closes_on_time_and_may_start_from_a_level(server):
 
 
 def test_a_built_in_rival_trains_by_its_plan_and_beating_it_earns_a_medal(server, monkeypatch):
-    monkeypatch.setattr(cups, "RIVALS", (cups.Rival("Idler", (Plan(0.25, ("ace",)),), 5),))
+    plans = cups.steps((0.25, "ace"), (0.25, "turret self"))
+    monkeypatch.setattr(cups, "RIVALS", (cups.Rival("Idler", plans, 5),))
     [ann] = entered(server, "Ann", rival=0)
     ask(ann, r.BeginInCup(example="duellist"))
-    assert closed(server).entrants[0].steps[1].plan == "0.25 h against ace"
+    rival = closed(server).entrants[0]
+    assert [step.plan for step in rival.steps[1:]] == [str(plan) for plan in plans]
+    with server.library() as library:
+        assert library.load(rival.save).bots[0].champion.digests == trained(plans, 5).digests
     assert ask(ann, r.GetCup()).medal in cups.MEDALS
 
 
