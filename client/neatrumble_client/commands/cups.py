@@ -151,7 +151,7 @@ def _wait(link: Connection, done: Callable[[CupStatus], bool]) -> CupStatus:
 
 
 def _describe(cup: CupStatus) -> Iterator[str]:
-    yield plain_line(f"Cup {cup.number}: {cup.summary}" if cup.number else cup.summary)
+    yield plain_line(f"Cup {cup.number}. {cup.summary}" if cup.number else cup.summary)
     heads = ["Squad", "Trainer", "Spent", *["Rounds", "Points", "Save"] * bool(cup.table)]
     rows = [
         (

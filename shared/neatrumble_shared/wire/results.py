@@ -291,9 +291,9 @@ class CupStatus(Result, frozen=True):
 
     @property
     def summary(self) -> str:
-        terms = f"{self.budget:g} arena-hours from {self.start}, {self.mode}, on the map {self.map}"
-        phase = "being decided" if self.phase == "closing" else self.phase
-        return f"{terms}. It is {phase}" if self.number else "There has been no cup yet"
+        terms = f"{self.budget:g} arena-hours from {self.start} (mode {self.mode}, map {self.map})"
+        phase = "Being decided" if self.phase == "closing" else self.phase.capitalize()
+        return f"{phase}: {terms}" if self.number else "There has been no cup yet"
 
 
 class Listening(NamedTuple):

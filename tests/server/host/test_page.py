@@ -19,6 +19,7 @@ from neatrumble_server.library.names import BUILT_IN
 from neatrumble_server.library.records import Rating
 from neatrumble_server.library.thinning import DAY
 from neatrumble_server.training.ladder.ladder import DUELS
+from neatrumble_shared.cups import Plan
 from neatrumble_shared.errors import UserError
 from neatrumble_shared.wire import requests
 from neatrumble_shared.wire.limits import MAX_NAME
@@ -33,7 +34,8 @@ VIEWS = {
     "": ["Playing now", SCRIPT, "set speed to -0.50", "24 hours ago", "veteran", "How to join"],
     "?span=all": ["90 days ago", "Earlier"],
     "bots?span=week": [SCRIPT, "Vega"],
-    "bot?name=Vega&span=month": ["A shared bot", "Stronger now"],
+    "bot?name=Vega&span=month": ["A shared bot", "Stronger now", f'{SCRIPT} advised "slow down"'],
+    "cup": ["Cup 1", SCRIPT, '0.25 h against turret, "back off"', "Winners"],
     f"squad?name={SCRIPT}": [SCRIPT, "Its bots"],
     "evening": [SCRIPT, "starter@1", "points", "The latest results"],
     "results": [SCRIPT, "5 challenges"],
@@ -72,6 +74,14 @@ def owner(server):
     ask(link, requests.FoundSquad(SCRIPT, "marked", size=1))
     ask(link, requests.Steer({"kill": 0.77}, squad=SCRIPT))
     ask(link, requests.Steer({"speed": -0.5}))
+    ask(link, requests.Advise("slow down"))
+    ask(server.admin(), requests.OpenCup())
+    ask(link, requests.EnterCup(SCRIPT))
+    ask(link, requests.TrainInCup(Plan(0.25, ("turret",), advice=("back off",))))
+    until(lambda: ask(link, requests.GetCup()).mine.at and "hours spent" in page(server, "cup"))
+    assert "turret" not in page(server, "cup")
+    ask(server.admin(), requests.CloseCup())
+    until(lambda: "Winners" in page(server, "cup"))
     server.join(LONG, role="spectator")
     until(lambda: "&lt;/script&gt;</bdi></b> <bdi>set speed" in page(server, ""))
     return link
@@ -127,7 +137,7 @@ def test_a_visitor_taps_their_way_to_a_squad_and_to_a_download_that_imports(
     chromium.follow("Saves", within="header")
     chromium.find("input").send_keys(SCRIPT)
     chromium.follow("Search")
-    assert "1 save found" in chromium.text()
+    assert "2 saves found" in chromium.text()
     chromium.follow("marked")
     chromium.follow("starter")
     chromium.find("a", "Download").click()
@@ -182,8 +192,9 @@ def test_stacked_accents_draw_over_no_other_row(server, owner, chromium):
     chromium.open(link_of(server) + "saves")
     chromium.use_font(files("pygame_gui") / "data" / "NotoSans-Regular.ttf")  # which stacks them
     others = [chromium.find(part) for part in ("h1", "form", ".rows li:nth-child(2)")]
-    before = [element.screenshot_as_png for element in others]
     note = chromium.find(".name > bdi")
+    chromium.script("arguments[0].textContent = 'Z'", note)
+    before = [element.screenshot_as_png for element in others]
     chromium.script("arguments[0].textContent = arguments[1]", note, "Z" + "\u0301\u0323" * 60)
     assert [element.screenshot_as_png for element in others] == before
 

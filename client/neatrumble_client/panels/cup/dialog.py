@@ -57,7 +57,7 @@ class CupDialog(RequestDialog):
             self._desk = Desk(self)
         row = form.row(30, 3, 5, 1.7)
         self._page = row.choice("Cup", offered, self._page)
-        left = f" for {clock_text(max(cup.closes - time.time(), 0))}" if cup.closes else ""
+        left = f". Closes in {clock_text(max(cup.closes - time.time(), 0))}" if cup.closes else ""
         row.text(cup.summary + left * (cup.phase == "open"), 14, theme.MUTED, anchor="center")
         if self.session.admin and cup.phase == "open":
             self._close_button(row, cup)
