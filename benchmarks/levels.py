@@ -29,7 +29,7 @@ NO_HEAD_START = {"refinement": {"from_hours": 0}}
 # lively play.
 STAGES = {
     "starter-easy": [{"seed": 1, "arena_hours": 2, "recipe": NO_HEAD_START}],
-    "starter-medium": [{"seed": 1, "arena_hours": 14, "recipe": NO_HEAD_START}],
+    "starter-medium": [{"seed": 3, "arena_hours": 14, "recipe": NO_HEAD_START}],
     STARTER: [
         {"seed": 7, "arena_hours": 1024, "recipe": {"schooling": {"kills_a_minute": 2.2}}},
         {"arena_hours": 800, "recipe": {"schooling": {"kills_a_minute": 2.15}}, **EVERYWHERE},
