@@ -19,9 +19,10 @@ from neatrumble_server.bots.description import evolved
 from neatrumble_server.bots.fitness import behaviour
 from neatrumble_server.bots.match import Match
 from neatrumble_server.bots.scored_population import Child
-from neatrumble_server.bots.tactics import NO_TACTICS, URGE_NAMES, pruned, sentences
+from neatrumble_server.bots.tactics import NO_TACTICS, URGE_NAMES, pruned, scope, sentences
 from neatrumble_server.neat.genes import LINEAR, RELU
 from neatrumble_server.neat.genome import Genome, NodeSpec, build_genome
+from neatrumble_server.neat.mutation import BIAS_LINK, NO_LINK
 from neatrumble_server.neat.network import Network
 from neatrumble_server.neat.sums import genes_of, weighted_sum
 from neatrumble_server.training.rollouts import Rollout, fly
@@ -152,3 +153,10 @@ def test_mutation_leaves_alone_the_urges_that_mean_nothing_here():
     assert not tries_the_hill()
     bot.populations[0].practice[:, HILL] = 1
     assert tries_the_hill()
+
+
+def test_an_urge_can_evolve_while_any_member_meets_its_object():
+    records, hill = np.array([flight()] * 40), URGE_NAMES.index("hill")
+    assert scope(records, ())[hill] == NO_LINK
+    records[7, HILL] = 3  # the others have survived by keeping off it
+    assert scope(records, ())[hill] == BIAS_LINK and scope(records, {hill})[hill] == NO_LINK
