@@ -22,7 +22,7 @@ from neatrumble_shared.wire.requests import GetStatus, Praise
 from tests.support.servers import Server, ask
 
 DIAL_MOSTS = {dial.name: dial.most for dial in DIALS[:3]}
-ENDS = {"speed": 0.85, "approach": 0.47, "fire": 1.0}  # from `benchmarks.sliders positions`
+ENDS = {"speed": 0.84, "approach": 0.40, "fire": 1.0}  # from `benchmarks.sliders positions`
 TASTES = [*product(DIAL_MOSTS, (-1, 1)), (None, 0)]
 PAUSE, VERDICTS, WRONG = 8, 22, 1 / 7
 WATCHED, LATER = 120, 300  # seconds

@@ -76,7 +76,7 @@ _DEPARTURES: dict[str, dict[str, float]] = {
 }
 TEMPERAMENTS = {name: DEFAULT_REWARDS | sliders for name, sliders in _DEPARTURES.items()}
 # From `python -m benchmarks.coaching presets`.
-_WINS_IN_TEN = {"aggressive": 2, "sniper": 1, "evasive": 1, "pacifist": 0}
+_WINS_IN_TEN = {"aggressive": 0, "sniper": 0, "evasive": 1, "pacifist": 0}
 TEMPERAMENT_COSTS = {
     name: f"Expect it to win {wins} in 10 rounds against bots that are left alone"
     for name, wins in _WINS_IN_TEN.items()

@@ -15,7 +15,7 @@ import numpy as np
 from msgspec import structs
 
 from neatrumble_server.arena.dials import APPROACH_DIAL
-from neatrumble_server.arena.tally import PRAISE, SECONDS
+from neatrumble_server.arena.tally import LOST, PRAISE, RIVAL_HIT, SECONDS
 from neatrumble_server.bots.advice import Advice, urge_of, weight_in, with_rules, with_weights
 from neatrumble_server.bots.archive import Champion, filed, nearest
 from neatrumble_server.bots.brain import Brain, Genomes, senses_dials
@@ -111,9 +111,10 @@ class Bot:
                 scored.difference = tactics.difference
             else:
                 doubt = recipe.schooling.episode_seconds if recipe.practises else 0.0
-                scored.scoring = Scoring(
-                    weights(self.rewards, recipe, module, self.boldness), doubt
-                )
+                points = weights(self.rewards, recipe, module, self.boldness)
+                # A beginner loses most fights. If those cost extra, it learns to keep away.
+                points[[RIVAL_HIT, LOST]] = 0.0
+                scored.scoring = Scoring(points, doubt)
 
     @property
     def boldness(self) -> float:

@@ -28,13 +28,10 @@ def in_line(source: str, output: str) -> bool:
 
     The world looks the same in a mirror, so at first what lies to the side feeds only sideways
     outputs, and the rest feeds only the others. Weapons at first attend to the nearest ship alone.
-    A mine outlasts an episode, so evolution would take to mines without seeing what they cost.
     """
-    if output.endswith("mine"):
-        return False
     if source == BIAS:
         return not output.endswith(("shoot.x", "shoot.y"))  # or it would fire at nothing
-    if not output.endswith((".x", ".y")):
+    if not output.endswith((".x", ".y", "mine")):
         return True
     if not output.startswith("move") and not source.startswith("ship1."):
         return False
@@ -43,10 +40,15 @@ def in_line(source: str, output: str) -> bool:
     return (source in SENSORS and SENSORS[source].feature.sideways) == output.endswith(".y")
 
 
+def _first_link(source: str, output: str) -> bool:
+    """A mine outlasts an episode, so random genomes would take to mines, and not see the cost."""
+    return in_line(source, output) and not output.endswith("mine")
+
+
 def blank_bot(name: str, recipe: Recipe, rewards: Mapping[str, float], seed: int) -> Bot:
     rng = np.random.default_rng([seed, 1])
     size, spread = recipe.breeding.size, recipe.first_weights
-    linked = in_line if recipe.first_links == "aligned" else lambda source, output: True
+    linked = _first_link if recipe.first_links == "aligned" else lambda source, output: True
     founders = [
         random_genomes(module.inputs, output_nodes(module), size, spread, rng, linked)
         for module in recipe.layout.modules

@@ -13,7 +13,7 @@ from neatrumble_server.bots.factory import in_line
 from neatrumble_server.bots.match import trial
 from neatrumble_server.bots.recipes import modernised
 from neatrumble_server.bots.skills import Skills
-from neatrumble_server.neat.crossover import cross
+from neatrumble_server.neat.crossover import mean_of
 from neatrumble_server.neat.genes import LINEAR, MAX_NODES
 from neatrumble_server.neat.genome import Genome, NodeSpec, build_genome, extended, with_links
 from neatrumble_server.neat.network import Network
@@ -86,8 +86,7 @@ def hand_over(bot: Bot) -> None:
     if not bot.skills:
         # A random founder may fire backward, and no gradient leads from there to firing ahead. The
         # average of many leans no way.
-        members = (scored.population.genomes for scored in bot.populations)
-        average = tuple(cross(first, rest, True, 0) for first, *rest in members)
+        average = tuple(mean_of(scored.population.genomes) for scored in bot.populations)
         entry = bot.best_entry()
         brain = Brain(bot.recipe.layout, entry.genomes if entry else average)
         tally = entry.tally if entry else trial(brain, bot.recipe, draw_seed(bot.rng))

@@ -14,7 +14,7 @@ from neatrumble_server.experiments.statistics import estimate, measured
 from neatrumble_server.experiments.study import Curves, Result, Results, Study
 from neatrumble_server.knowledge.reader import parse_machine
 from neatrumble_server.modes.hero import HERO_TEAM, SWARM_TEAM, TEAM_NAMES, HeroMode
-from neatrumble_server.neat.crossover import cross
+from neatrumble_server.neat.crossover import mean_of
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.settings import Breeding, Mutation
 from neatrumble_server.rng import draw_seed
@@ -88,7 +88,7 @@ class _Side:
         fitness = np.array(self._merits(population.genomes, rivals, laps=1))
         ranking = np.argsort(-fitness, kind="stable")[: max(len(fitness) // 4, 2)]
         fittest, *others = (population.genomes[slot] for slot in ranking.tolist())
-        contenders = [*self.champions[-1].genomes, fittest, cross(fittest, others, True, 0)]
+        contenders = [*self.champions[-1].genomes, fittest, mean_of([fittest, *others])]
         merits = self._merits(contenders, rivals, self._settings.title_laps)
         champion = contenders[int(np.argmax(merits))]
         self.champions.append(Brain(self._layout, (champion,)))

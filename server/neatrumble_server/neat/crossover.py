@@ -21,6 +21,14 @@ def cross(fittest: Genome, mates: Sequence[Genome], average: bool, seed: int) ->
     return Genome(fittest.inputs, fittest.outputs, fittest.nodes, links)
 
 
+def mean_of(genomes: Sequence[Genome]) -> Genome:
+    """The first one's structure, with the mean weights. Unlike `cross`, it enables no link."""
+    links = genomes[0].copy_links()
+    for count, other in enumerate(genomes[1:], start=2):
+        _take_from(links, other.links, 1 / count, True, False, np.array([0]))
+    return Genome(genomes[0].inputs, genomes[0].outputs, genomes[0].nodes, links)
+
+
 def with_weights_of(structure: Genome, source: Genome, share: float = 1.0) -> Genome:
     """Move the weights of one genome this share of the way to another's, where both have a link."""
     links = structure.copy_links()

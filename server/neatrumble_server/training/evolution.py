@@ -17,7 +17,7 @@ from neatrumble_server.bots.scored_population import Child, ScoredPopulation
 from neatrumble_server.bots.species import styles
 from neatrumble_server.bots.tactics import NO_TACTICS, pruned
 from neatrumble_server.compiled import Floats
-from neatrumble_server.neat.crossover import cross, with_weights_of
+from neatrumble_server.neat.crossover import mean_of, with_weights_of
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.neat.sums import weighted_sum
 from neatrumble_server.rng import draw_seed
@@ -151,9 +151,7 @@ def _averaged(bot: Bot, champion: Champion | None, hours: float) -> Champion:
             shares = [step / len(leaders)] * len(leaders)
             genomes.append(weighted_sum([before, *leaders], [1 - step, *shares], least=step / 4))
         else:
-            genomes.append(
-                with_weights_of(cross(leaders[0], leaders[1:], True, 0), before, 1 - step)
-            )
+            genomes.append(with_weights_of(mean_of(leaders), before, 1 - step))
     first = bot.populations[0]
     tally = first.practice[first.leaders()].sum(0)
     if tally[SECONDS] == 0:

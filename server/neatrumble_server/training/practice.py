@@ -17,7 +17,7 @@ from neatrumble_server.bots.hall_of_fame import with_entries
 from neatrumble_server.bots.recording import Recording
 from neatrumble_server.bots.scored_population import ScoredPopulation
 from neatrumble_server.bots.skills import Skills
-from neatrumble_server.neat.crossover import cross
+from neatrumble_server.neat.crossover import mean_of
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training.environments import PLAIN, Environment
 from neatrumble_server.training.executors import InlineExecutor
@@ -113,7 +113,7 @@ def _newest(now: Skills | None, sent: Skills | None, learned: Skills | None) -> 
     if learned.digest == sent.digest or not alike:
         return now
     genomes, actors, critics = (
-        tuple(cross(one, [other], True, 0) for one, other in zip(*pair, strict=True))
+        tuple(map(mean_of, zip(*pair, strict=True)))
         for pair in (
             (now.genomes, learned.genomes),
             (now.actors, learned.actors),

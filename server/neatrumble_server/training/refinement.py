@@ -17,7 +17,7 @@ from neatrumble_server.bots.fitness import weights
 from neatrumble_server.bots.growth import with_actors
 from neatrumble_server.bots.recipes import Recipe
 from neatrumble_server.bots.skills import Skills
-from neatrumble_server.neat.crossover import cross, with_weights_of
+from neatrumble_server.neat.crossover import mean_of, with_weights_of
 from neatrumble_server.neat.genome import Genome
 from neatrumble_server.rng import draw_seed
 from neatrumble_server.training import liveliness
@@ -118,8 +118,7 @@ def _averaged(
     skills: Skills, copies: Sequence[tuple[Genomes, Genomes]], hours: float, averaging: float
 ) -> Skills:
     actors, critics = (
-        tuple(cross(first, rest, True, 0) for first, *rest in zip(*networks, strict=True))
-        for networks in zip(*copies, strict=True)
+        tuple(map(mean_of, zip(*networks, strict=True))) for networks in zip(*copies, strict=True)
     )
     step = hours / (hours + min(averaging * skills.hours, _MOST_AVERAGED_HOURS))
     pairs = zip(actors, skills.genomes, strict=True)

@@ -82,7 +82,9 @@ def test_a_blank_bot_follows_advice_and_keeps_it_when_it_gains_skills():
 
 def test_evolution_drops_harmful_advice_unless_it_is_pinned():
     loose, pinned = advise(starter(), "hold fire"), advise(starter(), "hold fire", pinned=True)
-    list(train(loose, 4, InlineExecutor()))
+    for _ in train(loose, 8, InlineExecutor()):
+        if loose.advice[0].dropped:
+            break
     absorb(pinned, work := assign(pinned, frozen=True), practise(work))
     assert [advised(bot)[0].fate for bot in (loose, pinned)] == ["dropped", "pinned"]
     assert "hold fire" not in sentences(loose.champion.tactics)

@@ -17,6 +17,7 @@ from neatrumble_server.bots.recipes import PAST_SELF, PRESETS, Recipe
 from neatrumble_server.bots.strength import MatchUp
 from neatrumble_server.bots.tactics import NO_TACTICS, sentences
 from neatrumble_server.neat.crossover import distance
+from neatrumble_server.neat.genome import Genome
 from neatrumble_server.training import liveliness
 from neatrumble_server.training.duels import duel
 from neatrumble_server.training.executors import InlineExecutor, open_executor
@@ -47,6 +48,23 @@ def test_a_blank_bot_evolves_and_then_goes_on_by_gradients_within_its_effort():
     assert 3.8 * HOUR < bot.practised <= 4 * HOUR and bot.skills.hours > 0.5
     result = duel([bot.champion], [new_bot().champion], minutes=10)
     assert result.engaged and result.low > 2
+
+
+def test_practice_never_enables_a_link_that_evolution_disabled():
+    bot = new_bot()
+    population = bot.populations[0].population
+    links = (founder := population.genomes[0]).copy_links()
+    links["enabled"][::2] = False
+    population.genomes[0] = Genome(founder.inputs, founder.outputs, founder.nodes, links)
+    hand_over(bot)
+    refine(bot, INLINE, HOUR / 10, Company())
+    for genome in (*bot.skills.genomes, *bot.skills.actors):
+        assert (~genome.links["enabled"]).sum() == len(links[::2])
+
+
+def test_only_a_bot_with_skills_pays_extra_for_an_opponents_hits():
+    assert new_bot().populations[0].scoring.points[RIVAL_HIT] == 0
+    assert starter().populations[0].scoring.points[RIVAL_HIT] < 0
 
 
 def test_one_seed_gives_one_digest_whatever_the_workers():
@@ -187,11 +205,14 @@ def test_under_the_default_sliders_species_form_and_the_champion_stays_as_it_was
 
 
 def test_what_a_bot_was_taught_outlasts_evolution():
-    bot = starter()
-    bot.instil(tactics(("bias", "circle", 0.6)))
-    bot.crown(bot.best_entry()._replace(hours=0.0))
-    give_lesson(bot, INLINE, HOUR, frozen=True)
-    assert "circle anticlockwise" in sentences(bot.champion.tactics)
+    def kept(seed, held):
+        (bot := starter(seed)).instil(tactics(("bias", "circle", 0.6)))
+        bot.taught = bot.taught if held else NO_TACTICS
+        bot.crown(bot.best_entry()._replace(hours=0.0))
+        give_lesson(bot, INLINE, HOUR, frozen=True)
+        return "circle anticlockwise" in sentences(bot.champion.tactics)
+
+    assert sum(kept(seed, False) for seed in range(3)) < 2 <= sum(kept(s, True) for s in range(3))
 
 
 def test_archive_keeps_the_usual_champion_and_the_latest_others():
