@@ -1,5 +1,6 @@
 """Advice: a rule is picked from two menus, and the rules that were given show their fate."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 
@@ -21,9 +22,9 @@ class AdviceMenus:
     def draw(self, form: Form, given: Iterable[Advised], advise: Advise, enabled: bool) -> None:
         """`given` has a rule once for each bot that has it."""
         form.heading("When")
-        condition = _menu(form, CONDITIONS, self._rule.condition)
+        condition = _menu(form, CONDITIONS, self._rule.condition, 3)
         form.heading("Do")
-        self._rule = Rule(condition, _menu(form, ACTIONS, self._rule.action))
+        self._rule = Rule(condition, _menu(form, ACTIONS, self._rule.action, 2))
         row = form.row(30, 3.4, *[1] * self._may_pin)
         if row.button(f"Advise: {self._rule}", name="Advise", primary=True, enabled=enabled):
             advise(str(self._rule), self._pinned)
@@ -51,7 +52,8 @@ class AdviceMenus:
                 advise(rule, None)
 
 
-def _menu(form: Form, options: tuple[str, ...], chosen: str) -> str:
-    grid = Form(form.ui, form.take(26 * -(-len(options) // 3) - 4), 4).grid(22, len(options), 3, 4)
+def _menu(form: Form, options: tuple[str, ...], chosen: str, across: int) -> str:
+    area = form.take(26 * math.ceil(len(options) / across) - 4)
+    grid = Form(form.ui, area, 4).grid(22, len(options), across, 4)
     pressed = [one for one in options if grid.button(one, selected=one == chosen, size=11)]
     return pressed[0] if pressed else chosen

@@ -107,7 +107,7 @@ class Ballots:
             who = ", ".join(names[:_NAMED]) + " and others" * (len(names) > _NAMED)
             for live in group.bots:
                 live.count_species()
-                if slots := _members(live, kind):
+                if not live.at_ground and (slots := _members(live, kind)):
                     live.bot.births += live.bot.populations[0].judge(slots, 1.0, live.bot.rng)
                     live.bot.teachers = {**live.bot.teachers, kind: f"the vote of {who}"}
                     live.meta.edit()

@@ -112,7 +112,8 @@ def test_the_species_that_wins_a_vote_breeds_and_the_round_does_not_wait(tmp_pat
         def members():
             return sum(one.size for one in game.shared.species if one.name.startswith(rarest))
 
-        before, number = members(), server.status().round.number
+        before, number, away = members(), server.status().round.number, game.bots[0]
+        away.at_ground = True
         for link, kind in ((ann, first), (ann, rarest.upper()), (bob, rarest)):
             ask(link, requests.Vote(kind))
         heard(bob, Ballot, lambda news: news.voters.get(rarest) == ["Ann", "Bob"])
@@ -120,6 +121,7 @@ def test_the_species_that_wins_a_vote_breeds_and_the_round_does_not_wait(tmp_pat
         for live in game.bots:
             live.count_species()
         assert members() > before and server.status().round.number > number
+        assert rarest not in away.bot.teachers
         server.wait(2)
         taught = [line for bot in server.crash().status().bots for line in bot.taught]
         assert f"the vote of Ann, Bob favoured its {rarest}s" in taught
