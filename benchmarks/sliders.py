@@ -108,8 +108,9 @@ def label(setting):
 
 
 class Benchmark:
-    def __init__(self, bot, games, lessons, terms=PAYMENTS):
+    def __init__(self, bot, games, lessons, terms=PAYMENTS, seed=0):
         self.bot, self.games, self.lessons, self.terms = bot, games, lessons, terms
+        self.seed = seed
         self.settled = cache(self._settled)
 
     def _settled(self, *setting):
@@ -189,7 +190,7 @@ class Benchmark:
             row(label(setting), ", ".join(f"{share:.0%}" for share in shares))
 
     def practised(self, sliders, lessons, teams=False):
-        match = new_game([self.bot], 0, teams=teams)
+        match = new_game([self.bot], self.seed, teams=teams)
         match.steer(sliders)
         match.step()
         bot = match.bots[0].copy()
@@ -258,12 +259,13 @@ def main():
     parser.add_argument("--db")
     parser.add_argument("--games", type=int, default=6, help="for each figure")
     parser.add_argument("--lessons", type=int, default=8, help="of an arena-hour each")
+    parser.add_argument("--seed", type=int, default=0, help="of the lessons")
     parser.add_argument("--terms", nargs="+", default=PAYMENTS, help="of the payments")
     options = parser.parse_args()
     if options.games < 2 or not set(options.parts) <= set(PARTS):
         parser.error(f"it takes 2 games or more, and the parts are {', '.join(PARTS)}")
     bot = plain_starter(options.save, options.db)
-    benchmark = Benchmark(bot, options.games, options.lessons, options.terms)
+    benchmark = Benchmark(bot, options.games, options.lessons, options.terms, options.seed)
     for part in options.parts or PARTS:
         getattr(benchmark, part)()
 

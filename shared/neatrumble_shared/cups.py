@@ -54,11 +54,11 @@ def steps(*plans: tuple[float, str]) -> tuple[Plan, ...]:
 
 # From easy to hard. `python -m benchmarks.cup rivals` measures them.
 RIVALS = (
+    Rival("Hasty", steps((8, "ace")), 4),
     Rival("Reckless", steps((8, "turret")), 6),
-    Rival("Mirror", steps((2, "turret hunter"), *[(1, "self")] * 6), 6),
-    Rival("Brawler", steps((8, "hunter")), 4),
-    Rival("Scholar", steps((2, "turret hunter"), *[(1, "turret hunter ace self")] * 6), 4),
-    Rival("Master", steps((2, "turret hunter"), *[(1, "turret hunter ace veteran self")] * 6), 5),
+    Rival("Brawler", steps((8, "hunter")), 5),
+    Rival("Scholar", steps((2, "turret hunter"), *[(1, "turret hunter ace veteran self")] * 6), 4),
+    Rival("Master", steps((2, "turret hunter"), *[(1, "self")] * 6), 5),
 )
 # By the least share of the rounds won against a rival.
 MEDALS = {"gold": 0.85, "silver": 0.7, "bronze": 0.5}
