@@ -228,6 +228,10 @@ class Bot:
             weights = {rule: weight_in(self.prior, rule) for rule in genes.values()}
             self._edit_tactics(cache(lambda genome: with_weights(genome, weights)))
 
+    def unadvised(self) -> Self:
+        (bot := self.copy()).set_advice(())
+        return bot
+
     def _edit_tactics(self, edited: Callable[[Genome], Genome]) -> None:
         [scored] = self.populations
         scored.population.genomes = list(map(edited, scored.population.genomes))

@@ -35,8 +35,7 @@ def arenas_for(bot: Bot, ship_seconds: float) -> int:
 
 def adjusted(bot: Bot, skills: Skills, executor: Executor, arenas: int, hours: float) -> Skills:
     """Watch the actors fight their copies, after so many hours of PPO, and set their boldness."""
-    (unadvised := bot.copy()).set_advice(())  # other bots share these skills
-    usual = nearest(unadvised.archive, DEFAULT_REWARDS)
+    usual = nearest(bot.unadvised().archive, DEFAULT_REWARDS)  # other bots share these skills
     tactics = (
         pruned(usual.genomes[0], bot.taught)
         if usual and usual.rewards == DEFAULT_REWARDS

@@ -37,7 +37,8 @@ class Opponents:
     fictitious self-play. In a line-up, the named opponents take the seats in turn.
 
     `own_share` of the seats go to the bot with its tactics, as it is met in a game. Against
-    its bare skills, tactics would rely on what those do, such as driving it off the hill.
+    its bare skills, tactics would rely on what those do, such as driving it off the hill. Those
+    seats follow no advice, or tactics would evolve to prey on a bad rule, which is then dropped.
     """
 
     def __init__(self, bot: Bot, company: Company, own_share: float = 0.0) -> None:
@@ -47,7 +48,7 @@ class Opponents:
             (brain, rating / (rating + own)) for brain, rating in bot.hall_of_fame
         ]
         if bot.skills or bot.archive:
-            tactics = bot.champion.tactics if own_share else NO_TACTICS
+            tactics = bot.unadvised().champion.tactics if own_share else NO_TACTICS
             selves.append((Brain(bot.recipe.layout, bot.champion.genomes, tactics=tactics), 0.5))
         self.sides: list[list[Pilot]] = []
         if named := company.against or schooling.opponents:

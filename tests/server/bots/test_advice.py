@@ -10,6 +10,7 @@ from neatrumble_server.bots.description import advised, origins
 from neatrumble_server.bots.growth import hand_over
 from neatrumble_server.bots.tactics import sentences
 from neatrumble_server.bots.verdicts import Verdict, likeliest
+from neatrumble_server.training.duels import duel
 from neatrumble_server.training.executors import InlineExecutor
 from neatrumble_server.training.practice import absorb, assign, practise
 from neatrumble_server.training.rollouts import Rollout, fly
@@ -88,6 +89,7 @@ def test_evolution_drops_harmful_advice_unless_it_is_pinned():
     absorb(pinned, work := assign(pinned, frozen=True), practise(work))
     assert [advised(bot)[0].fate for bot in (loose, pinned)] == ["dropped", "pinned"]
     assert "hold fire" not in sentences(loose.champion.tactics)
+    assert duel([loose.champion], [starter().champion], minutes=5).ratio > 0.4
     members, rule = pinned.populations[0].population.genomes, pinned.advice[0].rule
     assert [share_in(genome, rule) for genome in members] == pytest.approx([1] * len(members))
 

@@ -21,7 +21,7 @@ _RUN_LENGTH = 40
 _FLIGHT_SECONDS = 2.0  # two verdicts this close are on one flight, and the later stands
 # The belief at which a dial leans. About one run of random verdicts in ten ends above it.
 _LIKELY = 0.36
-_LEAN = 0.55  # of the dial's way
+_LEAN = 0.7  # of the dial's way
 _CERTAIN = 0.995  # the run is then over, and the next can teach something else
 
 
