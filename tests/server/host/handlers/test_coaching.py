@@ -84,7 +84,7 @@ def test_a_run_of_verdicts_leans_a_dial_which_lasts_and_can_be_undone(server):
         told = ask(ann, requests.Praise("Vega", seen[-1] < median(seen))).text
         if told.endswith("Vega leans to flying slowly"):
             break
-    assert [bot.rewards["speed"] for bot in server.status().bots[:2]] == [-0.55, 0]
+    assert [bot.rewards["speed"] for bot in server.status().bots[:2]] == [-0.7, 0]
     assert "Ann's praise moved the slider Move fast" in server.status().bots[0].taught
     assert ask(ann, requests.Undo()).text.startswith("undid Ann's praise")
     assert server.status().bots[0].rewards["speed"] == 0

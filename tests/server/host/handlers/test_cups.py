@@ -153,7 +153,7 @@ def test_a_cup_closes_on_time_and_may_start_from_a_level(server):
 
 
 def test_a_built_in_rival_trains_by_its_plan_and_beating_it_earns_a_medal(server, monkeypatch):
-    plans = cups.steps((0.25, "ace"), (0.25, "turret self"))
+    plans = (Plan(0.25, ("ace",), rewards={"fire": -1.0}), Plan(0.25, ("turret", "self")))
     monkeypatch.setattr(cups, "RIVALS", (cups.Rival("Idler", plans, 5),))
     [ann] = entered(server, "Ann", rival=0)
     ask(ann, r.BeginInCup(example="duellist"))
