@@ -47,7 +47,9 @@ WITHOUT = {
 
 
 def styled(start, dial, position, seed, hours=HOURS, changes=None):
-    """Return its duel ratio, the amounts that were asked and shown, and how its species differ."""
+    """Return its duel ratio, the amounts that were asked and shown, how its species differ, and
+    how many genes its champion has.
+    """
     bot = clone_bot(start, "styled", seed)
     revise(bot, changes or {})
     bot.steer({dial: position})
@@ -59,7 +61,8 @@ def styled(start, dial, position, seed, hours=HOURS, changes=None):
     shown = amounts(sum(each.tallies[::2].sum(0) for each in outcomes))[place]
     species = np.array([list(each.behaviour.values()) for each in evolved(bot).species])
     spread = np.ptp(species, axis=0).max()
-    return fought.ratio, fought.b_lost / MINUTES, bot.goals[place], shown, spread
+    genes = len(evolved(bot).tactics)
+    return fought.ratio, fought.b_lost / MINUTES, bot.goals[place], shown, spread, genes
 
 
 def spread_of(values):
@@ -70,7 +73,7 @@ def styles(start, seeds):
     table("Dial", "Usual", "Asked", "Shown", "Ratio at once", "Evolved", "Least kills a minute")
     for dial, position in STYLES:
         at_once = [styled(start, dial, position, seed, 0)[0] for seed in seeds]
-        ratios, kills, asked, shown, _ = zip(
+        ratios, kills, asked, shown, *_ = zip(
             *(styled(start, dial, position, seed) for seed in seeds), strict=True
         )
         usual = start.usual_amounts[DIAL_NAMES.index(dial)]
@@ -79,14 +82,14 @@ def styles(start, seeds):
 
 
 def ablation(start, seeds):
-    table("Without", "Ratio", "Difference between species")
+    table("Without", "Ratio", "Difference between species", "Genes in the champion")
     for name, (changes, constants) in WITHOUT.items():
         pruned.cache_clear()
         with ExitStack() as patches:
             for constant, value in constants.items():
                 patches.enter_context(patch(f"neatrumble_server.{constant}", value))
             runs = [styled(start, *STYLES[1], seed, changes=changes) for seed in seeds]
-        row(name, *(spread_of([run[column] for run in runs]) for column in (0, 4)))
+        row(name, *(spread_of([run[column] for run in runs]) for column in (0, 4, 5)))
 
 
 def main():

@@ -106,7 +106,7 @@ def pruned(genome: Genome, taught: Genome) -> Genome:
 
 def scope(records: Floats, pinned: Collection[int]) -> Ints:
     """By urge: the links that mutation may change, in a population with these tallies."""
-    met = (records > 0).any(0)  # not most: if it is punished, few that meet it survive
+    met = records.max(0) > 0  # by any member: if it is punished, few that meet it survive
     links = [ANY_LINK if name in _CONDITIONAL else BIAS_LINK for name in URGE_NAMES]
     links = [NO_LINK if urge in pinned else link for urge, link in enumerate(links)]
     return np.where(
