@@ -135,7 +135,7 @@ def main():
     parts = {part.__name__: part for part in (plans, rivals, server)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[401, 402, 403, 404, 405])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[421, 422, 423, 424, 425])
     options = parser.parse_args()
     parts[options.part](options)
 
