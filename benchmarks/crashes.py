@@ -94,7 +94,7 @@ class Owner:
         self.done, self.broken, self.put_away = Counter(), [], []
         self._luck = luck
 
-    def work(self, link, plan, killed):
+    def work(self, link, db, plan, killed):
         """Return what was under way at the kill."""
         kind = "found"
         try:
@@ -104,6 +104,10 @@ class Owner:
                     answer = ask(link, request)
                     if kind == "ground":
                         until(lambda: _ground_of(link).status.pace == "stop")
+                    if kind == "teach" and not _is_taught(_squad_bot(link, db)):
+                        # Flying in which no habit shows adds no gene.
+                        self.under_way["taught"] = False
+                        self.done["teach, of no habit"] += 1
                     if kind == "disband" and "saved as" in answer.text:
                         self.put_away.append(answer.text.rpartition(" ")[2])
                     self.facts = self.under_way
@@ -135,12 +139,10 @@ class Owner:
     def check(self, server):
         link, found = server.join("Owner", admin=True, role="console"), None
         if ask(link, requests.GetStatus()).squads:
-            with Library(server.db) as library:
-                [bot] = library.load(ask(link, requests.Save("check", squad="Reds")).ref).bots
-                library.delete("check")
+            bot = _squad_bot(link, server.db)
             found = {
                 "kill": bot.rewards["kill"],
-                "taught": bool(bot.skills and bot.skills.habits) or len(bot.taught.links) > 0,
+                "taught": _is_taught(bot),
                 "drawn": bot.draft and bot.draft.seconds,
                 "passed": bot.courses[-1].seconds if bot.courses else None,
             }
@@ -151,6 +153,17 @@ class Owner:
 
 def _ground_of(link):
     return ask(link, requests.ListGrounds()).grounds[0]
+
+
+def _squad_bot(link, db):
+    with Library(db) as library:
+        [bot] = library.load(ask(link, requests.Save("check", squad="Reds")).ref).bots
+        library.delete("check")
+    return bot
+
+
+def _is_taught(bot):
+    return bool(bot.skills and bot.skills.habits) or len(bot.taught.links) > 0
 
 
 def _kill_while_starting(server, seconds):
@@ -180,7 +193,7 @@ def _kill_while_busy(server, clients, owner, plan, luck):
     with ThreadPoolExecutor(3) as pool:
         steps = (clients.save, clients.replace)
         jobs = [pool.submit(clients.work, step, server.admin()) for step in steps]
-        jobs.append(pool.submit(owner.work, link, plan, lambda: clients.killed))
+        jobs.append(pool.submit(owner.work, link, server.db, plan, lambda: clients.killed))
         try:
             until(lambda: is_time() or any(job.done() for job in jobs))
             time.sleep(luck.uniform(0, _REQUEST_SECONDS))
